@@ -1,0 +1,37 @@
+# Gives one of our targets its language level, warnings and include root.
+function(mini_broker_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
+  set_target_properties(${target} PROPERTIES
+    CXX_EXTENSIONS OFF
+    POSITION_INDEPENDENT_CODE ON
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
+    UNITY_BUILD ON
+    UNITY_BUILD_MODE GROUP)
+  if(MINI_BROKER_WARNINGS_AS_ERRORS)
+    target_compile_options(${target} PRIVATE
+      -Wall -Wextra -Wpedantic -Werror -Wno-missing-field-initializers)
+  endif()
+endfunction()
+
+# Adds the sources of some folders to a target. Each folder compiles as one unit, which parses the
+# heavy headers once, so file-local names must be unique within a folder.
+function(mini_broker_add_folders target)
+  foreach(folder IN LISTS ARGN)
+    file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/*.cpp)
+    string(MAKE_C_IDENTIFIER ${folder} unit)
+    target_sources(${target} PRIVATE ${sources})
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${unit})
+  endforeach()
+endfunction()
+
+# A GoogleTest program made of the sources in some folders. CTest runs it as one test.
+function(mini_broker_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;LIBRARIES")
+  add_executable(${name})
+  mini_broker_configure(${name})
+  mini_broker_add_folders(${name} ${arg_FOLDERS})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main fmt::fmt)
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+endfunction()
