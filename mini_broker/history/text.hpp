@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include <mini_broker/values.hpp>
+
+namespace mini_broker {
+
+// The text with control characters and invalid UTF-8 escaped, safe to show on a terminal.
+std::string printable(std::string_view text);
+
+// "orders [0, 1], refunds [2]", or "nothing".
+std::string describe(const Partitions& partitions);
+
+// "c1: orders [0]; c2: nothing", or "no members".
+std::string describe(const Assignment& assignment);
+
+}  // namespace mini_broker

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <iosfwd>
+#include <string>
+#include <vector>
+
+#include <mini_broker/event.hpp>
+
+namespace mini_broker {
+
+// What had happened in a cluster when the history was taken.
+struct History {
+  std::vector<Event> events;
+  // How many older events were dropped at ClusterOptions::max_events.
+  std::int64_t dropped = 0;
+};
+
+// One line in the words of the domain, with control characters escaped.
+std::string describe(const Event& event);
+
+// The history in at most about `max_lines` lines, each indented and ending in a newline.
+std::string timeline(const History& history, std::size_t max_lines = 40);
+
+std::ostream& operator<<(std::ostream& out, const History& history);
+
+}  // namespace mini_broker
