@@ -3,15 +3,36 @@ project(mini_broker VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "A Kafka-compatible cluster that runs inside a test process")
 
 option(MINI_BROKER_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
+option(MINI_BROKER_BUILD_PROGRAM "Build the mini-broker program" ${PROJECT_IS_TOP_LEVEL})
+option(MINI_BROKER_BUILD_GTEST "Build mini_broker::gtest" ON)
+option(MINI_BROKER_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(MINI_BROKER_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
 
 include(GNUInstallDirs)
 include(cmake/targets.cmake)
 include(cmake/dependencies.cmake)
 
+# Folders that are still being written are skipped.
+function(mini_broker_add_if_present folder)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endfunction()
+
 add_subdirectory(protocol)
+mini_broker_add_if_present(mini_broker)
+
+if(MINI_BROKER_BUILD_PROGRAM AND TARGET mini_broker_broker)
+  mini_broker_add_if_present(mini_broker/control)
+  mini_broker_add_if_present(mini_broker/cli)
+endif()
+
+if(MINI_BROKER_BUILD_GTEST AND TARGET mini_broker_broker)
+  mini_broker_add_if_present(fixtures/gtest)
+endif()
 
 if(MINI_BROKER_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  mini_broker_add_if_present(examples)
 endif()

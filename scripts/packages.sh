@@ -1,0 +1,60 @@
+# Defines need_packages GROUP..., which installs a group's missing packages on Debian 12 and names
+# them anywhere else.
+
+# group, Debian's name for the package, and a test of whether it is there
+package_table() {
+  cat <<TABLE
+build      g++                 has_program ${CXX:-c++}
+build      cmake               has_program cmake
+build      ninja-build         has_program ninja
+build      pkg-config          has_program pkg-config
+build      libboost-dev        has_header boost/beast.hpp
+build      libfmt-dev          has_header fmt/format.h
+build      nlohmann-json3-dev  has_header nlohmann/json.hpp
+build      libcli11-dev        has_header CLI/CLI.hpp
+build      zlib1g-dev          has_header zlib.h
+build      libsnappy-dev       has_header snappy.h
+build      liblz4-dev          has_header lz4frame.h
+build      libzstd-dev         has_header zstd.h
+build      libisal-dev         has_header isa-l/crc.h
+build      libgtest-dev        has_header gtest/gtest.h
+build      libgmock-dev        has_header gmock/gmock.h
+test       librdkafka-dev      has_header librdkafka/rdkafka.h
+test       kcat                has_program kcat
+test       python3-kafka       has_module kafka
+lint       clang-format-14     has_program clang-format-14
+lint       clang-tidy-22       has_program clang-tidy-22
+lint       python3-venv        has_module ensurepip
+lint       git                 has_program git
+packaging  git                 has_program git
+packaging  googletest          test -f ${GOOGLETEST_SOURCE:-/usr/src/googletest}/CMakeLists.txt
+TABLE
+}
+
+has_program() { command -v "$1"; }
+has_module() { /usr/bin/python3 -c "import $1"; }
+has_header() { printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" | ${CXX:-c++} -E -x c++ -; }
+
+need_packages() {
+  local group package probe missing=() sudo=()
+  while read -r group package probe; do
+    if [[ " $* " == *" $group "* ]] && ! $probe >/dev/null 2>&1; then missing+=("$package"); fi
+  done < <(package_table)
+  if ((${#missing[@]} == 0)); then return; fi
+
+  if ! grep -qs '^PRETTY_NAME="Debian GNU/Linux 12' /etc/os-release; then
+    echo "dev: install these packages, given by Debian's names: ${missing[*]}" >&2
+    exit 2
+  fi
+  if ((EUID != 0)); then
+    if ! has_program sudo >/dev/null; then
+      echo "dev: as root, run: apt-get update && apt-get install ${missing[*]}" >&2
+      exit 2
+    fi
+    sudo=(sudo)
+  fi
+  echo "dev: installing ${missing[*]}" >&2
+  "${sudo[@]}" apt-get update -qq
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
