@@ -1,0 +1,91 @@
+#pragma once
+
+#include "protocol/messages/add_offsets_to_txn.hpp"
+#include "protocol/messages/add_partitions_to_txn.hpp"
+#include "protocol/messages/alter_configs.hpp"
+#include "protocol/messages/alter_partition_reassignments.hpp"
+#include "protocol/messages/api_versions.hpp"
+#include "protocol/messages/consumer_group_describe.hpp"
+#include "protocol/messages/consumer_group_heartbeat.hpp"
+#include "protocol/messages/create_partitions.hpp"
+#include "protocol/messages/create_topics.hpp"
+#include "protocol/messages/delete_groups.hpp"
+#include "protocol/messages/delete_records.hpp"
+#include "protocol/messages/delete_topics.hpp"
+#include "protocol/messages/describe_cluster.hpp"
+#include "protocol/messages/describe_configs.hpp"
+#include "protocol/messages/describe_groups.hpp"
+#include "protocol/messages/describe_log_dirs.hpp"
+#include "protocol/messages/describe_producers.hpp"
+#include "protocol/messages/describe_topic_partitions.hpp"
+#include "protocol/messages/describe_transactions.hpp"
+#include "protocol/messages/elect_leaders.hpp"
+#include "protocol/messages/end_txn.hpp"
+#include "protocol/messages/fetch.hpp"
+#include "protocol/messages/find_coordinator.hpp"
+#include "protocol/messages/heartbeat.hpp"
+#include "protocol/messages/incremental_alter_configs.hpp"
+#include "protocol/messages/init_producer_id.hpp"
+#include "protocol/messages/join_group.hpp"
+#include "protocol/messages/leave_group.hpp"
+#include "protocol/messages/list_groups.hpp"
+#include "protocol/messages/list_offsets.hpp"
+#include "protocol/messages/list_partition_reassignments.hpp"
+#include "protocol/messages/list_transactions.hpp"
+#include "protocol/messages/metadata.hpp"
+#include "protocol/messages/offset_commit.hpp"
+#include "protocol/messages/offset_delete.hpp"
+#include "protocol/messages/offset_fetch.hpp"
+#include "protocol/messages/offset_for_leader_epoch.hpp"
+#include "protocol/messages/produce.hpp"
+#include "protocol/messages/sasl_authenticate.hpp"
+#include "protocol/messages/sasl_handshake.hpp"
+#include "protocol/messages/sync_group.hpp"
+#include "protocol/messages/txn_offset_commit.hpp"
+
+// Calls X with the name of every API that has messages. Explicit instantiation needs a macro.
+// clang-format off
+#define MINI_BROKER_FOR_EACH_API(X) \
+  X(AddOffsetsToTxn) \
+  X(AddPartitionsToTxn) \
+  X(AlterConfigs) \
+  X(AlterPartitionReassignments) \
+  X(ApiVersions) \
+  X(ConsumerGroupDescribe) \
+  X(ConsumerGroupHeartbeat) \
+  X(CreatePartitions) \
+  X(CreateTopics) \
+  X(DeleteGroups) \
+  X(DeleteRecords) \
+  X(DeleteTopics) \
+  X(DescribeCluster) \
+  X(DescribeConfigs) \
+  X(DescribeGroups) \
+  X(DescribeLogDirs) \
+  X(DescribeProducers) \
+  X(DescribeTopicPartitions) \
+  X(DescribeTransactions) \
+  X(ElectLeaders) \
+  X(EndTxn) \
+  X(Fetch) \
+  X(FindCoordinator) \
+  X(Heartbeat) \
+  X(IncrementalAlterConfigs) \
+  X(InitProducerId) \
+  X(JoinGroup) \
+  X(LeaveGroup) \
+  X(ListGroups) \
+  X(ListOffsets) \
+  X(ListPartitionReassignments) \
+  X(ListTransactions) \
+  X(Metadata) \
+  X(OffsetCommit) \
+  X(OffsetDelete) \
+  X(OffsetFetch) \
+  X(OffsetForLeaderEpoch) \
+  X(Produce) \
+  X(SaslAuthenticate) \
+  X(SaslHandshake) \
+  X(SyncGroup) \
+  X(TxnOffsetCommit)
+// clang-format on
