@@ -54,7 +54,8 @@ struct RecordView {
   NullableView key, value;
 };
 
-inline bool parse_nullable(const char*& at, const char* end, NullableView& bytes) {
+[[gnu::always_inline]] inline bool parse_nullable(const char*& at, const char* end,
+                                                  NullableView& bytes) {
   int32_t size = 0;
   if (!parse_varint(at, end, size) || size > end - at) return false;
   if (size < 0) {

@@ -13,8 +13,10 @@ inline void append_unsigned_varint(std::string& out, uint64_t value) {
 }
 
 // Advances `at`. False if the number runs past `end` or is longer than its type allows.
+// Forced inline, because a call keeps `at` in memory, and checking a batch is mostly this.
 template <class Unsigned>
-bool parse_unsigned_varint(const char*& at, const char* end, Unsigned& value) {
+[[gnu::always_inline]] inline bool parse_unsigned_varint(const char*& at, const char* end,
+                                                         Unsigned& value) {
   value = 0;
   for (unsigned shift = 0; shift < 8 * sizeof(Unsigned) && at != end; shift += 7) {
     const auto byte = static_cast<uint8_t>(*at++);
@@ -31,7 +33,7 @@ inline void append_varint(std::string& out, int64_t value) {
 }
 
 template <class Signed>
-bool parse_varint(const char*& at, const char* end, Signed& value) {
+[[gnu::always_inline]] inline bool parse_varint(const char*& at, const char* end, Signed& value) {
   std::make_unsigned_t<Signed> zigzag = 0;
   const bool parsed = parse_unsigned_varint(at, end, zigzag);
   value = static_cast<Signed>(zigzag >> 1 ^ (0 - (zigzag & 1)));
