@@ -41,8 +41,12 @@ class Runtime {
   // Opens ports for this client alone, if it has none yet.
   void listen_for(const std::string& client);
 
-  // The forms of Cluster's blocking calls that return at once. `done` is called exactly once, on
-  // any thread and with the broker locked: it must only hand the result on.
+  // How long a wait may really take: for ever in debug mode.
+  [[nodiscard]] std::optional<std::chrono::milliseconds> limit_for(
+      std::optional<std::chrono::milliseconds> timeout) const;
+
+  // The forms of Cluster's blocking calls that return at once. Unless they throw, `done` is called
+  // once, on any thread and with the broker locked: it must only hand the result on.
   using WaitDone = std::function<void(std::optional<std::string> failure)>;
   void wait(const Condition& condition, std::optional<std::chrono::milliseconds> timeout,
             WaitDone done);

@@ -113,7 +113,7 @@ class Cluster {
                                                        const TopicPartition& partition) const;
 
   // Returns once the action is applied.
-  void perform(Action action);
+  void perform(const Action& action);
 
   When when(Point point, SourceLine where = SourceLine::here());
   Rule add_rule(RuleSpec rule);

@@ -1,0 +1,32 @@
+#include <mini_broker/scopes.hpp>
+
+#include <exception>
+#include <utility>
+
+namespace mini_broker {
+
+Scope::Scope(std::function<void()> at_end) : at_end_(std::move(at_end)) {}
+
+Scope::Scope(Scope&& other) noexcept : at_end_(std::exchange(other.at_end_, nullptr)) {}
+
+Scope::~Scope() { end(); }
+
+void Scope::end() {
+  if (const auto at_end = std::exchange(at_end_, nullptr)) at_end();
+}
+
+Processing::Processing(std::function<void(bool finished)> at_end)
+    : at_end_(std::move(at_end)), exceptions_(std::uncaught_exceptions()) {}
+
+Processing::Processing(Processing&& other) noexcept
+    : at_end_(std::exchange(other.at_end_, nullptr)), exceptions_(other.exceptions_) {}
+
+Processing::~Processing() { end(std::uncaught_exceptions() <= exceptions_); }
+
+void Processing::abandon() { end(false); }
+
+void Processing::end(bool finished) {
+  if (const auto at_end = std::exchange(at_end_, nullptr)) at_end(finished);
+}
+
+}  // namespace mini_broker

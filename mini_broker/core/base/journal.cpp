@@ -1,0 +1,57 @@
+#include "mini_broker/core/base/journal.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace mini_broker {
+
+std::int64_t Journal::add(Event event) {
+  if (preface_) add(*std::exchange(preface_, std::nullopt));
+  event.sequence = ++last_sequence_;
+  event.time = real_time_.now();
+  if (sink_) sink_(event);
+  events_.push_back(std::move(event));
+  if (events_.size() > limit_) events_.pop_front();
+  return last_sequence_;
+}
+
+void Journal::add_or_count(Event event) {
+  constexpr int look_back = 16;
+  const auto identity = [](const Event& of) {
+    return std::tie(of.client, of.node, of.error, of.detail);
+  };
+  auto earlier = events_.rbegin();
+  for (int i = 0; i < look_back && earlier != events_.rend() && earlier->kind == event.kind;
+       ++i, ++earlier) {
+    if (identity(*earlier) == identity(event)) {
+      ++earlier->repeats;
+      return;
+    }
+  }
+  add(std::move(event));
+}
+
+void Journal::add_before(Event event, const std::function<void()>& change) {
+  if (preface_) add(*std::exchange(preface_, std::nullopt));
+  preface_ = std::move(event);
+  try {
+    change();
+  } catch (...) {
+    preface_.reset();
+    throw;
+  }
+  if (preface_) add(*std::exchange(preface_, std::nullopt));
+}
+
+std::deque<Event>::const_iterator Journal::following(std::int64_t sequence) const {
+  const auto kept = static_cast<std::int64_t>(events_.size());
+  return events_.end() -
+         (last_sequence_ - std::clamp(sequence, last_sequence_ - kept, last_sequence_));
+}
+
+History Journal::history(std::int64_t after) const {
+  return {.events = {following(after), events_.end()},
+          .dropped = last_sequence_ - static_cast<std::int64_t>(events_.size())};
+}
+
+}  // namespace mini_broker

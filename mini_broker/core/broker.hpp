@@ -1,0 +1,89 @@
+#pragma once
+
+#include <exception>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <mini_broker/options.hpp>
+#include <mini_broker/snapshot.hpp>
+
+#include "mini_broker/core/base/config.hpp"
+#include "mini_broker/core/base/ids.hpp"
+#include "mini_broker/core/base/journal.hpp"
+#include "mini_broker/core/base/tasks.hpp"
+#include "mini_broker/core/base/timers.hpp"
+#include "mini_broker/core/groups/groups.hpp"
+#include "mini_broker/core/topology/metadata_views.hpp"
+#include "mini_broker/core/topology/nodes.hpp"
+#include "mini_broker/core/topology/topics.hpp"
+#include "mini_broker/core/wire/clients.hpp"
+#include "mini_broker/core/wire/connections.hpp"
+#include "mini_broker/faults/gates.hpp"
+#include "mini_broker/faults/guards.hpp"
+#include "mini_broker/faults/rules.hpp"
+#include "mini_broker/faults/waits.hpp"
+
+namespace mini_broker {
+
+// All nodes of a cluster, with no thread and no I/O. Give it the time, then one input, then call
+// `settle` and carry out `connections.outputs()`.
+class Broker {
+ public:
+  // The cluster clock starts at `wall_time`, in time since 1970.
+  Broker(ClusterOptions options, Micros wall_time);
+  Broker(const Broker&) = delete;
+  Broker& operator=(const Broker&) = delete;
+  ~Broker();
+
+  // Real time since the start. Runs what has become due.
+  void set_time(Micros elapsed);
+  // When `set_time` next has something to do.
+  [[nodiscard]] std::optional<Micros> next_wakeup() const;
+  // Runs everything that the last input set off.
+  void settle();
+
+  // Moves the cluster clock ahead.
+  void advance(Millis time);
+  [[nodiscard]] Snapshot snapshot();
+
+  // Fails the test, and ends every wait.
+  void fail(Failure failure);
+  void report_bug(const std::exception& error);
+  [[nodiscard]] const std::vector<Failure>& failures() const { return failures_; }
+
+  const ClusterOptions options;
+  const Config config;
+  Ids ids;
+  // Changes of state, and the rules that they set off. All run before the next piece of traffic.
+  Tasks steps;
+  // Requests and replies on their way.
+  Tasks traffic;
+  // Real time, for how long things are parked.
+  Timers pacing;
+  // The cluster clock, for what Kafka times: sessions, rebalances, retention.
+  Timers clock;
+  // Where `advance` is taking the cluster clock, while it runs.
+  std::optional<Micros> advancing_to;
+  Journal journal;
+  Nodes nodes;
+  Topics topics{*this};
+  MetadataViews metadata{*this};
+  Groups groups{*this};
+  Connections connections{*this};
+  Clients clients{*this};
+  GateSet gates;
+  Rules rules{*this};
+  Guards guards{*this};
+  Waits waits{*this};
+
+ private:
+  void run_clock_to(Micros time);
+  void expire_old_data();
+  void schedule_expiry();
+
+  std::vector<Failure> failures_;
+  Timer expiry_;
+};
+
+}  // namespace mini_broker

@@ -1,0 +1,228 @@
+// The JoinGroup phase of a classic group.
+#include <algorithm>
+
+#include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/groups/classic_protocol.hpp"
+#include "protocol/consumer_protocol.hpp"
+
+namespace mini_broker {
+namespace {
+
+using JoinProtocol = protocol::JoinGroupRequest::Protocol;
+
+void refuse_join(JoinCall& call, ErrorCode error, std::string member_id) {
+  call.reply(
+      {.error_code = error, .protocol_name = std::nullopt, .member_id = std::move(member_id)});
+}
+
+bool same_protocols(const std::vector<JoinProtocol>& left, const std::vector<JoinProtocol>& right) {
+  return std::ranges::equal(left, right, [](const JoinProtocol& one, const JoinProtocol& other) {
+    return one.name == other.name && one.metadata == other.metadata;
+  });
+}
+
+}  // namespace
+
+void ClassicProtocol::join(JoinCall& call) {
+  const auto& request = call.request;
+  if (const ErrorCode error = check_newcomer(request); error != ErrorCode::none) {
+    return refuse_join(call, error, request.member_id);
+  }
+  group_.exists = true;
+  if (request.member_id.empty()) {
+    if (request.group_instance_id) {
+      if (Member* old = group_.find_instance(*request.group_instance_id)) {
+        return replace_static(*old, call);
+      }
+    } else if (call.version() >= 4) {
+      return invite(call);
+    }
+  } else if (invitations_.erase(request.member_id) == 0 || request.group_instance_id) {
+    const ErrorCode error = check_member({request.member_id, request.group_instance_id});
+    if (error != ErrorCode::none) return refuse_join(call, error, request.member_id);
+    return rejoin(*group_.find_member(request.member_id), call);
+  }
+  Member& member = seat(call, request.member_id.empty() ? group_.new_member_id(call.origin.client)
+                                                        : request.member_id);
+  park_join(member, call, group_.name_of(member) + " joined");
+}
+
+ErrorCode ClassicProtocol::check_newcomer(const protocol::JoinGroupRequest& request) const {
+  const bool known =
+      seats_.contains(request.member_id) ||
+      (request.group_instance_id && group_.find_instance(*request.group_instance_id) != nullptr);
+  if (!known && std::ssize(seats_) >= group_.broker.config.number("group.max.size")) {
+    return ErrorCode::group_max_size_reached;
+  }
+  const bool fits =
+      seats_.empty() ? !request.protocol_type.empty() && !request.protocols.empty()
+                     : request.protocol_type == protocol_type_ &&
+                           std::ranges::any_of(request.protocols, [&](const JoinProtocol& offered) {
+                             return all_support(offered.name);
+                           });
+  return fits ? ErrorCode::none : ErrorCode::inconsistent_group_protocol;
+}
+
+bool ClassicProtocol::all_support(const std::string& name) const {
+  return std::ranges::all_of(seats_, [&](const auto& entry) {
+    const Protocols& protocols = entry.second.protocols;
+    return protocols.empty() ||
+           std::ranges::find(protocols, name, &JoinProtocol::name) != protocols.end();
+  });
+}
+
+void ClassicProtocol::invite(JoinCall& call) {
+  Broker& broker = group_.broker;
+  // A client that asks again has forgotten the id that it was given.
+  std::erase_if(invitations_, [&](const auto& entry) {
+    return entry.second.connection == call.origin.connection;
+  });
+  const std::string id = group_.new_member_id(call.origin.client);
+  invitations_[id] = {call.origin.connection,
+                      broker.clock.after(Millis{call.request.session_timeout_ms}, [this, id] {
+                        invitations_.erase(id);
+                        proceed();
+                      })};
+  broker.groups.watch_connection(call.origin.connection, group_.id);
+  refuse_join(call, ErrorCode::member_id_required, id);
+}
+
+Member& ClassicProtocol::seat(JoinCall& call, std::string member_id) {
+  if (seats_.empty()) protocol_type_ = call.request.protocol_type;
+  seats_.try_emplace(member_id);
+  Member& member = group_.add_member(
+      {.id = std::move(member_id), .instance_id = call.request.group_instance_id}, &call);
+  if (!seats_.contains(leader_) || group_.find_member(leader_)->played) leader_ = member.id;
+  return member;
+}
+
+void ClassicProtocol::rejoin(Member& member, JoinCall& call) {
+  const bool unchanged = same_protocols(seats_.at(member.id).protocols, call.request.protocols);
+  const GroupState state = group_.state();
+  if (unchanged &&
+      (state == GroupState::completing || (state == GroupState::stable && member.id != leader_))) {
+    group_.heard_from(member, call.origin.connection);
+    return call.reply(join_result(member));
+  }
+  park_join(member, call, group_.name_of(member) + " rejoined");
+}
+
+void ClassicProtocol::replace_static(Member& old, JoinCall& call) {
+  answer_parked(old, ErrorCode::fenced_instance_id);
+  const std::string former_leader = leader_;
+  const bool led = old.id == leader_;
+  Partitions assigned = old.assigned;
+  protocol::Bytes assignment = seats_.extract(old.id).mapped().assignment;
+  group_.erase_member(old, "replaced by a new instance");
+
+  Member& member = seat(call, group_.new_member_id(call.origin.client));
+  if (led) leader_ = member.id;
+  seats_.at(member.id).assignment = std::move(assignment);
+  group_.set_assigned(member, std::move(assigned));
+  describe(member, call.request);
+  if (group_.state() != GroupState::stable || elect_protocol() != chosen_) {
+    return park_join(member, call, group_.name_of(member) + " came back");
+  }
+  group_.heard_from(member, call.origin.connection);
+  group_.record_assignment();
+  auto result = join_result(member);
+  // A leader must not assign again. Old versions are kept from it by naming another leader.
+  result.skip_assignment = led && call.version() >= 9;
+  if (!result.skip_assignment) {
+    result.leader = former_leader;
+    result.members.clear();
+  }
+  call.reply(std::move(result));
+}
+
+void ClassicProtocol::describe(Member& member, const protocol::JoinGroupRequest& request) {
+  seats_.at(member.id).protocols = request.protocols;
+  const bool debug = group_.broker.options.debug.value_or(false);
+  member.session_timeout = debug_session_timeout.meant(Millis{request.session_timeout_ms}, debug);
+  member.rebalance_timeout =
+      request.rebalance_timeout_ms < 0
+          ? member.session_timeout
+          : debug_poll_interval.meant(Millis{request.rebalance_timeout_ms}, debug);
+  if (protocol_type_ != "consumer") return;
+  if (auto subscription = protocol::read_subscription(request.protocols.front().metadata)) {
+    member.topics = std::move(subscription->topics);
+  }
+}
+
+void ClassicProtocol::park_join(Member& member, JoinCall& call, const std::string& cause) {
+  describe(member, call.request);
+  answer_parked(member, ErrorCode::rebalance_in_progress);
+  group_.heard_from(member, call.origin.connection);
+  member.session.cancel();  // A parked member does not expire.
+  seats_.at(member.id).join = call.share();
+  rebalance(cause);
+  if (!phase_timer_.remaining() && !join_timed_out_) start_phase_timer();
+  proceed();
+}
+
+void ClassicProtocol::complete_join() {
+  ++group_.generation;
+  phase_timer_.cancel();
+  if (seats_.empty()) {
+    chosen_.clear();
+    leader_.clear();
+    return group_.move_to(GroupState::empty);
+  }
+  const auto has_joined = [](const auto& entry) { return entry.second.join != nullptr; };
+  const auto first_joined = std::ranges::find_if(seats_, has_joined);
+  if (const auto leader = seats_.find(leader_); leader == seats_.end() || !has_joined(*leader)) {
+    leader_ = first_joined == seats_.end() ? seats_.begin()->first : first_joined->first;
+  }
+  chosen_ = elect_protocol();
+  group_.move_to(GroupState::completing);
+  group_.subscribe_played_members();
+  for (auto& [id, seat] : seats_) {
+    Member& member = *group_.find_member(id);
+    member.informed = member.played;
+    if (!seat.join) continue;
+    std::exchange(seat.join, nullptr)->reply(join_result(member));
+    group_.heard_from(member, member.connection);
+  }
+  start_phase_timer();
+  if (first_joined == seats_.end()) assign_among_played();
+}
+
+std::string ClassicProtocol::elect_protocol() const {
+  std::map<std::string, bool> common;
+  std::map<std::string, int> votes;
+  for (const auto& [id, seat] : seats_) {
+    for (const JoinProtocol& offered : seat.protocols) {
+      const auto [known, is_new] = common.try_emplace(offered.name);
+      if (is_new) known->second = all_support(offered.name);
+      if (!known->second) continue;
+      ++votes[offered.name];
+      break;
+    }
+  }
+  const auto winner =
+      std::ranges::max_element(votes, {}, [](const auto& entry) { return entry.second; });
+  return winner == votes.end() ? "range" : winner->first;
+}
+
+protocol::Bytes ClassicProtocol::metadata_of(const Member& member) const {
+  // A played member can give up its partitions at once, so it never reports any as owned.
+  if (member.played) return protocol::write_subscription({.version = 1, .topics = member.topics});
+  const Protocols& protocols = seats_.at(member.id).protocols;
+  const auto found = std::ranges::find(protocols, chosen_, &JoinProtocol::name);
+  return found == protocols.end() ? protocol::Bytes{} : found->metadata;
+}
+
+protocol::JoinGroupResponse ClassicProtocol::join_result(const Member& member) const {
+  protocol::JoinGroupResponse result{.generation_id = group_.generation,
+                                     .protocol_type = protocol_type_,
+                                     .protocol_name = chosen_,
+                                     .leader = leader_,
+                                     .member_id = member.id};
+  if (member.id != leader_) return result;
+  for (const auto& [id, other] : group_.members()) {
+    result.members.push_back({id, other.instance_id, metadata_of(other)});
+  }
+  return result;
+}
+
+}  // namespace mini_broker

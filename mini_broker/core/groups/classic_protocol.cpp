@@ -1,0 +1,183 @@
+// What a classic group does outside JoinGroup and SyncGroup: checks, departures and timeouts.
+#include "mini_broker/core/groups/classic_protocol.hpp"
+
+#include <algorithm>
+
+#include "mini_broker/core/broker.hpp"
+
+namespace mini_broker {
+
+ClassicProtocol* ClassicProtocol::of(Group* group) {
+  return group == nullptr ? nullptr : dynamic_cast<ClassicProtocol*>(group->protocol.get());
+}
+
+ErrorCode ClassicProtocol::check_member(const Identity& identity) const {
+  if (identity.instance_id) {
+    const Member* holder = group_.find_instance(*identity.instance_id);
+    if (holder == nullptr) return ErrorCode::unknown_member_id;
+    if (holder->id != identity.member_id) return ErrorCode::fenced_instance_id;
+  }
+  return seats_.contains(identity.member_id) ? ErrorCode::none : ErrorCode::unknown_member_id;
+}
+
+ErrorCode ClassicProtocol::check_generation(const Identity& identity) const {
+  if (const ErrorCode error = check_member(identity); error != ErrorCode::none) return error;
+  return identity.generation == group_.generation ? ErrorCode::none : ErrorCode::illegal_generation;
+}
+
+ErrorCode ClassicProtocol::check_heartbeat(const Identity& identity) const {
+  if (const ErrorCode error = check_generation(identity); error != ErrorCode::none) return error;
+  return group_.state() == GroupState::preparing ? ErrorCode::rebalance_in_progress
+                                                 : ErrorCode::none;
+}
+
+ErrorCode ClassicProtocol::check_commit(const Identity& identity, int /*version*/,
+                                        bool transactional) const {
+  if (identity.generation < 0 && group_.state() == GroupState::empty) return ErrorCode::none;
+  if (identity.generation < 0 && identity.member_id.empty() && !identity.instance_id) {
+    return transactional ? ErrorCode::none : ErrorCode::unknown_member_id;
+  }
+  if (const ErrorCode error = check_generation(identity); error != ErrorCode::none) return error;
+  return !transactional && group_.state() == GroupState::completing
+             ? ErrorCode::rebalance_in_progress
+             : ErrorCode::none;
+}
+
+ErrorCode ClassicProtocol::leave(const Identity& identity) {
+  if (identity.member_id.empty() && identity.instance_id) {
+    Member* holder = group_.find_instance(*identity.instance_id);
+    if (holder == nullptr) return ErrorCode::unknown_member_id;
+    remove(*holder, "removed by an admin client");
+    return ErrorCode::none;
+  }
+  if (invitations_.erase(identity.member_id) != 0) {
+    proceed();
+    return ErrorCode::none;
+  }
+  if (const ErrorCode error = check_member(identity); error != ErrorCode::none) return error;
+  remove(*group_.find_member(identity.member_id), "left");
+  return ErrorCode::none;
+}
+
+void ClassicProtocol::rebalance(const std::string& cause) {
+  if (group_.state() == GroupState::preparing) return;
+  for (auto& [id, seat] : seats_) {
+    if (seat.sync) answer_parked(*group_.find_member(id), ErrorCode::rebalance_in_progress);
+  }
+  join_timed_out_ = false;
+  group_.move_to(GroupState::preparing, cause);
+  start_phase_timer();
+}
+
+void ClassicProtocol::remove(Member& member, const std::string& cause) {
+  const std::string name = group_.name_of(member);
+  answer_parked(member, ErrorCode::unknown_member_id);
+  seats_.erase(member.id);
+  group_.erase_member(member, cause);
+  rebalance(cause == "left" ? name + " left" : fmt::format("{}: {}", name, cause));
+}
+
+void ClassicProtocol::played_member_added(Member& member) {
+  if (seats_.empty()) protocol_type_ = "consumer";
+  seats_.try_emplace(member.id);
+  rebalance(group_.name_of(member) + " joined");
+  proceed();
+}
+
+void ClassicProtocol::coordinator_moved() {
+  invitations_.clear();
+  for (auto& [id, seat] : seats_)
+    answer_parked(*group_.find_member(id), ErrorCode::not_coordinator);
+}
+
+void ClassicProtocol::answer_parked(Member& member, ErrorCode error) {
+  Seat& seat = seats_.at(member.id);
+  if (!seat.join && !seat.sync) return;
+  if (const auto call = std::exchange(seat.join, nullptr)) {
+    call->reply({.error_code = error, .protocol_name = std::nullopt, .member_id = member.id});
+  }
+  if (const auto call = std::exchange(seat.sync, nullptr)) call->reply(error);
+  group_.heard_from(member, member.connection);
+}
+
+void ClassicProtocol::start_phase_timer() {
+  Millis longest{};
+  for (const auto& [id, member] : group_.members()) {
+    longest = std::max(longest, member.rebalance_timeout);
+  }
+  phase_timer_.cancel();
+  if (std::ranges::all_of(group_.members(),
+                          [](const auto& entry) { return entry.second.played; })) {
+    return;
+  }
+  phase_timer_ =
+      group_.broker.clock.after(std::max(longest, Millis{1}), [this] { time_out_phase(); });
+}
+
+std::vector<Member*> ClassicProtocol::awaited_members() const {
+  const bool joining = group_.state() == GroupState::preparing;
+  std::vector<Member*> awaited;
+  for (const auto& [id, seat] : seats_) {
+    if (joining ? seat.join != nullptr : seat.sync != nullptr) continue;
+    Member* member = group_.find_member(id);
+    if (!member->played && (joining || !member->informed)) awaited.push_back(member);
+  }
+  return awaited;
+}
+
+bool ClassicProtocol::awaits_invited() const {
+  // A client that has hung up is not about to use its id.
+  return std::ranges::any_of(invitations_, [&](const auto& entry) {
+    return group_.broker.connections.is_open(entry.second.connection);
+  });
+}
+
+void ClassicProtocol::time_out_phase() {
+  const bool joining = group_.state() == GroupState::preparing;
+  for (Member* member : awaited_members()) {
+    // A static member outlives the rebalance timeout, though not its session.
+    if (joining && member->instance_id) continue;
+    remove(*member, joining ? "did not rejoin within the rebalance timeout"
+                            : "did not sync within the rebalance timeout");
+  }
+  if (!joining) return;
+  join_timed_out_ = true;
+  group_.expected_members = 0;
+  proceed();
+}
+
+void ClassicProtocol::proceed() {
+  if (group_.state() != GroupState::preparing || group_.is_held()) return;
+  const std::size_t absent = awaited_members().size();
+  if (!join_timed_out_ && (absent != 0 || (awaits_invited() && !seats_.empty()))) return;
+  // Somebody must be there to assign.
+  const bool has_leader =
+      std::ranges::any_of(seats_, [](const auto& entry) { return entry.second.join != nullptr; });
+  if (absent == 0 || has_leader) complete_join();
+}
+
+std::vector<std::string> ClassicProtocol::blockers() const {
+  if (!group_.is_rebalancing()) return {};
+  std::vector<std::string> lines;
+  const char* step = group_.state() == GroupState::preparing ? "rejoin" : "sync";
+  for (const Member* member : awaited_members()) {
+    std::string line =
+        fmt::format("group {} waits for {} to {}", group_.id, group_.name_of(*member), step);
+    const auto session = member->session.remaining();
+    const auto phase = phase_timer_.remaining();
+    if (session && !group_.is_live(*member) && (!phase || *session <= *phase)) {
+      line += fmt::format("; it is gone, and only its session timeout ends that: advance({}ms)",
+                          session->count());
+    } else if (phase) {
+      line += fmt::format("; the rebalance timeout ends that: advance({}ms)", phase->count());
+    }
+    lines.push_back(std::move(line));
+  }
+  if (group_.state() == GroupState::preparing && awaits_invited()) {
+    lines.push_back(
+        fmt::format("group {} waits for a new member to come back with its id", group_.id));
+  }
+  return lines;
+}
+
+}  // namespace mini_broker

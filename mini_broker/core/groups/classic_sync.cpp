@@ -1,0 +1,127 @@
+// The SyncGroup phase of a classic group, in which a test may dictate the assignment.
+#include <algorithm>
+
+#include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/groups/assignors.hpp"
+#include "mini_broker/core/groups/classic_protocol.hpp"
+#include "protocol/consumer_protocol.hpp"
+
+namespace mini_broker {
+
+ErrorCode ClassicProtocol::check_sync(const protocol::SyncGroupRequest& request) const {
+  const ErrorCode error =
+      check_generation({request.member_id, request.group_instance_id, request.generation_id});
+  if (error != ErrorCode::none) return error;
+  if (request.protocol_type.value_or(protocol_type_) != protocol_type_ ||
+      request.protocol_name.value_or(chosen_) != chosen_) {
+    return ErrorCode::inconsistent_group_protocol;
+  }
+  return group_.state() == GroupState::preparing ? ErrorCode::rebalance_in_progress
+                                                 : ErrorCode::none;
+}
+
+bool ClassicProtocol::would_assign(const protocol::SyncGroupRequest& request) const {
+  return group_.state() == GroupState::completing && request.member_id == leader_ &&
+         check_sync(request) == ErrorCode::none;
+}
+
+void ClassicProtocol::sync(SyncCall& call) {
+  if (const ErrorCode error = check_sync(call.request); error != ErrorCode::none) {
+    return call.reply(error);
+  }
+  Member& member = *group_.find_member(call.request.member_id);
+  member.connection = call.origin.connection;
+  if (group_.state() == GroupState::stable) {
+    prepare_sync_reply(member, call);
+    if (const auto held = announcement_.lock()) return held->push_back(call.share());
+    return call.send_reply();
+  }
+  answer_parked(member, ErrorCode::rebalance_in_progress);
+  member.session.cancel();
+  seats_.at(member.id).sync = call.share();
+  if (member.id != leader_) return;
+  Assignments assignments;
+  for (const auto& given : call.request.assignments)
+    assignments[given.member_id] = given.assignment;
+  store_assignments(std::move(assignments));
+}
+
+void ClassicProtocol::assign_among_played() {
+  Broker& broker = group_.broker;
+  const int generation = group_.generation;
+  Pause pause = broker.steps.add_after_pause(group_.if_alive([&group = group_, generation] {
+    if (group.state() != GroupState::completing || group.generation != generation) return;
+    Assignments assignments;
+    for (auto& [id, partitions] : assign_ranges(group)) {
+      assignments[id] = protocol::write_assignment({.partitions = std::move(partitions)});
+    }
+    of(&group)->store_assignments(std::move(assignments));
+  }));
+  broker.rules.raise({.point = "about_to_assign",
+                      .groups = {group_.id},
+                      .generation = generation,
+                      .pause = std::move(pause)});
+}
+
+void ClassicProtocol::apply_dictation(Assignments& assignments) const {
+  auto dictated = group_.dictated();
+  if (!dictated || protocol_type_ != "consumer") return;
+
+  // Under these, members have given up everything before they join, whatever they report.
+  const bool eager = chosen_ == "range" || chosen_ == "roundrobin" || chosen_ == "sticky";
+  std::map<TopicPartition, std::string> reported_owners;
+  for (const auto& [id, member] : group_.members()) {
+    const auto subscription = protocol::read_subscription(metadata_of(member));
+    if (eager || !subscription) continue;
+    for (const auto& [topic, numbers] : subscription->owned) {
+      for (const int number : numbers) reported_owners[{topic, number}] = id;
+    }
+  }
+  for (auto& entry : *dictated) {
+    const std::string& id = entry.first;
+    for (auto& share : entry.second) {
+      // The owner revokes it and rejoins, and the next generation hands it over.
+      std::erase_if(share.second, [&](int number) {
+        const auto owner = reported_owners.find({share.first, number});
+        return owner != reported_owners.end() && owner->second != id;
+      });
+    }
+    auto assignment =
+        protocol::read_assignment(assignments[id]).value_or(protocol::MemberAssignment{});
+    assignment.partitions = normalised(std::move(entry.second));
+    assignments[id] = protocol::write_assignment(assignment);
+  }
+}
+
+void ClassicProtocol::store_assignments(Assignments assignments) {
+  apply_dictation(assignments);
+  const auto announcement = std::make_shared<Announcement>();
+  for (auto& [id, seat] : seats_) {
+    Member& member = *group_.find_member(id);
+    seat.assignment = assignments[id];
+    const auto parsed =
+        protocol_type_ == "consumer" ? protocol::read_assignment(seat.assignment) : std::nullopt;
+    group_.set_assigned(member, parsed ? parsed->partitions : Partitions{});
+    if (!seat.sync) continue;
+    prepare_sync_reply(member, *seat.sync);
+    announcement->push_back(std::exchange(seat.sync, nullptr));
+  }
+  announcement_ = announcement;
+  group_.move_to(GroupState::stable, {}, [announcement] {
+    for (const auto& call : *announcement) call->send_reply();
+  });
+}
+
+void ClassicProtocol::prepare_sync_reply(Member& member, SyncCall& call) {
+  member.informed = true;
+  group_.heard_from(member, call.origin.connection);
+  call.response = {.protocol_type = protocol_type_,
+                   .protocol_name = chosen_,
+                   .assignment = assignment_of(member)};
+}
+
+protocol::Bytes ClassicProtocol::assignment_of(const Member& member) const {
+  return seats_.at(member.id).assignment;
+}
+
+}  // namespace mini_broker

@@ -1,0 +1,177 @@
+#include "mini_broker/core/groups/group.hpp"
+
+#include <algorithm>
+
+#include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/groups/classic_protocol.hpp"
+
+namespace mini_broker {
+
+std::string_view name_of(GroupState state) {
+  constexpr std::string_view names[] = {"Empty",     "PreparingRebalance", "CompletingRebalance",
+                                        "Assigning", "Reconciling",        "Stable"};
+  return names[static_cast<int>(state)];
+}
+
+Partitions normalised(Partitions partitions) {
+  std::erase_if(partitions, [](const auto& entry) { return entry.second.empty(); });
+  for (auto& [topic, numbers] : partitions) std::ranges::sort(numbers);
+  return partitions;
+}
+
+Group::Group(Broker& broker, std::string id)
+    : broker(broker),
+      id(std::move(id)),
+      offsets(broker.journal, this->id),
+      protocol(std::make_unique<ClassicProtocol>(*this)) {}
+
+Assignment Group::assignment() const {
+  Assignment assignment;
+  for (const auto& [member_id, member] : members_) assignment[name_of(member)] = member.assigned;
+  return assignment;
+}
+
+const Member* Group::owner_of(const TopicPartition& partition) const {
+  const auto found = owners_.find(partition);
+  return found == owners_.end() ? nullptr : found->second;
+}
+
+std::string Group::other_owner(const TopicPartition& partition,
+                               const std::string& member_id) const {
+  const Member* owner = owner_of(partition);
+  return owner == nullptr || owner->id == member_id ? "" : name_of(*owner);
+}
+
+void Group::set_assigned(Member& member, Partitions partitions) {
+  for (const auto& [topic, numbers] : member.assigned) {
+    for (const int number : numbers) {
+      const auto owner = owners_.find({topic, number});
+      if (owner != owners_.end() && owner->second == &member) owners_.erase(owner);
+    }
+  }
+  member.assigned = normalised(std::move(partitions));
+  for (const auto& [topic, numbers] : member.assigned) {
+    for (const int number : numbers) {
+      owners_[{topic, number}] = &member;
+      Partition* partition = broker.topics.find(TopicPartition{topic, number});
+      if (partition == nullptr || member.played) continue;
+      claim_partition(broker, *partition, member.client, id, member.connection);
+    }
+  }
+}
+
+std::set<std::string> Group::subscribed_topics() const {
+  std::set<std::string> topics;
+  for (const auto& [member_id, member] : members_) {
+    topics.insert(member.topics.begin(), member.topics.end());
+  }
+  return topics;
+}
+
+void Group::subscribe_played_members() {
+  std::optional<std::set<std::string>> topics;
+  for (auto& [member_id, member] : members_) {
+    if (!member.follows_subscriptions) continue;
+    if (!topics) topics = subscribed_topics();
+    member.topics.assign(topics->begin(), topics->end());
+  }
+}
+
+void Group::record_assignment() {
+  broker.journal.add({.kind = EventKind::group_stable,
+                      .generation = generation,
+                      .group = id,
+                      .assignment = std::make_shared<const Assignment>(assignment())});
+}
+
+void Group::dictate(Assignment assignment) {
+  std::erase_if(dictated_, [&](const Assignment& earlier) {
+    return std::ranges::equal(earlier, assignment, {}, &Assignment::value_type::first,
+                              &Assignment::value_type::first);
+  });
+  dictated_.insert(dictated_.begin(), std::move(assignment));
+}
+
+bool Group::names_present_members(const Assignment& assignment) const {
+  if (assignment.size() != members_.size()) return false;
+  std::set<const Member*> named;
+  for (const auto& [name, partitions] : assignment) named.insert(member_named(name));
+  return !named.contains(nullptr) && named.size() == members_.size();
+}
+
+Refusal Group::check_subscribed(const Assignment& assignment) const {
+  for (const auto& [name, partitions] : assignment) {
+    const Member& member = *member_named(name);
+    for (const auto& [topic, numbers] : partitions) {
+      if (member.played || numbers.empty() || std::ranges::count(member.topics, topic) != 0)
+        continue;
+      return {ErrorCode::invalid_request,
+              fmt::format("assign gives {} partitions of {}, but it subscribes to {}", name, topic,
+                          list_of(member.topics))};
+    }
+  }
+  return {};
+}
+
+std::optional<Assignment> Group::dictated() const {
+  for (const Assignment& assignment : dictated_) {
+    if (!names_present_members(assignment)) continue;
+    if (const Refusal refusal = check_subscribed(assignment)) {
+      broker.fail({refusal.reason});
+      break;
+    }
+    Assignment by_id;
+    for (const auto& [name, partitions] : assignment) by_id[member_named(name)->id] = partitions;
+    return by_id;
+  }
+  return std::nullopt;
+}
+
+void Group::move_to(GroupState next, const std::string& cause, Tasks::Task then) {
+  const bool was_rebalancing = is_rebalancing();
+  const GroupState before = std::exchange(state_, next);
+  if (next == GroupState::stable) {
+    expected_members = 0;
+    record_assignment();
+    broker.rules.raise({.point = "group_stable",
+                        .groups = {id},
+                        .generation = generation,
+                        .pause = then ? broker.steps.add_after_pause(std::move(then)) : nullptr});
+  } else if (next == GroupState::empty) {
+    empty_since_ms = broker.clock.now_ms();
+    broker.journal.add({.kind = EventKind::group_empty, .generation = generation, .group = id});
+  } else if (!was_rebalancing || (next == GroupState::preparing && before != next)) {
+    ++disturbances_;
+    broker.journal.add({.kind = EventKind::rebalance_started,
+                        .generation = generation,
+                        .group = id,
+                        .detail = cause});
+    broker.rules.raise({.point = "rebalance_started",
+                        .groups = {id},
+                        .generation = generation,
+                        .pause = hold_rebalance()});
+  } else {
+    return;
+  }
+  changed.notify(broker.steps, Wake::hurry);
+}
+
+bool Group::is_held() const {
+  return holds_ > 0 || (!members_.empty() && members_.size() < expected_members);
+}
+
+Pause Group::hold_rebalance() {
+  ++holds_;
+  return broker.steps.add_after_pause(if_alive([this] {
+    --holds_;
+    protocol->proceed();
+  }));
+}
+
+Tasks::Task Group::if_alive(Tasks::Task step) const {
+  return [alive = std::weak_ptr(alive_), step = std::move(step)] {
+    if (!alive.expired()) step();
+  };
+}
+
+}  // namespace mini_broker

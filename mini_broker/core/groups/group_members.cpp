@@ -1,0 +1,159 @@
+// The members of a Group: their names, arrivals, departures and sessions.
+#include <charconv>
+
+#include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/groups/group.hpp"
+
+namespace mini_broker {
+
+Member* Group::find_member(const std::string& member_id) {
+  const auto found = members_.find(member_id);
+  return found == members_.end() ? nullptr : &found->second;
+}
+
+const Member* Group::find_member(const std::string& member_id) const {
+  const auto found = members_.find(member_id);
+  return found == members_.end() ? nullptr : &found->second;
+}
+
+Member* Group::find_instance(const std::string& instance_id) const {
+  const auto found = by_instance_.find(instance_id);
+  return found == by_instance_.end() ? nullptr : found->second;
+}
+
+const Member* Group::sole_member_of(const std::string& client) const {
+  const auto found = by_client_.find(client);
+  return found == by_client_.end() || found->second.size() > 1 ? nullptr
+                                                               : found->second.begin()->second;
+}
+
+std::string Group::name_of(const Member& member) const {
+  if (sole_member_of(member.client) != nullptr) return member.client;
+  return fmt::format("{}#{}", member.client, member.ordinal);
+}
+
+const Member* Group::member_named(const std::string& name) const {
+  if (has_client(name)) return sole_member_of(name);
+  const std::size_t mark = name.rfind('#');
+  if (mark == std::string::npos) return nullptr;
+  const auto sharing = by_client_.find(name.substr(0, mark));
+  int ordinal = 0;
+  const char* end = name.data() + name.size();
+  if (sharing == by_client_.end() ||
+      std::from_chars(name.data() + mark + 1, end, ordinal).ptr != end) {
+    return nullptr;
+  }
+  const auto found = sharing->second.find(ordinal);
+  return found == sharing->second.end() ? nullptr : found->second;
+}
+
+Member& Group::require_member(const std::string& name) {
+  if (const Member* member = member_named(name)) return members_.at(member->id);
+  refuse(
+      "{} \"{}\" in group {}; its members are {}",
+      has_client(name) ? "the name is ambiguous: several members are called" : "there is no member",
+      name, id, keys_of(assignment()));
+}
+
+void Group::describe_member(const std::string& member_id, Moment& moment) const {
+  moment.generation = generation;
+  if (const Member* member = find_member(member_id)) {
+    moment.member = name_of(*member);
+    moment.member_ordinal = member->ordinal;
+  } else if (moment.point == "member_joining") {
+    moment.member_ordinal = ordinal_for(moment.client, 0);
+    moment.member = has_client(moment.client)
+                        ? fmt::format("{}#{}", moment.client, moment.member_ordinal)
+                        : moment.client;
+  }
+}
+
+int Group::ordinal_for(const std::string& client, ConnectionId connection) const {
+  const auto sharing = by_client_.find(client);
+  const auto former = former_ordinals_.find(connection);
+  const bool alone = sharing == by_client_.end();
+  if (former != former_ordinals_.end() && (alone || !sharing->second.contains(former->second))) {
+    return former->second;
+  }
+  return alone ? 1 : sharing->second.rbegin()->first + 1;
+}
+
+std::string Group::new_member_id(const std::string& client) {
+  return broker.ids.member_id(client, broker.groups.count_join(client));
+}
+
+Member& Group::add_member(Member member, const Call* call) {
+  exists = true;
+  if (call != nullptr) {
+    member.client = call->origin.client;
+    member.client_id = call->header.client_id;
+    member.host = call->origin.host;
+    member.connection = call->origin.connection;
+  }
+  member.ordinal = ordinal_for(member.client, member.connection);
+  auto& sharing = by_client_[member.client];
+  for (const auto& [ordinal, other] : sharing) {
+    if (!other->played && other->connection == member.connection) other->superseded = true;
+  }
+  Member& added = members_.emplace(member.id, std::move(member)).first->second;
+  sharing[added.ordinal] = &added;
+  if (added.instance_id) by_instance_[*added.instance_id] = &added;
+  broker.journal.add({.kind = EventKind::member_joined,
+                      .group = id,
+                      .member = name_of(added),
+                      .client = added.client,
+                      .detail = added.played ? "played by the broker" : ""});
+  return added;
+}
+
+void Group::erase_member(Member& member, const std::string& cause) {
+  ++disturbances_;
+  Moment moment{.point = "member_left", .groups = {id}, .client = member.client};
+  describe_member(member.id, moment);
+  broker.journal.add({.kind = EventKind::member_left,
+                      .group = id,
+                      .member = moment.member,
+                      .client = member.client,
+                      .detail = cause});
+  std::erase_if(former_ordinals_,
+                [&](const auto& entry) { return !broker.connections.is_open(entry.first); });
+  if (!member.played) former_ordinals_[member.connection] = member.ordinal;
+
+  set_assigned(member, {});
+  if (member.instance_id) by_instance_.erase(*member.instance_id);
+  const auto sharing = by_client_.find(member.client);
+  sharing->second.erase(member.ordinal);
+  if (sharing->second.empty()) by_client_.erase(sharing);
+  members_.erase(members_.find(member.id));
+
+  moment.pause = hold_rebalance();
+  broker.rules.raise(std::move(moment));
+  changed.notify(broker.steps, Wake::hurry);
+}
+
+void Group::heard_from(Member& member, ConnectionId connection) {
+  if (member.played) return;
+  member.connection = connection;
+  member.superseded = false;
+  const Micros now = broker.clock.now();
+  start_session(member, is_live(member) ? broker.advancing_to.value_or(now) : now);
+}
+
+void Group::start_session(Member& member, Micros from) {
+  member.session = broker.clock.at(from + member.session_timeout, [this, &member] {
+    protocol->remove(member, "session timed out");
+  });
+}
+
+bool Group::is_live(const Member& member) const {
+  return member.played || (!member.superseded && broker.connections.is_open(member.connection) &&
+                           !broker.clients.is_unheard(member.client));
+}
+
+void Group::hear_live_members_at(Micros time) {
+  for (auto& [member_id, member] : members_) {
+    if (member.session.remaining() && is_live(member)) start_session(member, time);
+  }
+}
+
+}  // namespace mini_broker

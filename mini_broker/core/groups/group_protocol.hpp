@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "mini_broker/core/base/errors.hpp"
+#include "mini_broker/core/groups/member.hpp"
+
+namespace mini_broker {
+
+// How the members of a Group come to agree on an assignment. Actions and checks work through this,
+// so they need not know which protocol a group speaks.
+class GroupProtocol {
+ public:
+  GroupProtocol() = default;
+  GroupProtocol(const GroupProtocol&) = delete;
+  GroupProtocol& operator=(const GroupProtocol&) = delete;
+  virtual ~GroupProtocol() = default;
+
+  // "classic" or "consumer", as ListGroups has it.
+  [[nodiscard]] virtual std::string_view type() const = 0;
+  // "consumer", "connect", or empty for a group that only stores offsets.
+  [[nodiscard]] virtual std::string protocol_type() const = 0;
+  [[nodiscard]] virtual std::string assignor() const = 0;
+
+  virtual void rebalance(const std::string& cause) = 0;
+  // Takes the member out of the Group, and rebalances the rest.
+  virtual void remove(Member& member, const std::string& cause) = 0;
+  // A played member has been put in the Group.
+  virtual void played_member_added(Member& member) = 0;
+  // Something that a rebalance waited for has changed: a gate, expect_members or a connection.
+  virtual void proceed() = 0;
+  // Parked requests must hear that they are at the wrong node.
+  virtual void coordinator_moved() = 0;
+  virtual void topics_changed() {}
+
+  // Kafka's answer to a commit, which changes nothing.
+  [[nodiscard]] virtual ErrorCode check_commit(const Identity& identity, int version,
+                                               bool transactional) const = 0;
+
+  // Whom a rebalance is waiting for, and which cluster timer would end that.
+  [[nodiscard]] virtual std::vector<std::string> blockers() const = 0;
+};
+
+}  // namespace mini_broker

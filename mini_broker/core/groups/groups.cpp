@@ -1,0 +1,105 @@
+#include "mini_broker/core/groups/groups.hpp"
+
+#include <cstdlib>
+
+#include "mini_broker/core/broker.hpp"
+
+namespace mini_broker {
+
+int coordinator_for_key(Broker& broker, const std::string& key) {
+  constexpr int internal_partitions = 50;
+  std::uint32_t hash = 0;
+  for (const char letter : key) hash = 31 * hash + static_cast<unsigned char>(letter);
+  const auto java_hash = std::int64_t{static_cast<std::int32_t>(hash)};
+  const int first = static_cast<int>(std::abs(java_hash) % internal_partitions);
+  for (int i = 0; i < broker.nodes.count(); ++i) {
+    const int node = (first + i) % broker.nodes.count() + 1;
+    if (broker.nodes.is_running(node)) return node;
+  }
+  return -1;
+}
+
+Group* Groups::find(const std::string& id) {
+  const auto found = groups_.find(id);
+  return found == groups_.end() || !found->second.exists ? nullptr : &found->second;
+}
+
+Group& Groups::require(const std::string& id) {
+  if (Group* group = find(id)) return *group;
+  std::vector<std::string> ids;
+  for (const auto& [known, group] : groups_) {
+    if (group.exists) ids.push_back(known);
+  }
+  refuse("there is no group \"{}\"; the groups are {}", id, list_of(ids, 40));
+}
+
+Group& Groups::prepare(const std::string& id) {
+  const auto [entry, is_new] = groups_.try_emplace(id, broker_, id);
+  if (is_new) entry->second.coordinator = coordinator_for_key(broker_, id);
+  return entry->second;
+}
+
+int Groups::coordinator_of(const std::string& id) const {
+  const auto found = groups_.find(id);
+  return found == groups_.end() ? coordinator_for_key(broker_, id) : found->second.coordinator;
+}
+
+ErrorCode Groups::check_coordinator(const std::string& id, int node) const {
+  if (coordinator_of(id) != node) return ErrorCode::not_coordinator;
+  const auto found = groups_.find(id);
+  return found != groups_.end() && !found->second.loading.expired()
+             ? ErrorCode::coordinator_load_in_progress
+             : ErrorCode::none;
+}
+
+Pause Groups::move_coordinator(Group& group, int node) {
+  group.coordinator = node;
+  Pause loading = broker_.steps.add_after_pause([] {});
+  group.loading = loading;
+  if (!group.exists) return loading;
+  broker_.journal.add({.kind = EventKind::coordinator_moved, .node = node, .group = group.id});
+  group.protocol->coordinator_moved();
+  group.changed.notify(broker_.steps, Wake::hurry);
+  broker_.rules.raise(
+      {.point = "coordinator_moved", .groups = {group.id}, .node = node, .pause = loading});
+  return loading;
+}
+
+void Groups::nodes_changed() {
+  for (auto& [id, group] : groups_) {
+    if (broker_.nodes.is_running(group.coordinator)) continue;
+    const int node = coordinator_for_key(broker_, id);
+    if (node != group.coordinator) move_coordinator(group, node);
+  }
+}
+
+void Groups::topics_changed() {
+  for (auto& [id, group] : groups_) group.protocol->topics_changed();
+}
+
+void Groups::connection_closed(ConnectionId connection) {
+  const auto watched = watched_.extract(connection);
+  if (!watched) return;
+  broker_.steps.add([this, id = watched.mapped()] {
+    if (Group* group = find(id)) group->protocol->proceed();
+  });
+}
+
+void Groups::expire_offsets() {
+  const std::int64_t cutoff =
+      broker_.clock.now_ms() - broker_.config.number("offsets.retention.minutes") * 60'000;
+  for (auto& [id, group] : groups_) {
+    const bool empty = group.state() == GroupState::empty;
+    if (!empty && (group.is_rebalancing() || group.protocol->protocol_type() != "consumer"))
+      continue;
+    if (empty && group.empty_since_ms > cutoff) continue;
+    const auto subscribed = group.subscribed_topics();
+    group.offsets.remove_if(
+        [&](const TopicPartition& partition, const CommittedOffset& offset) {
+          return offset.committed_at_ms <= cutoff && !subscribed.contains(partition.topic);
+        },
+        "expired");
+  }
+}
+
+}  // namespace mini_broker

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "mini_broker/core/groups/group.hpp"
+
+namespace mini_broker {
+
+// The groups of a cluster, and which node coordinates each.
+class Groups {
+ public:
+  explicit Groups(Broker& broker) : broker_(broker) {}
+
+  // Includes those that a test has only set things up for.
+  [[nodiscard]] std::map<std::string, Group>& all() { return groups_; }
+  // Only a group that Kafka would know of.
+  [[nodiscard]] Group* find(const std::string& id);
+  // Throws UsageError with the valid choices.
+  Group& require(const std::string& id);
+  // Makes a place for the group if it has none, without making it exist.
+  Group& prepare(const std::string& id);
+  void erase(const std::string& id) { groups_.erase(id); }
+
+  // -1 if no node is running.
+  [[nodiscard]] int coordinator_of(const std::string& id) const;
+  // Kafka's answer to a group request on this node.
+  [[nodiscard]] ErrorCode check_coordinator(const std::string& id, int node) const;
+  // The new coordinator is loading for as long as the result is kept.
+  Pause move_coordinator(Group& group, int node);
+
+  // Counted by name, so that a race between two clients changes the id of neither.
+  std::uint32_t count_join(const std::string& client) { return ++joins_[client]; }
+
+  void nodes_changed();
+  void topics_changed();
+  void connection_closed(ConnectionId connection);
+  // Applies offsets.retention.minutes.
+  void expire_offsets();
+
+  // A group that is waiting on this connection proceeds when it closes.
+  void watch_connection(ConnectionId connection, const std::string& id) {
+    watched_[connection] = id;
+  }
+
+ private:
+  Broker& broker_;
+  std::map<std::string, Group> groups_;
+  std::map<ConnectionId, std::string> watched_;
+  std::map<std::string, std::uint32_t> joins_;
+};
+
+// The node that leads the partition of Kafka's internal topic to which this key belongs.
+int coordinator_for_key(Broker& broker, const std::string& key);
+
+}  // namespace mini_broker

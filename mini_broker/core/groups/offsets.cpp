@@ -1,0 +1,94 @@
+#include "mini_broker/core/groups/offsets.hpp"
+
+#include <algorithm>
+
+#include "mini_broker/core/base/errors.hpp"
+
+namespace mini_broker {
+
+const CommittedOffset* Offsets::find(const TopicPartition& partition) const {
+  const auto found = offsets_.find(partition);
+  return found == offsets_.end() ? nullptr : &found->second;
+}
+
+void Offsets::store(const TopicPartition& partition, CommittedOffset offset, Event event) {
+  constexpr std::size_t changes_kept = 10'000;
+  while (changes_.size() >= changes_kept && changes_.front().request != request_) {
+    const std::int64_t oldest = changes_.front().request;
+    while (!changes_.empty() && changes_.front().request == oldest) changes_.pop_front();
+  }
+  const CommittedOffset* before = find(partition);
+  changes_.push_back({request_, partition, offset.offset,
+                      before == nullptr ? std::nullopt : std::optional(*before)});
+
+  event.kind = EventKind::committed;
+  event.group = group_;
+  event.topic = partition.topic;
+  event.partition = partition.partition;
+  event.offset = offset.offset;
+  journal_.add(std::move(event));
+  offsets_[partition] = std::move(offset);
+}
+
+int Offsets::requests_from(std::deque<Change>::const_iterator first) const {
+  int count = 0;
+  for (std::int64_t last = -1; first != changes_.end(); ++first) {
+    if (std::exchange(last, first->request) != first->request) ++count;
+  }
+  return count;
+}
+
+std::optional<int> Offsets::requests_since_covering(const TopicPartition& partition,
+                                                    std::int64_t record) const {
+  const auto first = std::ranges::find_if(changes_, [&](const Change& change) {
+    return change.partition == partition && change.offset > record;
+  });
+  if (first == changes_.end()) return std::nullopt;
+  return requests_from(first);
+}
+
+void Offsets::lose_requests(int count) {
+  if (const int known = requests_from(changes_.begin()); count > known) {
+    refuse("group {} has {} commit requests to lose, not {}", group_, known, count);
+  }
+  std::map<TopicPartition, std::int64_t> had;
+  for (; count > 0; --count) {
+    const std::int64_t request = changes_.back().request;
+    for (; !changes_.empty() && changes_.back().request == request; changes_.pop_back()) {
+      Change& change = changes_.back();
+      had.try_emplace(change.partition, change.offset);
+      if (change.before) {
+        offsets_[change.partition] = std::move(*change.before);
+      } else {
+        offsets_.erase(change.partition);
+      }
+    }
+  }
+  for (const auto& [partition, offset] : had) {
+    const CommittedOffset* left = find(partition);
+    journal_.add({.kind = EventKind::commit_lost,
+                  .partition = partition.partition,
+                  .group = group_,
+                  .topic = partition.topic,
+                  .last = offset,
+                  .offset = left == nullptr ? -1 : left->offset});
+  }
+}
+
+void Offsets::remove_if(const Filter& goes, const std::string& cause) {
+  const auto removed = std::erase_if(offsets_, [&](const auto& entry) {
+    if (!goes(entry.first, entry.second)) return false;
+    journal_.add({.kind = EventKind::offset_expired,
+                  .partition = entry.first.partition,
+                  .group = group_,
+                  .topic = entry.first.topic,
+                  .last = entry.second.offset,
+                  .detail = cause});
+    return true;
+  });
+  if (removed == 0) return;
+  std::erase_if(changes_,
+                [&](const Change& change) { return !offsets_.contains(change.partition); });
+}
+
+}  // namespace mini_broker

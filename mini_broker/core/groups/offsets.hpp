@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+
+#include <mini_broker/event.hpp>
+
+#include "mini_broker/core/base/journal.hpp"
+
+namespace mini_broker {
+
+struct CommittedOffset {
+  std::int64_t offset = -1;
+  int leader_epoch = -1;
+  std::string metadata;
+  std::int64_t committed_at_ms = 0;  // On the cluster clock.
+};
+
+// The committed offsets of one group, and enough of their past to lose some.
+class Offsets {
+ public:
+  Offsets(Journal& journal, std::string group) : journal_(journal), group_(std::move(group)) {}
+
+  [[nodiscard]] const std::map<TopicPartition, CommittedOffset>& all() const { return offsets_; }
+  [[nodiscard]] const CommittedOffset* find(const TopicPartition& partition) const;
+
+  // The stores that follow belong to one request, and are lost together.
+  void begin_request() { ++request_; }
+  // `event` says who commits. The rest of it is filled in here.
+  void store(const TopicPartition& partition, CommittedOffset offset, Event event);
+
+  // How many of the latest requests must go to undo the first commit that covered this record.
+  [[nodiscard]] std::optional<int> requests_since_covering(const TopicPartition& partition,
+                                                           std::int64_t record) const;
+  // Throws UsageError if fewer are remembered.
+  void lose_requests(int count);
+
+  using Filter = std::function<bool(const TopicPartition&, const CommittedOffset&)>;
+  void remove_if(const Filter& goes, const std::string& cause);
+
+ private:
+  struct Change {
+    std::int64_t request = 0;
+    TopicPartition partition;
+    std::int64_t offset = 0;
+    std::optional<CommittedOffset> before;
+  };
+
+  [[nodiscard]] int requests_from(std::deque<Change>::const_iterator first) const;
+
+  Journal& journal_;
+  std::string group_;
+  std::map<TopicPartition, CommittedOffset> offsets_;
+  std::deque<Change> changes_;
+  std::int64_t request_ = 0;
+};
+
+}  // namespace mini_broker

@@ -1,0 +1,216 @@
+#include "protocol/messages/fetch.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/handlers/leader_hints.hpp"
+
+namespace mini_broker {
+namespace {
+
+using protocol::FetchRequest;
+using protocol::FetchResponse;
+
+// Kafka's fetch.max.bytes.
+constexpr std::int64_t most_fetched_bytes = 55LL * 1024 * 1024;
+
+// Fetch sessions are declined, so every request and reply is a full one.
+class FetchCall final : public Exchange<FetchRequest> {
+ public:
+  using Exchange::Exchange;
+
+  void handle() override {
+    if (request.session_epoch > 0)
+      return reply({.error_code = ErrorCode::fetch_session_id_not_found});
+    attempt(Wake::changed);
+  }
+
+ private:
+  void attempt(Wake why) {
+    read_all();
+    first_attempt_ = false;
+    const Micros deadline = arrived_at + Millis{request.max_wait_ms};
+    const bool ready = why == Wake::hurry || urgent_ || bytes_ >= request.min_bytes ||
+                       sources_.empty() || deadline <= broker.pacing.now() ||
+                       broker.connections.has_waiting(origin.connection);
+    if (!ready) return wait_until(deadline);
+    if (!reads_.empty() && !announced_ && broker.rules.watching("about_to_deliver")) {
+      return announce();
+    }
+    on_outcome = [this](ErrorCode outcome) {
+      return outcome == ErrorCode::none ? record_deliveries() : std::nullopt;
+    };
+    send_reply();
+  }
+
+  void wait_until(Micros deadline) {
+    const auto& waker = park(deadline, [this](Wake why) {
+      // What wakes a fetch early may be a rebalance. The client then has to ask again, so that it
+      // gets nothing at a position that it has meanwhile given up.
+      withheld_ = why == Wake::hurry && bytes_ == 0;
+      attempt(why);
+    });
+    std::set<std::string> groups;
+    for (Partition* partition : sources_) {
+      partition->changed.add(waker);
+      if (const Reader* reader = find_reader(*partition, origin.client)) {
+        for (const Reader::Claim& claim : reader->claims) groups.insert(claim.group);
+      }
+    }
+    for (const std::string& id : groups) {
+      if (Group* group = broker.groups.find(id)) group->changed.add(waker);
+    }
+  }
+
+  void announce() {
+    announced_ = true;
+    Moment before = moment_of_reads("about_to_deliver");
+    before.call = shared_from_this();
+    phase = Phase::arriving;
+    broker.rules.pass(std::move(before), [call = shared_from_this(), this] {
+      phase = Phase::handling;
+      if (broker.connections.is_open(origin.connection)) attempt(Wake::hurry);
+    });
+  }
+
+  Moment moment_of_reads(std::string_view point) {
+    Moment made = moment(point);
+    made.targets = reads_;
+    attribute_reader(broker, made);
+    return made;
+  }
+
+  void read_all() {
+    response = {};
+    reads_.clear();
+    sources_.clear();
+    bytes_ = 0;
+    urgent_ = false;
+    response.responses.reserve(request.topics.size());
+    for (const auto& topic : request.topics) {
+      auto& answers =
+          response.responses.emplace_back(FetchResponse::Topic{topic.topic, topic.topic_id})
+              .partitions;
+      answers.reserve(topic.partitions.size());
+      for (const auto& wanted : topic.partitions) {
+        auto& answer =
+            answers.emplace_back(FetchResponse::Partition{.partition_index = wanted.partition});
+        const Located found =
+            broker.topics.locate(topic.topic, topic.topic_id, version() >= 13, wanted.partition);
+        answer.error_code =
+            found.partition == nullptr ? found.error : read(*found.partition, wanted, answer);
+        if (answer.error_code != ErrorCode::none) refuse_read(found.partition, wanted, answer);
+      }
+    }
+  }
+
+  ErrorCode read(Partition& partition, const FetchRequest::Partition& wanted,
+                 FetchResponse::Partition& answer) {
+    ErrorCode error = injected_error(partition.id);
+    if (error == ErrorCode::none) {
+      // From v11 a consumer may read from a follower (KIP-392).
+      error = partition.check_access(origin.node, wanted.current_leader_epoch, version() >= 11);
+    }
+    if (error != ErrorCode::none) return error;
+
+    const Log& log = partition.log;
+    const std::int64_t copied = partition.replica_on(origin.node)->end;
+    answer.high_watermark = std::min(partition.high_watermark, copied);
+    answer.last_stable_offset = answer.high_watermark;
+    answer.log_start_offset = log.start();
+    if (request.isolation_level == 0) answer.aborted_transactions.reset();
+
+    if (wanted.last_fetched_epoch >= 0) {
+      const EpochEnd ended = log.end_of_epoch(wanted.last_fetched_epoch);
+      if (ended.end < 0) return ErrorCode::offset_out_of_range;
+      if (wanted.fetch_offset >= log.start() &&
+          (ended.epoch < wanted.last_fetched_epoch || ended.end < wanted.fetch_offset)) {
+        answer.diverging_epoch = {ended.epoch, ended.end};
+        urgent_ = true;
+        return ErrorCode::none;
+      }
+    }
+    if (wanted.fetch_offset < log.start() || wanted.fetch_offset > copied) {
+      return ErrorCode::offset_out_of_range;
+    }
+    if (first_attempt_) note_fetch(broker, partition, origin.client, wanted.fetch_offset);
+    sources_.push_back(&partition);
+    if (withheld_ || wanted.fetch_offset >= answer.last_stable_offset) return ErrorCode::none;
+    const std::int64_t last = broker.rules.ceiling(partition, origin.client, wanted.fetch_offset,
+                                                   answer.last_stable_offset - 1);
+    return copy_batches(partition, wanted, last, answer);
+  }
+
+  ErrorCode copy_batches(const Partition& partition, const FetchRequest::Partition& wanted,
+                         std::int64_t last, FetchResponse::Partition& answer) {
+    if (last < wanted.fetch_offset) return ErrorCode::none;
+    std::int64_t room = std::min<std::int64_t>(
+        wanted.partition_max_bytes,
+        std::min<std::int64_t>(request.max_bytes, most_fetched_bytes) - bytes_);
+    std::int64_t reached = -1;
+    for (const StoredBatch& batch : partition.log.from(wanted.fetch_offset)) {
+      const auto size = static_cast<std::int64_t>(batch.bytes.size());
+      // The reply's first batch goes out whatever its size, so that a consumer always moves on.
+      if (batch.first > last || (size > room && bytes_ > 0)) break;
+      if (version() < 10 &&
+          protocol::read_batch_header(batch.bytes).compression == protocol::Compression::zstd) {
+        return ErrorCode::unsupported_compression_type;
+      }
+      answer.records.push_back(batch.last > last ? protocol::cut_batch(batch.bytes, last)
+                                                 : batch.bytes);
+      room -= size;
+      bytes_ += size;
+      reached = std::min(batch.last, last);
+    }
+    if (reached >= 0) reads_.push_back({partition.id, wanted.fetch_offset, reached});
+    return ErrorCode::none;
+  }
+
+  void refuse_read(Partition* partition, const FetchRequest::Partition& wanted,
+                   FetchResponse::Partition& answer) {
+    const ErrorCode error = answer.error_code;
+    urgent_ = true;
+    answer = {.partition_index = wanted.partition, .error_code = error, .high_watermark = -1};
+    if (partition == nullptr) return;
+    if (error == ErrorCode::offset_out_of_range) {
+      if (Reader* reader = find_reader(*partition, origin.client)) {
+        reader->adrift = {.out_of_range_at = wanted.fetch_offset};
+      }
+    } else if (version() >= 16 && (error == ErrorCode::not_leader_or_follower ||
+                                   error == ErrorCode::fenced_leader_epoch)) {
+      answer.current_leader = hint_at_leader(*this, *partition, response.node_endpoints);
+    }
+  }
+
+  std::optional<Moment> record_deliveries() {
+    for (const Target& read : reads_) {
+      Partition* partition = broker.topics.find(read.partition);
+      if (partition == nullptr) continue;
+      Event event = reader_event(broker, EventKind::delivered, *partition, origin.client);
+      event.node = origin.node;
+      event.first = read.first;
+      event.last = read.last;
+      broker.journal.add(std::move(event));
+    }
+    if (reads_.empty() || !broker.rules.watching("delivered")) return std::nullopt;
+    return moment_of_reads("delivered");
+  }
+
+  // What the latest attempt found.
+  std::vector<Target> reads_;
+  std::vector<Partition*> sources_;
+  std::int64_t bytes_ = 0;
+  bool urgent_ = false;
+
+  bool first_attempt_ = true;
+  bool announced_ = false;
+  bool withheld_ = false;
+};
+
+}  // namespace
+
+Api fetch_api() { return api_of<FetchCall>(true); }
+
+}  // namespace mini_broker

@@ -1,0 +1,43 @@
+#include "protocol/messages/find_coordinator.hpp"
+
+#include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/handlers/handlers.hpp"
+
+namespace mini_broker {
+namespace {
+
+using protocol::FindCoordinatorRequest;
+using protocol::FindCoordinatorResponse;
+
+FindCoordinatorResponse::Coordinator coordinator_entry(Broker& broker, const Call& call,
+                                                       int key_type, const std::string& key) {
+  constexpr int group_key = 0;
+  const int node = key_type == group_key ? broker.groups.coordinator_of(key) : -1;
+  if (!broker.nodes.is_running(node)) {
+    return {
+        .key = key, .node_id = -1, .port = -1, .error_code = ErrorCode::coordinator_not_available};
+  }
+  return {key, node, broker.nodes.host(), broker.nodes.port(call.origin.address_owner, node)};
+}
+
+FindCoordinatorResponse find_coordinator(Broker& broker, const Call& call,
+                                         const FindCoordinatorRequest& request) {
+  if (call.version() < 4) {
+    auto found = coordinator_entry(broker, call, request.key_type, request.coordinator_key);
+    return {.error_code = found.error_code,
+            .node_id = found.node_id,
+            .host = std::move(found.host),
+            .port = found.port};
+  }
+  FindCoordinatorResponse reply;
+  for (const std::string& key : request.coordinator_keys) {
+    reply.coordinators.push_back(coordinator_entry(broker, call, request.key_type, key));
+  }
+  return reply;
+}
+
+}  // namespace
+
+Api find_coordinator_api() { return api_of<FindCoordinatorRequest, find_coordinator>(); }
+
+}  // namespace mini_broker

@@ -1,0 +1,40 @@
+#include "mini_broker/core/handlers/group_requests.hpp"
+
+#include "mini_broker/core/broker.hpp"
+
+namespace mini_broker {
+
+ErrorCode check_group_request(const Call& call, const std::string& group_id) {
+  if (group_id.empty()) return ErrorCode::invalid_group_id;
+  return call.broker.groups.check_coordinator(group_id, call.origin.node);
+}
+
+FoundClassic find_classic_group(const Call& call, const std::string& group_id) {
+  if (const ErrorCode error = check_group_request(call, group_id); error != ErrorCode::none) {
+    return {.error = error};
+  }
+  Group* group = call.broker.groups.find(group_id);
+  ClassicProtocol* classic = ClassicProtocol::of(group);
+  if (classic == nullptr) return {.error = ErrorCode::unknown_member_id};
+  return {group, classic};
+}
+
+Moment member_moment(Call& call, std::string_view point, const std::string& group_id,
+                     const std::string& member_id) {
+  Moment moment = call.moment(point);
+  moment.groups = {group_id};
+  if (const Group* group = call.broker.groups.find(group_id)) {
+    group->describe_member(member_id, moment);
+  } else if (point == "member_joining") {
+    moment.member = moment.client;
+    moment.member_ordinal = 1;
+  }
+  return moment;
+}
+
+bool tolerates_parked_heartbeats(const Call& call) {
+  const Connection* connection = call.broker.connections.find(call.origin.connection);
+  return connection != nullptr && connection->software == "librdkafka";
+}
+
+}  // namespace mini_broker

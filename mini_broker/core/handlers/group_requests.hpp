@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+
+#include "mini_broker/core/groups/classic_protocol.hpp"
+
+// What the handlers of group requests share.
+namespace mini_broker {
+
+// Kafka's answer if the id is empty or this node cannot serve the group.
+ErrorCode check_group_request(const Call& call, const std::string& group_id);
+
+// The classic group that a member's request is for, or Kafka's answer if there is none.
+struct FoundClassic {
+  Group* group = nullptr;
+  ClassicProtocol* classic = nullptr;
+  ErrorCode error = ErrorCode::none;
+};
+FoundClassic find_classic_group(const Call& call, const std::string& group_id);
+
+// A moment of a request by this member of the group.
+Moment member_moment(Call& call, std::string_view point, const std::string& group_id,
+                     const std::string& member_id);
+
+// Whether the client is known to carry on with other requests while a heartbeat is unanswered.
+bool tolerates_parked_heartbeats(const Call& call);
+
+}  // namespace mini_broker

@@ -1,0 +1,44 @@
+#include "mini_broker/core/handlers/handlers.hpp"
+
+#include <algorithm>
+#include <vector>
+
+namespace mini_broker {
+
+std::span<const Api> served_apis() {
+  static const std::vector<Api> apis = [] {
+    std::vector<Api> all{
+        alter_partition_reassignments_api(),
+        api_versions_api(),
+        create_topics_api(),
+        describe_groups_api(),
+        elect_leaders_api(),
+        fetch_api(),
+        find_coordinator_api(),
+        heartbeat_api(),
+        init_producer_id_api(),
+        join_group_api(),
+        leave_group_api(),
+        list_groups_api(),
+        list_offsets_api(),
+        list_partition_reassignments_api(),
+        metadata_api(),
+        offset_commit_api(),
+        offset_fetch_api(),
+        offset_for_leader_epoch_api(),
+        produce_api(),
+        sync_group_api(),
+    };
+    std::ranges::sort(all, {}, &Api::key);
+    return all;
+  }();
+  return apis;
+}
+
+const Api* find_api(protocol::ApiKey key) {
+  const auto apis = served_apis();
+  const auto found = std::ranges::lower_bound(apis, key, {}, &Api::key);
+  return found == apis.end() || found->key != key ? nullptr : &*found;
+}
+
+}  // namespace mini_broker

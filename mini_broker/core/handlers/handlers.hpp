@@ -1,0 +1,29 @@
+#pragma once
+
+#include "mini_broker/core/wire/api.hpp"
+
+// One function for each API, defined in the file of that name.
+namespace mini_broker {
+
+Api alter_partition_reassignments_api();
+Api api_versions_api();
+Api create_topics_api();
+Api describe_groups_api();
+Api elect_leaders_api();
+Api fetch_api();
+Api find_coordinator_api();
+Api heartbeat_api();
+Api init_producer_id_api();
+Api join_group_api();
+Api leave_group_api();
+Api list_groups_api();
+Api list_offsets_api();
+Api list_partition_reassignments_api();
+Api metadata_api();
+Api offset_commit_api();
+Api offset_fetch_api();
+Api offset_for_leader_epoch_api();
+Api produce_api();
+Api sync_group_api();
+
+}  // namespace mini_broker

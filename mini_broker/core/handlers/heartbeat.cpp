@@ -1,0 +1,49 @@
+#include "protocol/messages/heartbeat.hpp"
+
+#include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/handlers/group_requests.hpp"
+#include "mini_broker/core/handlers/handlers.hpp"
+
+namespace mini_broker {
+namespace {
+
+// A client hears of a rebalance only in a heartbeat's reply. Where it is safe, the reply is parked
+// until there is something to say.
+class HeartbeatCall final : public Exchange<protocol::HeartbeatRequest> {
+ public:
+  using Exchange::Exchange;
+
+  void handle() override {
+    const FoundClassic found = find_classic_group(*this, request.group_id);
+    const ErrorCode error = verdict(found);
+    if (found.classic == nullptr ||
+        (error != ErrorCode::none && error != ErrorCode::rebalance_in_progress)) {
+      return reply(error);
+    }
+    Member& member = *found.group->find_member(request.member_id);
+    found.group->heard_from(member, origin.connection);
+    if (found.group->state() != GroupState::stable || !tolerates_parked_heartbeats(*this) ||
+        broker.connections.has_waiting(origin.connection)) {
+      return reply(error);
+    }
+    found.group->changed.add(park(arrived_at + member.session_timeout / 3, [this](Wake) {
+      reply(verdict(find_classic_group(*this, request.group_id)));
+    }));
+  }
+
+ private:
+  [[nodiscard]] ErrorCode verdict(const FoundClassic& found) const {
+    if (found.classic != nullptr) {
+      return found.classic->check_heartbeat(
+          {request.member_id, request.group_instance_id, request.generation_id});
+    }
+    // Kafka lets members carry on while it loads.
+    return found.error == ErrorCode::coordinator_load_in_progress ? ErrorCode::none : found.error;
+  }
+};
+
+}  // namespace
+
+Api heartbeat_api() { return api_of<HeartbeatCall>(); }
+
+}  // namespace mini_broker

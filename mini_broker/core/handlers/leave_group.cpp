@@ -1,0 +1,35 @@
+#include "protocol/messages/leave_group.hpp"
+
+#include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/handlers/group_requests.hpp"
+#include "mini_broker/core/handlers/handlers.hpp"
+
+namespace mini_broker {
+namespace {
+
+using protocol::LeaveGroupRequest;
+using protocol::LeaveGroupResponse;
+
+LeaveGroupResponse leave_group(Broker& /*broker*/, const Call& call,
+                               const LeaveGroupRequest& request) {
+  const FoundClassic found = find_classic_group(call, request.group_id);
+  if (found.classic == nullptr && found.error != ErrorCode::unknown_member_id) {
+    return {.error_code = found.error};
+  }
+  const auto leave = [&](const Identity& identity) {
+    return found.classic == nullptr ? found.error : found.classic->leave(identity);
+  };
+  if (call.version() < 3) return {.error_code = leave({request.member_id})};
+  LeaveGroupResponse reply;
+  for (const auto& member : request.members) {
+    reply.members.push_back({member.member_id, member.group_instance_id,
+                             leave({member.member_id, member.group_instance_id})});
+  }
+  return reply;
+}
+
+}  // namespace
+
+Api leave_group_api() { return api_of<LeaveGroupRequest, leave_group>(); }
+
+}  // namespace mini_broker

@@ -1,0 +1,90 @@
+#include "protocol/messages/metadata.hpp"
+
+#include <set>
+
+#include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/handlers/handlers.hpp"
+
+namespace mini_broker {
+namespace {
+
+using protocol::MetadataRequest;
+using protocol::MetadataResponse;
+
+MetadataResponse::Topic topic_metadata(TopicView view) {
+  MetadataResponse::Topic topic{.name = std::move(view.name), .topic_id = view.id};
+  topic.partitions.reserve(view.partitions.size());
+  for (PartitionView& partition : view.partitions) {
+    topic.partitions.push_back(
+        {.error_code =
+             partition.leader == no_leader ? ErrorCode::leader_not_available : ErrorCode::none,
+         .partition_index = static_cast<std::int32_t>(topic.partitions.size()),
+         .leader_id = partition.leader,
+         .leader_epoch = partition.leader_epoch,
+         .replica_nodes = std::move(partition.replicas),
+         .isr_nodes = std::move(partition.in_sync),
+         .offline_replicas = std::move(partition.offline)});
+  }
+  return topic;
+}
+
+MetadataResponse::Topic named_metadata(Broker& broker, const Call& call, const std::string& name,
+                                       bool may_create) {
+  if (auto view = broker.metadata.topic(call.origin.client, name)) {
+    return topic_metadata(std::move(*view));
+  }
+  const Config& config = broker.config;
+  const ErrorCode naming = broker.topics.check_new_name(name).code;
+  if (naming == ErrorCode::invalid_topic_exception) return {.error_code = naming, .name = name};
+  // Kafka would report the topic as unknown once more while it is created. Answering at once is
+  // what a client that asked a moment later would see, and spares every client its retry delay.
+  if (may_create && config.flag("auto.create.topics.enable") &&
+      !broker.topics.try_create(name, static_cast<int>(config.number("num.partitions")),
+                                static_cast<int>(config.number("default.replication.factor")),
+                                {})) {
+    return named_metadata(broker, call, name, false);
+  }
+  return {.error_code = ErrorCode::unknown_topic_or_partition, .name = name};
+}
+
+MetadataResponse metadata(Broker& broker, const Call& call, const MetadataRequest& request) {
+  MetadataResponse reply{.cluster_id = broker.ids.cluster_id()};
+  for (const int node : broker.nodes.running()) {
+    reply.brokers.push_back(
+        {node, broker.nodes.host(), broker.nodes.port(call.origin.address_owner, node)});
+  }
+  if (!reply.brokers.empty()) reply.controller_id = reply.brokers.front().node_id;
+
+  if (!request.topics || (call.version() == 0 && request.topics->empty())) {
+    for (const auto& [name, topic] : broker.topics.all()) {
+      if (auto view = broker.metadata.topic(call.origin.client, name)) {
+        reply.topics.push_back(topic_metadata(std::move(*view)));
+      }
+    }
+    return reply;
+  }
+  std::set<std::string> answered;
+  for (const auto& wanted : *request.topics) {
+    const bool by_id = !wanted.topic_id.is_zero();
+    if (call.version() < 12 && (by_id || !wanted.name)) {
+      return error_response(request, ErrorCode::invalid_request);
+    }
+    const TopicState* known = by_id ? broker.topics.find(wanted.topic_id) : nullptr;
+    if (by_id && known == nullptr) {
+      reply.topics.push_back({.error_code = ErrorCode::unknown_topic_id,
+                              .name = std::nullopt,
+                              .topic_id = wanted.topic_id});
+      continue;
+    }
+    const std::string name = by_id ? known->name : wanted.name.value_or("");
+    if (!answered.insert(name).second) continue;
+    reply.topics.push_back(named_metadata(broker, call, name, request.allow_auto_topic_creation));
+  }
+  return reply;
+}
+
+}  // namespace
+
+Api metadata_api() { return api_of<MetadataRequest, metadata>(); }
+
+}  // namespace mini_broker

@@ -1,0 +1,225 @@
+#include "protocol/messages/produce.hpp"
+
+#include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/handlers/leader_hints.hpp"
+#include "mini_broker/core/topology/replication.hpp"
+
+namespace mini_broker {
+namespace {
+
+using protocol::ProduceRequest;
+using protocol::ProduceResponse;
+
+class ProduceCall final : public Exchange<ProduceRequest> {
+ public:
+  using Exchange::Exchange;
+
+  std::optional<Moment> moment_before() override {
+    if (!broker.rules.watching("about_to_append")) return std::nullopt;
+    Moment before = moment("about_to_append");
+    before.transactional_id = request.transactional_id.value_or("");
+    for (const auto& topic : request.topic_data) {
+      for (const auto& data : topic.partition_data) {
+        const Partition* partition = locate(topic, data).partition;
+        if (partition == nullptr || injected_error(partition->id) != ErrorCode::none) continue;
+        protocol::BatchHeader batch;
+        if (check(*partition, data, batch) || partition->producers.duplicate_of(batch)) continue;
+        const std::int64_t first = partition->log.end();
+        before.targets.push_back({partition->id, first, first + batch.last_offset_delta});
+      }
+    }
+    if (before.targets.empty()) return std::nullopt;
+    return before;
+  }
+
+  void handle() override {
+    wants_reply = request.acks != 0;
+    if (request.acks < -1 || request.acks > 1) return reply(ErrorCode::invalid_required_acks);
+    // Writes point into the reply, so it must not grow afterwards.
+    response.responses.reserve(request.topic_data.size());
+    for (auto& topic : request.topic_data) {
+      auto& answers =
+          response.responses.emplace_back(ProduceResponse::Topic{topic.name, topic.topic_id})
+              .partition_responses;
+      answers.reserve(topic.partition_data.size());
+      for (auto& data : topic.partition_data) {
+        produce(locate(topic, data), data,
+                answers.emplace_back(ProduceResponse::Partition{.index = data.index}));
+      }
+    }
+    // Closing is all that a producer with acks=0 can be told.
+    closes_connection = !wants_reply && reply_error() != ErrorCode::none;
+    on_outcome = [this](ErrorCode outcome) {
+      note_unacknowledged(outcome);
+      return std::nullopt;
+    };
+    if (broker.rules.watching("appended")) announce_appends();
+    await_replicas(false);
+  }
+
+ private:
+  struct Write {
+    TopicPartition partition;
+    int leader_epoch = 0;
+    Appended stored;  // Its event is 0 if an idempotent producer had stored it before.
+    protocol::Bytes batch;
+    ProduceResponse::Partition* answer = nullptr;
+    bool settled = false;
+  };
+
+  Located locate(const ProduceRequest::Topic& topic, const ProduceRequest::Partition& data) {
+    return broker.topics.locate(topic.name, topic.topic_id, version() >= 13, data.index);
+  }
+
+  // Whether the partition would take the batch. Fills in its header.
+  Refusal check(const Partition& partition, const ProduceRequest::Partition& data,
+                protocol::BatchHeader& header_out) const {
+    if (const ErrorCode error = partition.check_access(origin.node, -1); error != ErrorCode::none) {
+      return {error};
+    }
+    const protocol::Bytes batch = data.records.value_or(protocol::Bytes{});
+    if (request.acks == -1 && !partition.has_enough_in_sync())
+      return {ErrorCode::not_enough_replicas};
+    if (std::cmp_greater(batch.size(), partition.policy->max_batch_bytes)) {
+      return {ErrorCode::message_too_large};
+    }
+    protocol::BatchCheck checked = protocol::check_batch(batch);
+    if (checked.error != ErrorCode::none) return {checked.error, std::move(checked.reason)};
+    header_out = checked.header;
+    if (header_out.compression == protocol::Compression::zstd && version() < 7) {
+      return {ErrorCode::unsupported_compression_type};
+    }
+    if (checked.has_null_key && partition.policy->compacts) {
+      return {ErrorCode::invalid_record, "a compacted topic takes no record without a key"};
+    }
+    if (header_out.transactional) return {ErrorCode::invalid_txn_state};
+    if (partition.producers.duplicate_of(header_out)) return {};
+    return partition.producers.check(header_out);
+  }
+
+  void produce(Located found, ProduceRequest::Partition& data, ProduceResponse::Partition& answer) {
+    if (found.partition == nullptr) return refuse_write(answer, nullptr, {found.error});
+    Partition& partition = *found.partition;
+    protocol::BatchHeader batch;
+    Refusal refusal{injected_error(partition.id)};
+    if (!refusal) refusal = check(partition, data, batch);
+    if (refusal) return refuse_write(answer, &partition, std::move(refusal));
+
+    Write write{
+        .partition = partition.id, .leader_epoch = partition.leader_epoch, .answer = &answer};
+    if (const auto earlier = partition.producers.duplicate_of(batch)) {
+      write.stored = {earlier->first_offset, earlier->last_offset};
+      batch.max_timestamp = earlier->timestamp;
+    } else {
+      write.batch = std::move(*data.records);
+      write.stored = store(partition, write.batch, batch);
+    }
+    answer.base_offset = write.stored.first;
+    answer.log_start_offset = partition.log.start();
+    if (partition.policy->log_append_time) answer.log_append_time_ms = batch.max_timestamp;
+    writes_.push_back(std::move(write));
+  }
+
+  Appended store(Partition& partition, protocol::Bytes& bytes, protocol::BatchHeader& batch) {
+    const bool broker_time = partition.policy->log_append_time;
+    if (broker_time) batch.max_timestamp = broker.clock.now_ms();
+    if (broker_time || protocol::read_batch_header(bytes).max_timestamp != batch.max_timestamp) {
+      protocol::set_max_timestamp(bytes, batch.max_timestamp, broker_time);
+    }
+    const Appended stored = append_batch(broker, partition, bytes, batch, origin.client);
+    if (const auto repeat = partition.retries.find_repeat(origin.client, bytes)) {
+      record(EventKind::append_repeated, partition.id,
+             {repeat->first, repeat->last, repeat->original_event}, ErrorCode::none);
+    }
+    return stored;
+  }
+
+  void refuse_write(ProduceResponse::Partition& answer, const Partition* partition,
+                    Refusal refusal) {
+    answer.error_code = refusal.code;
+    answer.base_offset = -1;
+    if (!refusal.reason.empty()) answer.error_message = std::move(refusal.reason);
+    if (partition != nullptr && refusal.code == ErrorCode::not_leader_or_follower &&
+        version() >= 10) {
+      answer.current_leader = hint_at_leader(*this, *partition, response.node_endpoints);
+    }
+  }
+
+  void announce_appends() {
+    Moment after = moment("appended");
+    after.transactional_id = request.transactional_id.value_or("");
+    for (const Write& write : writes_) {
+      if (write.stored.event == 0) continue;
+      after.targets.push_back({write.partition, write.stored.first, write.stored.last});
+    }
+    if (!after.targets.empty()) moment_after = std::move(after);
+  }
+
+  // With acks=all, the reply waits until the high watermark has passed every write.
+  void await_replicas(bool timed_out) {
+    std::vector<Partition*> behind;
+    for (Write& write : writes_) {
+      if (request.acks != -1 || write.settled) continue;
+      Partition* partition = broker.topics.find(write.partition);
+      ErrorCode error = ErrorCode::none;
+      if (partition == nullptr) {
+        error = ErrorCode::unknown_topic_or_partition;
+      } else if (partition->leader != origin.node ||
+                 partition->log.end_of_epoch(write.leader_epoch).end <= write.stored.last) {
+        error = ErrorCode::not_leader_or_follower;
+      } else if (partition->high_watermark > write.stored.last) {
+        if (!partition->has_enough_in_sync()) error = ErrorCode::not_enough_replicas_after_append;
+      } else if (timed_out) {
+        error = ErrorCode::request_timed_out;
+      } else {
+        behind.push_back(partition);
+        continue;
+      }
+      write.settled = true;
+      if (error != ErrorCode::none) refuse_write(*write.answer, partition, {error});
+    }
+    if (behind.empty()) return send_reply();
+
+    const auto& waker = park(std::nullopt, [this](Wake) { await_replicas(false); });
+    for (Partition* partition : behind) partition->changed.add(waker);
+    if (!timeout.remaining()) {
+      timeout = broker.clock.after(Millis{request.timeout_ms}, [this] { await_replicas(true); });
+    }
+    // A rule at `appended` must not have to wait for the replicas.
+    if (moment_after) broker.rules.raise(*std::exchange(moment_after, std::nullopt));
+  }
+
+  void note_unacknowledged(ErrorCode outcome) {
+    for (const Write& write : writes_) {
+      const ErrorCode error = outcome != ErrorCode::none ? outcome : write.answer->error_code;
+      if (write.stored.event == 0 || (error == ErrorCode::none && wants_reply)) continue;
+      Partition* partition = broker.topics.find(write.partition);
+      if (wants_reply && partition != nullptr && partition->log.end() > write.stored.first) {
+        partition->retries.suspect(origin.client, write.batch, write.stored.event);
+      }
+      record(EventKind::append_unacknowledged, write.partition, write.stored,
+             wants_reply ? error : ErrorCode::none);
+    }
+  }
+
+  void record(EventKind kind, const TopicPartition& partition, Appended records, ErrorCode error) {
+    broker.journal.add({.kind = kind,
+                        .partition = partition.partition,
+                        .client = origin.client,
+                        .topic = partition.topic,
+                        .first = records.first,
+                        .last = records.last,
+                        .cause = records.event,
+                        .error = error == ErrorCode::none ? "" : std::string(name_of(error)),
+                        .detail = wants_reply ? "" : "acks=0"});
+  }
+
+  std::vector<Write> writes_;
+};
+
+}  // namespace
+
+Api produce_api() { return api_of<ProduceCall>(true); }
+
+}  // namespace mini_broker

@@ -1,0 +1,33 @@
+#include "protocol/messages/sync_group.hpp"
+
+#include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/handlers/group_requests.hpp"
+#include "mini_broker/core/handlers/handlers.hpp"
+
+namespace mini_broker {
+namespace {
+
+class SyncGroupCall final : public SyncCall {
+ public:
+  using Exchange::Exchange;
+
+  std::optional<Moment> moment_before() override {
+    const FoundClassic found = find_classic_group(*this, request.group_id);
+    if (found.classic == nullptr || !found.classic->would_assign(request)) return std::nullopt;
+    return member_moment(*this, "about_to_assign", request.group_id, request.member_id);
+  }
+
+  void handle() override {
+    const FoundClassic found = find_classic_group(*this, request.group_id);
+    if (found.classic != nullptr) return found.classic->sync(*this);
+    // A coordinator that is loading has lost the rebalance, so the member must join again.
+    reply(found.error == ErrorCode::coordinator_load_in_progress ? ErrorCode::rebalance_in_progress
+                                                                 : found.error);
+  }
+};
+
+}  // namespace
+
+Api sync_group_api() { return api_of<SyncGroupCall>(); }
+
+}  // namespace mini_broker

@@ -1,0 +1,48 @@
+#include "mini_broker/core/log/retry_detector.hpp"
+
+#include <functional>
+
+#include <fmt/format.h>
+
+#include "protocol/record_batch.hpp"
+
+namespace mini_broker {
+namespace {
+
+std::size_t fingerprint(const protocol::Record& record, bool broker_set_the_time) {
+  const std::hash<std::optional<std::string>> hash;
+  return hash(fmt::format("{} {} {}", broker_set_the_time ? 0 : record.timestamp, hash(record.key),
+                          hash(record.value)));
+}
+
+}  // namespace
+
+void RetryDetector::suspect(const std::string& client, const protocol::Bytes& batch,
+                            std::int64_t event) {
+  Suspects& suspects = suspects_[client];
+  suspects.batches_to_watch = 1000;
+  const bool broker_time = protocol::read_batch_header(batch).log_append_time;
+  for (const auto& record : protocol::read_records(batch)) {
+    suspects.events_by_record.emplace(fingerprint(record, broker_time), event);
+  }
+}
+
+std::optional<RetryDetector::Repeat> RetryDetector::find_repeat(const std::string& client,
+                                                                const protocol::Bytes& batch) {
+  const auto found = suspects_.find(client);
+  if (found == suspects_.end()) return std::nullopt;
+  auto& [events, batches_to_watch] = found->second;
+  const bool broker_time = protocol::read_batch_header(batch).log_append_time;
+  std::optional<Repeat> repeat;
+  for (const auto& record : protocol::read_records(batch)) {
+    const auto original = events.find(fingerprint(record, broker_time));
+    if (original == events.end()) continue;
+    if (!repeat) repeat = Repeat{.first = record.offset, .original_event = original->second};
+    repeat->last = record.offset;
+    events.erase(original);
+  }
+  if (events.empty() || --batches_to_watch == 0) suspects_.erase(found);
+  return repeat;
+}
+
+}  // namespace mini_broker

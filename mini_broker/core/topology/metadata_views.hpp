@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "protocol/uuid.hpp"
+
+namespace mini_broker {
+
+class Broker;
+struct TopicState;
+
+struct PartitionView {
+  int leader = -1;
+  int leader_epoch = 0;
+  std::vector<int> replicas;
+  std::vector<int> in_sync;
+  std::vector<int> offline;
+};
+
+struct TopicView {
+  std::string name;
+  protocol::Uuid id;
+  std::vector<PartitionView> partitions;
+};
+
+// The topics as each client is told of them: as they are, or as they were.
+class MetadataViews {
+ public:
+  explicit MetadataViews(Broker& broker) : broker_(broker) {}
+
+  [[nodiscard]] std::optional<TopicView> topic(const std::string& client,
+                                               const std::string& name) const;
+
+  // An empty name stands for every client.
+  void freeze(const std::string& client);
+  void thaw(const std::string& client);
+  [[nodiscard]] std::vector<std::string> blockers() const;
+
+ private:
+  [[nodiscard]] TopicView view_of(const TopicState& topic) const;
+
+  Broker& broker_;
+  std::map<std::string, std::map<std::string, TopicView>> frozen_;
+};
+
+}  // namespace mini_broker

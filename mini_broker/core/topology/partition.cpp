@@ -1,0 +1,50 @@
+#include "mini_broker/core/topology/partition.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+namespace mini_broker {
+
+Replica* Partition::replica_on(int node) {
+  const auto found = std::ranges::find(replicas, node, &Replica::node);
+  return found == replicas.end() ? nullptr : &*found;
+}
+
+const Replica* Partition::replica_on(int node) const {
+  const auto found = std::ranges::find(replicas, node, &Replica::node);
+  return found == replicas.end() ? nullptr : &*found;
+}
+
+std::vector<int> Partition::replica_nodes() const {
+  std::vector<int> nodes;
+  nodes.reserve(replicas.size());
+  for (const Replica& replica : replicas) nodes.push_back(replica.node);
+  return nodes;
+}
+
+std::vector<int> Partition::in_sync_nodes() const {
+  std::vector<int> nodes;
+  for (const Replica& replica : replicas) {
+    if (replica.in_sync) nodes.push_back(replica.node);
+  }
+  return nodes;
+}
+
+int Partition::replication_factor() const {
+  return static_cast<int>(reassignment ? reassignment->target.size() : replicas.size());
+}
+
+bool Partition::has_enough_in_sync() const {
+  // Kafka caps the setting at the replication factor.
+  return std::ranges::count(replicas, true, &Replica::in_sync) >=
+         std::min<std::int64_t>(policy->min_in_sync, std::ssize(replicas));
+}
+
+ErrorCode Partition::check_access(int node, int epoch, bool any_replica) const {
+  if (replica_on(node) == nullptr) return ErrorCode::not_leader_or_follower;
+  if (epoch != -1 && epoch < leader_epoch) return ErrorCode::fenced_leader_epoch;
+  if (epoch > leader_epoch) return ErrorCode::unknown_leader_epoch;
+  return any_replica || node == leader ? ErrorCode::none : ErrorCode::not_leader_or_follower;
+}
+
+}  // namespace mini_broker

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <mini_broker/points.hpp>
+
+#include "mini_broker/core/base/errors.hpp"
+#include "mini_broker/core/base/tasks.hpp"
+#include "mini_broker/core/base/timers.hpp"
+#include "mini_broker/core/groups/reader.hpp"
+#include "mini_broker/core/log/log.hpp"
+#include "mini_broker/core/log/producer_states.hpp"
+#include "mini_broker/core/log/retry_detector.hpp"
+
+namespace mini_broker {
+
+constexpr int no_leader = -1;
+
+// The settings of a topic that take effect, parsed.
+struct TopicPolicy {
+  std::int64_t min_in_sync = 1;
+  std::int64_t max_batch_bytes = 0;
+  std::int64_t retention_ms = -1;
+  std::int64_t retention_bytes = -1;
+  bool deletes = true;
+  bool compacts = false;
+  bool log_append_time = false;
+  bool unclean_election = false;
+};
+
+// Replication is modelled: a replica is how much of the one log it has.
+struct Replica {
+  int node = 0;
+  bool in_sync = true;
+  std::int64_t end = 0;
+  bool lagging = false;
+  // Runs while an in-sync replica is behind.
+  Timer lag_limit;
+};
+
+struct Reassignment {
+  std::vector<int> target;
+  std::vector<int> adding;
+  std::vector<int> removing;
+  Stage stage = Stage::replicas_added;
+  std::optional<Stage> stop_at;
+  // Alive while a rule holds the stage that was reached last.
+  std::weak_ptr<const void> pause;
+  bool moved_leader = false;
+};
+
+struct Partition {
+  TopicPartition id;
+  const TopicPolicy* policy = nullptr;
+  Log log;
+  ProducerStates producers;
+  RetryDetector retries;
+  std::vector<Replica> replicas;
+  int leader = no_leader;
+  int leader_epoch = 0;
+  std::int64_t high_watermark = 0;
+  std::optional<Reassignment> reassignment;
+  // The clients that read it for a group, by name.
+  std::map<std::string, Reader> readers;
+  // The high watermark, the leader or the log start moved.
+  Signal changed;
+
+  [[nodiscard]] Replica* replica_on(int node);
+  [[nodiscard]] const Replica* replica_on(int node) const;
+  [[nodiscard]] std::vector<int> replica_nodes() const;
+  [[nodiscard]] std::vector<int> in_sync_nodes() const;
+  // During a reassignment, that of its target.
+  [[nodiscard]] int replication_factor() const;
+  [[nodiscard]] bool has_enough_in_sync() const;
+
+  // Kafka's answer to a request on this node that needs the leader, or with `any_replica` any
+  // replica. An epoch of -1 is not checked.
+  [[nodiscard]] ErrorCode check_access(int node, int epoch, bool any_replica = false) const;
+};
+
+}  // namespace mini_broker

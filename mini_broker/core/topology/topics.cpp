@@ -1,0 +1,198 @@
+#include "mini_broker/core/topology/topics.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/topology/replication.hpp"
+
+namespace mini_broker {
+namespace {
+
+Partition* partition_of(TopicState* topic, int index) {
+  if (topic == nullptr || index < 0 || index >= std::ssize(topic->partitions)) return nullptr;
+  return topic->partitions[static_cast<std::size_t>(index)].get();
+}
+
+// Kafka's metrics cannot tell '.' from '_', so it refuses names that differ only there.
+std::string metric_name(std::string name) {
+  std::ranges::replace(name, '.', '_');
+  return name;
+}
+
+}  // namespace
+
+TopicState* Topics::find(std::string_view name) {
+  const auto found = topics_.find(name);
+  return found == topics_.end() ? nullptr : &found->second;
+}
+
+TopicState* Topics::find(const protocol::Uuid& id) {
+  const auto found = by_id_.find(id);
+  return found == by_id_.end() ? nullptr : found->second;
+}
+
+Partition* Topics::find(const TopicPartition& partition) {
+  return partition_of(find(partition.topic), partition.partition);
+}
+
+Located Topics::locate(std::string_view name, const protocol::Uuid& id, bool by_id, int partition) {
+  TopicState* topic = by_id ? find(id) : find(name);
+  if (topic == nullptr && by_id) return {.error = ErrorCode::unknown_topic_id};
+  if (Partition* found = partition_of(topic, partition)) return {.partition = found};
+  return {.error = ErrorCode::unknown_topic_or_partition};
+}
+
+TopicState& Topics::require(std::string_view name) {
+  TopicState* topic = find(name);
+  if (topic == nullptr)
+    refuse("there is no topic \"{}\"; the topics are {}", name, keys_of(topics_));
+  return *topic;
+}
+
+Partition& Topics::require(const TopicPartition& partition) {
+  TopicState& topic = require(partition.topic);
+  Partition* found = partition_of(&topic, partition.partition);
+  if (found == nullptr) {
+    refuse("there is no partition {}; {} has partitions 0 to {}", partition, topic.name,
+           topic.partitions.size() - 1);
+  }
+  return *found;
+}
+
+Refusal Topics::check_new_name(const std::string& name) const {
+  constexpr std::string_view legal =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-";
+  if (name.empty() || name == "." || name == ".." || name.size() > 249 ||
+      name.find_first_not_of(legal) != std::string::npos) {
+    return {ErrorCode::invalid_topic_exception,
+            fmt::format("\"{}\" is no topic name: use 1 to 249 ASCII letters, digits, '.', '_' "
+                        "and '-', and neither \".\" nor \"..\"",
+                        name.substr(0, 300))};
+  }
+  if (topics_.contains(name)) {
+    return {ErrorCode::topic_already_exists, fmt::format("Topic '{}' already exists.", name)};
+  }
+  if (const auto other = by_metric_name_.find(metric_name(name)); other != by_metric_name_.end()) {
+    return {ErrorCode::invalid_topic_exception,
+            fmt::format("topic \"{}\" collides with \"{}\": '.' and '_' count as one", name,
+                        other->second)};
+  }
+  return {};
+}
+
+Refusal Topics::check_shape(int partitions, int replicas) const {
+  if (partitions < 1) {
+    return {ErrorCode::invalid_partitions,
+            fmt::format("partitions is {}, but must be at least 1", partitions)};
+  }
+  const auto running = std::ssize(broker_.nodes.running());
+  if (replicas < 1 || replicas > running) {
+    return {ErrorCode::invalid_replication_factor,
+            fmt::format("replicas is {}, but must be from 1 to the {} running nodes", replicas,
+                        running)};
+  }
+  if (partition_count_ + static_cast<std::size_t>(partitions) > max_partitions) {
+    return {ErrorCode::policy_violation,
+            fmt::format("a cluster holds at most {} partitions", max_partitions)};
+  }
+  return {};
+}
+
+Refusal Topics::check_replicas(const std::vector<int>& nodes) const {
+  const auto invalid = [](std::string reason) {
+    return Refusal{ErrorCode::invalid_replica_assignment, std::move(reason)};
+  };
+  if (nodes.empty()) return invalid("the list of replicas is empty");
+  std::set<int> seen;
+  for (const int node : nodes) {
+    if (!broker_.nodes.exists(node)) {
+      return invalid(
+          fmt::format("there is no node {}; the nodes are 1 to {}", node, broker_.nodes.count()));
+    }
+    if (!seen.insert(node).second) {
+      return invalid(fmt::format("node {} is among the replicas twice", node));
+    }
+  }
+  return {};
+}
+
+Placement Topics::place(int first_partition, int count, int replicas) const {
+  const std::vector<int> nodes = broker_.nodes.running();
+  Placement placement;
+  for (int partition = first_partition; partition < first_partition + count; ++partition) {
+    auto& list = placement.emplace_back();
+    for (int i = 0; i < replicas; ++i) {
+      list.push_back(nodes[static_cast<std::size_t>(partition + i) % nodes.size()]);
+    }
+  }
+  return placement;
+}
+
+TopicState& Topics::create(const std::string& name, const Placement& placement, Settings settings) {
+  TopicState& topic = topics_[name];
+  topic.name = name;
+  topic.id = broker_.ids.new_topic_id();
+  by_id_[topic.id] = &topic;
+  by_metric_name_[metric_name(name)] = name;
+  configure(topic, std::move(settings));
+  add_partitions(topic, placement);
+  broker_.journal.add({.kind = EventKind::topic_created,
+                       .topic = name,
+                       .detail = fmt::format("{} partition{}", placement.size(),
+                                             placement.size() == 1 ? "" : "s")});
+  broker_.groups.topics_changed();
+  return topic;
+}
+
+void Topics::grow(TopicState& topic, const Placement& placement) {
+  add_partitions(topic, placement);
+  broker_.journal.add({.kind = EventKind::partitions_added,
+                       .topic = topic.name,
+                       .detail = fmt::format("now {} partitions", topic.partitions.size())});
+  broker_.groups.topics_changed();
+}
+
+void Topics::add_partitions(TopicState& topic, const Placement& placement) {
+  for (const auto& nodes : placement) {
+    auto partition = std::make_unique<Partition>();
+    partition->id = {topic.name, static_cast<int>(topic.partitions.size())};
+    partition->policy = &topic.policy;
+    for (const int node : nodes) {
+      const bool running = broker_.nodes.is_running(node);
+      partition->replicas.push_back({.node = node, .in_sync = running});
+      if (running && partition->leader == no_leader) partition->leader = node;
+    }
+    topic.partitions.push_back(std::move(partition));
+  }
+  partition_count_ += placement.size();
+}
+
+void Topics::configure(TopicState& topic, Settings settings) {
+  topic.settings = std::move(settings);
+  const Config& config = broker_.config;
+  const auto has = [&](std::string_view name, std::string_view word) {
+    return config.topic_text(topic.settings, name).find(word) != std::string_view::npos;
+  };
+  topic.policy = {
+      .min_in_sync = config.topic_number(topic.settings, "min.insync.replicas"),
+      .max_batch_bytes = config.topic_number(topic.settings, "max.message.bytes"),
+      .retention_ms = config.topic_number(topic.settings, "retention.ms"),
+      .retention_bytes = config.topic_number(topic.settings, "retention.bytes"),
+      .deletes = has("cleanup.policy", "delete"),
+      .compacts = has("cleanup.policy", "compact"),
+      .log_append_time = has("message.timestamp.type", "LogAppendTime"),
+      .unclean_election = config.topic_flag(topic.settings, "unclean.leader.election.enable")};
+  for (const auto& partition : topic.partitions) replicate(broker_, *partition);
+}
+
+Refusal Topics::try_create(const std::string& name, int partitions, int replicas,
+                           Settings settings) {
+  if (Refusal refusal = check_new_name(name)) return refusal;
+  if (Refusal refusal = check_topic_settings(settings)) return refusal;
+  if (Refusal refusal = check_shape(partitions, replicas)) return refusal;
+  create(name, place(0, partitions, replicas), std::move(settings));
+  return {};
+}
+
+}  // namespace mini_broker

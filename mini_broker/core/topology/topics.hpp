@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "mini_broker/core/topology/partition.hpp"
+#include "protocol/uuid.hpp"
+
+namespace mini_broker {
+
+class Broker;
+
+constexpr std::size_t max_partitions = 1'000'000;
+
+// The nodes of each partition's replicas, the preferred leader first.
+using Placement = std::vector<std::vector<int>>;
+
+struct TopicState {
+  std::string name;
+  protocol::Uuid id;
+  Settings settings;
+  TopicPolicy policy;
+  std::vector<std::unique_ptr<Partition>> partitions;
+};
+
+// A partition that a request names, or Kafka's error for the name.
+struct Located {
+  Partition* partition = nullptr;
+  ErrorCode error = ErrorCode::none;
+};
+
+// The topics of a cluster. Keep names, not pointers, across inputs.
+class Topics {
+ public:
+  explicit Topics(Broker& broker) : broker_(broker) {}
+
+  [[nodiscard]] std::map<std::string, TopicState, std::less<>>& all() { return topics_; }
+  [[nodiscard]] TopicState* find(std::string_view name);
+  [[nodiscard]] TopicState* find(const protocol::Uuid& id);
+  [[nodiscard]] Partition* find(const TopicPartition& partition);
+  // Versions that carry an id leave the name empty.
+  [[nodiscard]] Located locate(std::string_view name, const protocol::Uuid& id, bool by_id,
+                               int partition);
+  // These throw UsageError with the valid choices.
+  TopicState& require(std::string_view name);
+  Partition& require(const TopicPartition& partition);
+
+  template <class Visit>
+  void each_partition(const Visit& visit) {
+    for (auto& [name, topic] : topics_) {
+      for (const auto& partition : topic.partitions) visit(*partition);
+    }
+  }
+
+  [[nodiscard]] Refusal check_new_name(const std::string& name) const;
+  [[nodiscard]] Refusal check_shape(int partitions, int replicas) const;
+  [[nodiscard]] Refusal check_replicas(const std::vector<int>& nodes) const;
+  // Spreads partitions over the running nodes: partition 0 prefers the first of them.
+  [[nodiscard]] Placement place(int first_partition, int count, int replicas) const;
+
+  // Each needs its checks to have passed.
+  TopicState& create(const std::string& name, const Placement& placement, Settings settings);
+  void grow(TopicState& topic, const Placement& placement);
+  void configure(TopicState& topic, Settings settings);
+
+  // Checks, and creates the topic if all is well.
+  Refusal try_create(const std::string& name, int partitions, int replicas, Settings settings);
+
+ private:
+  void add_partitions(TopicState& topic, const Placement& placement);
+
+  Broker& broker_;
+  std::map<std::string, TopicState, std::less<>> topics_;
+  std::map<protocol::Uuid, TopicState*> by_id_;
+  std::map<std::string, std::string> by_metric_name_;
+  std::size_t partition_count_ = 0;
+};
+
+}  // namespace mini_broker

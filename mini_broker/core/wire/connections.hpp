@@ -1,0 +1,78 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "mini_broker/core/wire/call.hpp"
+#include "protocol/bytes.hpp"
+
+namespace mini_broker {
+
+// Something for the sockets to do.
+struct Output {
+  enum class Kind {
+    send,
+    close,   // After what was sent before.
+    resume,  // The connection takes frames again.
+    listen,
+    stop_listening,
+  };
+
+  Kind kind = Kind::send;
+  ConnectionId connection = 0;
+  int node = 0;
+  std::vector<protocol::Bytes> chunks;
+};
+
+struct Connection {
+  Origin origin;
+  // What the client calls its software in ApiVersions.
+  std::string software;
+  // As in Kafka, one request is served at a time, and the rest wait behind it.
+  std::shared_ptr<Call> current;
+  std::deque<protocol::Bytes> waiting;
+};
+
+// The open connections and the order of requests on each.
+class Connections {
+ public:
+  explicit Connections(Broker& broker) : broker_(broker) {}
+
+  // Inputs from the sockets. `origin.client` is the address's owner, if it has one.
+  void opened(Origin origin);
+  void received(ConnectionId id, protocol::Bytes frame);
+  void closed(ConnectionId id);
+  [[nodiscard]] bool takes_frames(ConnectionId id) const;
+  [[nodiscard]] std::vector<Output>& outputs() { return outputs_; }
+
+  [[nodiscard]] Connection* find(ConnectionId id);
+  [[nodiscard]] bool is_open(ConnectionId id) const { return open_.contains(id); }
+  [[nodiscard]] const std::map<ConnectionId, Connection>& all() const { return open_; }
+  [[nodiscard]] bool ever_opened() const { return ever_opened_; }
+  // Whether a parked request must not wait, because another is behind it.
+  [[nodiscard]] bool has_waiting(ConnectionId id) const;
+
+  void send(ConnectionId id, std::vector<protocol::Bytes> chunks);
+  // The current request is over.
+  void serve_next(ConnectionId id);
+  // A request that has not reached its handler is lost with the connection.
+  void close(ConnectionId id);
+  // Closes a client's connections to one node, or with 0 to all. Returns how many.
+  int close_client(const std::string& client, int node = 0);
+  // Closes the connection for what it sent, and records why.
+  void reject(ConnectionId id, std::string cause);
+  void set_listening(int node, bool listening);
+
+ private:
+  void start(Connection& connection, const protocol::Bytes& frame);
+
+  Broker& broker_;
+  std::map<ConnectionId, Connection> open_;
+  std::vector<Output> outputs_;
+  bool ever_opened_ = false;
+};
+
+}  // namespace mini_broker
