@@ -26,6 +26,8 @@ lint       clang-format-14     has_program clang-format-14
 lint       clang-tidy-22       has_program clang-tidy-22
 lint       python3-venv        has_module ensurepip
 lint       git                 has_program git
+java       openjdk-17-jdk-headless has_program javac
+java       maven               has_program mvn
 packaging  git                 has_program git
 packaging  googletest          test -f ${GOOGLETEST_SOURCE:-/usr/src/googletest}/CMakeLists.txt
 TABLE
