@@ -33,13 +33,27 @@ Settings librdkafka_settings(const std::string& bootstrap, const std::string& id
   return settings;
 }
 
+// Under KIP-848 the broker names these two timers, and librdkafka rejects them.
+Settings librdkafka_consumer_protocol_settings(const std::string& bootstrap, const std::string& id,
+                                               bool debug) {
+  Settings settings = librdkafka_settings(bootstrap, id, debug);
+  settings.erase("heartbeat.interval.ms");
+  settings.erase("session.timeout.ms");
+  settings["group.protocol"] = "consumer";
+  return settings;
+}
+
 }  // namespace
 
 Settings client_settings(const std::string& library, const std::string& bootstrap,
                          const std::string& id, bool debug) {
   if (id.empty()) refuse("the client's id is empty");
-  if (library != "librdkafka") refuse("unknown client \"{}\"; the choices are librdkafka", library);
-  return librdkafka_settings(bootstrap, id, debug);
+  if (library == "librdkafka") return librdkafka_settings(bootstrap, id, debug);
+  if (library == "librdkafka-consumer-protocol") {
+    return librdkafka_consumer_protocol_settings(bootstrap, id, debug);
+  }
+  refuse("unknown client \"{}\"; the choices are librdkafka, librdkafka-consumer-protocol",
+         library);
 }
 
 }  // namespace mini_broker
