@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -9,6 +10,9 @@ namespace mini_broker {
 
 // The text with control characters and invalid UTF-8 escaped, safe to show on a terminal.
 std::string printable(std::string_view text);
+
+// "record 4" or "records 4-9".
+std::string describe_records(std::int64_t first, std::int64_t last);
 
 // "orders [0, 1], refunds [2]", or "nothing".
 std::string describe(const Partitions& partitions);

@@ -15,6 +15,8 @@ struct History {
   std::vector<Event> events;
   // How many older events were dropped at ClusterOptions::max_events.
   std::int64_t dropped = 0;
+  // Real time since the cluster started.
+  std::chrono::microseconds taken_at{};
 };
 
 // One line in the words of the domain, with control characters escaped.
