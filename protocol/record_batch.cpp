@@ -197,6 +197,17 @@ Bytes build_marker(int64_t producer_id, int16_t epoch, bool commit, int32_t coor
       {&marker, 1});
 }
 
+std::optional<Marker> read_marker(const Bytes& batch) {
+  const std::vector<Record> records = read_records(batch);
+  if (records.empty()) return std::nullopt;
+  // Both start with a version of two bytes.
+  const std::string key = records.front().key.value_or("");
+  const std::string value = records.front().value.value_or("");
+  if (key.size() < 4 || value.size() < 6) throw DecodeError("a transaction marker is too short");
+  return Marker{load_big_endian<int16_t>(key.data() + 2) == 1,
+                load_big_endian<int32_t>(value.data() + 2)};
+}
+
 std::vector<Bytes> split_batches(const Bytes& batches) {
   using namespace batch_layout;
   std::vector<Bytes> parts;

@@ -89,6 +89,14 @@ Bytes cut_batch(const Bytes& batch, int64_t last_offset);
 Bytes build_marker(int64_t producer_id, int16_t epoch, bool commit, int32_t coordinator_epoch,
                    int64_t timestamp);
 
+struct Marker {
+  bool commit = false;
+  int32_t coordinator_epoch = 0;
+};
+
+// What such a batch says. Nothing if it has no record.
+std::optional<Marker> read_marker(const Bytes& batch);
+
 // Slices batches that lie end to end. Drops a partial one at the end, which a fetch may have.
 std::vector<Bytes> split_batches(const Bytes& batches);
 

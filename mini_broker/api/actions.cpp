@@ -46,6 +46,22 @@ Action lose_commits(std::string group, TopicPartition partition, Record record) 
 
 Action expire_offsets(std::string group) { return Make("expire_offsets").group(std::move(group)); }
 
+Action abort_transaction(std::string transactional_id) {
+  return Make("abort_transaction").with("transactional_id", std::move(transactional_id));
+}
+
+Action fence_producer(std::string transactional_id) {
+  return Make("fence_producer").with("transactional_id", std::move(transactional_id));
+}
+
+Action move_transaction_coordinator(std::string transactional_id, std::optional<int> to,
+                                    std::string gate) {
+  return Make("move_transaction_coordinator")
+      .with("transactional_id", std::move(transactional_id))
+      .with("to", to)
+      .with("gate", std::move(gate));
+}
+
 Action move_leader() { return Make("move_leader"); }
 
 Action move_leader(TopicPartition partition, std::optional<int> to) {

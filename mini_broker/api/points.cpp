@@ -68,6 +68,22 @@ Point coordinator_moved(std::string group) {
   return Make("coordinator_moved").group(std::move(group));
 }
 
+Point about_to_commit_transaction(std::string transactional_id) {
+  return Make("about_to_commit_transaction").with("transactional_id", std::move(transactional_id));
+}
+
+Point transaction_committed(std::string transactional_id) {
+  return Make("transaction_committed").with("transactional_id", std::move(transactional_id));
+}
+
+Point about_to_abort_transaction(std::string transactional_id) {
+  return Make("about_to_abort_transaction").with("transactional_id", std::move(transactional_id));
+}
+
+Point transaction_aborted(std::string transactional_id) {
+  return Make("transaction_aborted").with("transactional_id", std::move(transactional_id));
+}
+
 Point reassignment(TopicPartition partition, std::optional<Stage> stage) {
   return Make("reassignment").at(std::move(partition)).with("stage", stage);
 }

@@ -17,6 +17,7 @@
 #include "mini_broker/core/topology/metadata_views.hpp"
 #include "mini_broker/core/topology/nodes.hpp"
 #include "mini_broker/core/topology/topics.hpp"
+#include "mini_broker/core/transactions/transactions.hpp"
 #include "mini_broker/core/wire/clients.hpp"
 #include "mini_broker/core/wire/connections.hpp"
 #include "mini_broker/faults/gates.hpp"
@@ -70,6 +71,7 @@ class Broker {
   Topics topics{*this};
   MetadataViews metadata{*this};
   Groups groups{*this};
+  Transactions transactions{*this};
   Connections connections{*this};
   Clients clients{*this};
   GateSet gates;

@@ -7,13 +7,18 @@
 namespace mini_broker {
 
 std::int64_t Rules::ceiling(Partition& partition, const std::string& client, std::int64_t offset,
-                            std::int64_t last) {
+                            std::int64_t last, bool read_committed) {
   const auto found = ceilings_.find(partition.id);
   if (found == ceilings_.end()) return last;
   const std::vector<std::string> groups = reading_groups(broker_, partition, client);
   for (DeclaredRule* rule : found->second) {
     const bool short_of_it = rule->stops_short && (rule->settling || offset < *rule->ceiling);
-    const std::int64_t limit = *rule->ceiling - (short_of_it ? 1 : 0);
+    // An application never sees a marker or an aborted record, so only a later one gets it to
+    // commit.
+    const std::string& point = rule->spec.when.name;
+    const std::int64_t limit = point == "about_to_commit" || point == "committed"
+                                   ? partition.first_shown_from(*rule->ceiling, read_committed)
+                                   : *rule->ceiling - (short_of_it ? 1 : 0);
     const Filter& filter = rule->filter;
     if (limit >= last || !is_armed(*rule) || (!filter.client.empty() && filter.client != client) ||
         (!filter.group.empty() && std::ranges::count(groups, filter.group) == 0)) {

@@ -104,9 +104,9 @@ Unmet is_drained(Broker& broker, const Arguments& given) {
     const TopicState* topic = broker.topics.find(name);
     if (topic == nullptr) return fmt::format("topic {} does not exist", name);
     for (const auto& partition : topic->partitions) {
-      const std::int64_t last = partition->log.end() - 1;
-      if (last < partition->log.start()) continue;
-      if (Unmet unmet = has_committed(*group, partition->id, last)) return unmet;
+      const auto last = partition->last_shown();
+      if (!last) continue;
+      if (Unmet unmet = has_committed(*group, partition->id, *last)) return unmet;
     }
   }
   return std::nullopt;
@@ -178,6 +178,8 @@ Moment moment_of(const Event& event) {
   moment.targets = {{{event.topic, event.partition},
                      commit ? 0 : event.first,
                      commit ? event.offset - 1 : event.last}};
+  if (commit || name_of(event.kind).starts_with("transaction_"))
+    moment.transactional_id = event.detail;
   if (event.kind == EventKind::reassignment)
     moment.stage = event.detail.substr(event.detail.rfind(' ') + 1);
   return moment;

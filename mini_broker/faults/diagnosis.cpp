@@ -92,6 +92,7 @@ std::vector<std::string> find_blockers(Broker& broker) {
   add_lines(lines, broker.gates.blockers());
   find_past_blockers(broker.journal, lines);
   for (const auto& [id, group] : broker.groups.all()) find_group_blockers(broker, group, lines);
+  add_lines(lines, broker.transactions.blockers());
   add_lines(lines, broker.clients.blockers());
   add_lines(lines, broker.rules.blockers());
   for (int node = 1; node <= broker.nodes.count(); ++node) {

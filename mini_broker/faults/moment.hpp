@@ -21,6 +21,10 @@ struct Target {
   std::int64_t last = -1;
 };
 
+inline Target covered_by_commit(const TopicPartition& partition, std::int64_t offset) {
+  return {partition, 0, offset > 0 ? offset - 1 : -1};
+}
+
 // One occurrence of a point, as rules see it.
 struct Moment {
   std::string_view point;

@@ -15,8 +15,9 @@ constexpr std::string_view commit_option = "fail_earlier_commits";
 std::vector<PointEntry> make_point_table() {
   const FieldNames append{"topic", "partition", "record", "client", "node", "transactional_id"};
   const FieldNames read{"group", "topic", "partition", "record", "client", "member", "node"};
-  const FieldNames commit{"group",  "topic",  "partition", "record",
-                          "client", "member", "node",      "generation"};
+  const FieldNames commit{"group",  "topic", "partition",  "record",          "client",
+                          "member", "node",  "generation", "transactional_id"};
+  const FieldNames transaction{"transactional_id", "client"};
   const FieldNames work{"group", "topic", "partition", "record", "client", "member"};
   const FieldNames member{"group", "member", "client", "generation"};
   const FieldNames group{"group", "generation"};
@@ -31,6 +32,10 @@ std::vector<PointEntry> make_point_table() {
       {{"committed", {}, commit}, Grip::reply, true, true},
       {{"processing", {}, work}, Grip::next_step, true, true},
       {{"processed", {}, work}, Grip::next_step, true, true},
+      {{"about_to_commit_transaction", {}, transaction}, Grip::reply},
+      {{"transaction_committed", {}, transaction}, Grip::reply, false, true},
+      {{"about_to_abort_transaction", {}, transaction}, Grip::reply},
+      {{"transaction_aborted", {}, transaction}, Grip::reply, false, true},
       {{"member_joining", {}, member}, Grip::reply},
       {{"rebalance_started", {}, group}, Grip::next_step, false, true},
       {{"about_to_assign", {}, member}, Grip::reply},

@@ -75,7 +75,7 @@ class Rules {
 
   // The last record up to `last` that this client may be sent, when it fetches at `offset`.
   std::int64_t ceiling(Partition& partition, const std::string& client, std::int64_t offset,
-                       std::int64_t last);
+                       std::int64_t last, bool read_committed);
   // Whether any lifted.
   bool lift_settled_ceilings();
   [[nodiscard]] std::vector<std::string> blockers() const;

@@ -66,6 +66,9 @@ constexpr Setting broker_table[] = {
     {"offsets.retention.minutes", Kind::int32, "10080", "", 1},
     {"replica.lag.time.max.ms", Kind::int32, "30000", "", 1},
     {"socket.request.max.bytes", Kind::int32, "104857600", "", 1},
+    {"transaction.max.timeout.ms", Kind::int32, "900000", "", 1},
+    {"transaction.version", Kind::text, "2", "", 0, "0 1 2 "},
+    {"transactional.id.expiration.ms", Kind::int32, "604800000", "", 1},
 };
 
 const Setting* setting_named(std::span<const Setting> table, std::string_view name) {

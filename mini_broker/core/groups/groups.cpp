@@ -1,22 +1,37 @@
 #include "mini_broker/core/groups/groups.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "mini_broker/core/broker.hpp"
 
 namespace mini_broker {
 
-int coordinator_for_key(Broker& broker, const std::string& key) {
+int internal_partition_for(const std::string& key) {
   constexpr int internal_partitions = 50;
   std::uint32_t hash = 0;
   for (const char letter : key) hash = 31 * hash + static_cast<unsigned char>(letter);
   const auto java_hash = std::int64_t{static_cast<std::int32_t>(hash)};
-  const int first = static_cast<int>(std::abs(java_hash) % internal_partitions);
+  return static_cast<int>(std::abs(java_hash) % internal_partitions);
+}
+
+int coordinator_for_key(Broker& broker, const std::string& key) {
+  const int first = internal_partition_for(key);
   for (int i = 0; i < broker.nodes.count(); ++i) {
     const int node = (first + i) % broker.nodes.count() + 1;
     if (broker.nodes.is_running(node)) return node;
   }
   return -1;
+}
+
+int next_coordinator(Broker& broker, int current, std::optional<int> to) {
+  std::vector<int> others = broker.nodes.running();
+  std::ranges::rotate(others, std::ranges::upper_bound(others, current));
+  if (others.empty()) refuse("no node is running");
+  // On a cluster of one, the same node loads its state anew.
+  const int node = to.value_or(others.front());
+  if (!broker.nodes.is_running(node)) refuse("node {} is stopped", node);
+  return node;
 }
 
 Group* Groups::find(const std::string& id) {

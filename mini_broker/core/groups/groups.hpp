@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 
 #include "mini_broker/core/groups/group.hpp"
@@ -51,7 +52,10 @@ class Groups {
   std::map<std::string, std::uint32_t> joins_;
 };
 
-// The node that leads the partition of Kafka's internal topic to which this key belongs.
+// The partition of Kafka's internal topic to which this key belongs, and the node that leads it.
+int internal_partition_for(const std::string& key);
 int coordinator_for_key(Broker& broker, const std::string& key);
+// Where an action moves a coordinator: `to`, else the next running node. Throws UsageError.
+int next_coordinator(Broker& broker, int current, std::optional<int> to);
 
 }  // namespace mini_broker

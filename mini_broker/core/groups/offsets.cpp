@@ -12,6 +12,42 @@ const CommittedOffset* Offsets::find(const TopicPartition& partition) const {
 }
 
 void Offsets::store(const TopicPartition& partition, CommittedOffset offset, Event event) {
+  if (const auto waiting = staged_.find(partition); waiting != staged_.end()) {
+    for (StagedOffset& staged : waiting->second) staged.overtaken = true;
+  }
+  write(partition, std::move(offset), std::move(event));
+}
+
+void Offsets::stage(StagedOffset staged) {
+  auto& waiting = staged_[staged.partition];
+  std::erase_if(waiting, [&](const StagedOffset& earlier) {
+    return earlier.producer_id == staged.producer_id;
+  });
+  waiting.push_back(std::move(staged));
+}
+
+bool Offsets::is_staged(const TopicPartition& partition) const {
+  return staged_.contains(partition);
+}
+
+std::vector<StagedOffset> Offsets::end_transaction(std::int64_t producer_id, bool commit) {
+  begin_request();
+  std::vector<StagedOffset> stored;
+  for (auto& [partition, waiting] : staged_) {
+    const auto own = std::ranges::find(waiting, producer_id, &StagedOffset::producer_id);
+    if (own == waiting.end()) continue;
+    if (commit && !own->overtaken) {
+      for (auto earlier = waiting.begin(); earlier != own; ++earlier) earlier->overtaken = true;
+      write(partition, own->offset, own->event);
+      stored.push_back(std::move(*own));
+    }
+    waiting.erase(own);
+  }
+  std::erase_if(staged_, [](const auto& entry) { return entry.second.empty(); });
+  return stored;
+}
+
+void Offsets::write(const TopicPartition& partition, CommittedOffset offset, Event event) {
   constexpr std::size_t changes_kept = 10'000;
   while (changes_.size() >= changes_kept && changes_.front().request != request_) {
     const std::int64_t oldest = changes_.front().request;
@@ -76,8 +112,13 @@ void Offsets::lose_requests(int count) {
 }
 
 void Offsets::remove_if(const Filter& goes, const std::string& cause) {
+  // A deletion takes staged offsets along, but nothing expires while a transaction holds it.
+  if (cause != "expired") {
+    std::erase_if(staged_,
+                  [&](const auto& entry) { return goes(entry.first, entry.second.back().offset); });
+  }
   const auto removed = std::erase_if(offsets_, [&](const auto& entry) {
-    if (!goes(entry.first, entry.second)) return false;
+    if (is_staged(entry.first) || !goes(entry.first, entry.second)) return false;
     journal_.add({.kind = EventKind::offset_expired,
                   .partition = entry.first.partition,
                   .group = group_,

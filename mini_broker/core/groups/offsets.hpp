@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <mini_broker/event.hpp>
 
@@ -20,6 +21,16 @@ struct CommittedOffset {
   std::int64_t committed_at_ms = 0;  // On the cluster clock.
 };
 
+// An offset that waits for the outcome of a transaction.
+struct StagedOffset {
+  std::int64_t producer_id = 0;
+  TopicPartition partition;
+  CommittedOffset offset;
+  Event event;
+  // A commit that came later has been stored, and Kafka keeps the later of the two.
+  bool overtaken = false;
+};
+
 // The committed offsets of one group, and enough of their past to lose some.
 class Offsets {
  public:
@@ -32,6 +43,11 @@ class Offsets {
   void begin_request() { ++request_; }
   // `event` says who commits. The rest of it is filled in here.
   void store(const TopicPartition& partition, CommittedOffset offset, Event event);
+
+  void stage(StagedOffset staged);
+  [[nodiscard]] bool is_staged(const TopicPartition& partition) const;
+  // Stores or drops what the producer has staged. Returns what it stored.
+  std::vector<StagedOffset> end_transaction(std::int64_t producer_id, bool commit);
 
   // How many of the latest requests must go to undo the first commit that covered this record.
   [[nodiscard]] std::optional<int> requests_since_covering(const TopicPartition& partition,
@@ -50,12 +66,14 @@ class Offsets {
     std::optional<CommittedOffset> before;
   };
 
+  void write(const TopicPartition& partition, CommittedOffset offset, Event event);
   [[nodiscard]] int requests_from(std::deque<Change>::const_iterator first) const;
 
   Journal& journal_;
   std::string group_;
   std::map<TopicPartition, CommittedOffset> offsets_;
   std::deque<Change> changes_;
+  std::map<TopicPartition, std::vector<StagedOffset>> staged_;  // Each in order of arrival.
   std::int64_t request_ = 0;
 };
 

@@ -30,6 +30,15 @@ bool is_software_word(const std::string& word) {
          });
 }
 
+// A feature that has the levels from 0 to `most`, and stands at `level`.
+void add_feature(ApiVersionsResponse& reply, int version, const std::string& name,
+                 std::int16_t most, std::int16_t level) {
+  // Before v4, clients fail on a range that starts at 0.
+  if (version >= 4) reply.supported_features.push_back({name, 0, most});
+  if (level > 0) reply.finalized_features.push_back({name, level, level});
+  reply.finalized_features_epoch = 1;
+}
+
 ApiVersionsResponse api_versions(Broker& broker, const Call& call,
                                  const ApiVersionsRequest& request) {
   if (call.version() >= 3 && !(is_software_word(request.client_software_name) &&
@@ -41,6 +50,8 @@ ApiVersionsResponse api_versions(Broker& broker, const Call& call,
   }
   ApiVersionsResponse reply;
   for (const Api& api : served_apis()) reply.api_keys.push_back(advertisement(api));
+  add_feature(reply, call.version(), "transaction.version", 2,
+              static_cast<std::int16_t>(broker.config.number("transaction.version")));
   return reply;
 }
 

@@ -28,6 +28,8 @@ class FetchCall final : public Exchange<FetchRequest> {
   }
 
  private:
+  [[nodiscard]] bool read_committed() const { return request.isolation_level != 0; }
+
   void attempt(Wake why) {
     read_all();
     first_attempt_ = false;
@@ -118,9 +120,9 @@ class FetchCall final : public Exchange<FetchRequest> {
     const Log& log = partition.log;
     const std::int64_t copied = partition.replica_on(origin.node)->end;
     answer.high_watermark = std::min(partition.high_watermark, copied);
-    answer.last_stable_offset = answer.high_watermark;
+    answer.last_stable_offset = std::min(partition.visible_end(true), copied);
     answer.log_start_offset = log.start();
-    if (request.isolation_level == 0) answer.aborted_transactions.reset();
+    if (!read_committed()) answer.aborted_transactions.reset();
 
     if (wanted.last_fetched_epoch >= 0) {
       const EpochEnd ended = log.end_of_epoch(wanted.last_fetched_epoch);
@@ -137,9 +139,10 @@ class FetchCall final : public Exchange<FetchRequest> {
     }
     if (first_attempt_) note_fetch(broker, partition, origin.client, wanted.fetch_offset);
     sources_.push_back(&partition);
-    if (withheld_ || wanted.fetch_offset >= answer.last_stable_offset) return ErrorCode::none;
+    const std::int64_t end = read_committed() ? answer.last_stable_offset : answer.high_watermark;
+    if (withheld_ || wanted.fetch_offset >= end) return ErrorCode::none;
     const std::int64_t last = broker.rules.ceiling(partition, origin.client, wanted.fetch_offset,
-                                                   answer.last_stable_offset - 1);
+                                                   end - 1, read_committed());
     return copy_batches(partition, wanted, last, answer);
   }
 
@@ -164,7 +167,12 @@ class FetchCall final : public Exchange<FetchRequest> {
       bytes_ += size;
       reached = std::min(batch.last, last);
     }
-    if (reached >= 0) reads_.push_back({partition.id, wanted.fetch_offset, reached});
+    if (reached < 0) return ErrorCode::none;
+    reads_.push_back({partition.id, wanted.fetch_offset, reached});
+    if (!read_committed()) return ErrorCode::none;
+    for (const auto& aborted : partition.producers.aborted_within(wanted.fetch_offset, reached)) {
+      answer.aborted_transactions->push_back({aborted.producer_id, aborted.first});
+    }
     return ErrorCode::none;
   }
 

@@ -12,7 +12,10 @@ using protocol::FindCoordinatorResponse;
 FindCoordinatorResponse::Coordinator coordinator_entry(Broker& broker, const Call& call,
                                                        int key_type, const std::string& key) {
   constexpr int group_key = 0;
-  const int node = key_type == group_key ? broker.groups.coordinator_of(key) : -1;
+  constexpr int transaction_key = 1;
+  int node = -1;
+  if (key_type == group_key) node = broker.groups.coordinator_of(key);
+  if (key_type == transaction_key) node = broker.transactions.coordinator_of(key);
   if (!broker.nodes.is_running(node)) {
     return {
         .key = key, .node_id = -1, .port = -1, .error_code = ErrorCode::coordinator_not_available};

@@ -8,11 +8,16 @@ namespace mini_broker {
 std::span<const Api> served_apis() {
   static const std::vector<Api> apis = [] {
     std::vector<Api> all{
+        add_offsets_to_txn_api(),
+        add_partitions_to_txn_api(),
         alter_partition_reassignments_api(),
         api_versions_api(),
         create_topics_api(),
         describe_groups_api(),
+        describe_producers_api(),
+        describe_transactions_api(),
         elect_leaders_api(),
+        end_txn_api(),
         fetch_api(),
         find_coordinator_api(),
         heartbeat_api(),
@@ -22,12 +27,14 @@ std::span<const Api> served_apis() {
         list_groups_api(),
         list_offsets_api(),
         list_partition_reassignments_api(),
+        list_transactions_api(),
         metadata_api(),
         offset_commit_api(),
         offset_fetch_api(),
         offset_for_leader_epoch_api(),
         produce_api(),
         sync_group_api(),
+        txn_offset_commit_api(),
     };
     std::ranges::sort(all, {}, &Api::key);
     return all;

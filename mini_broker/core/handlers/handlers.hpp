@@ -5,11 +5,16 @@
 // One function for each API, defined in the file of that name.
 namespace mini_broker {
 
+Api add_offsets_to_txn_api();
+Api add_partitions_to_txn_api();
 Api alter_partition_reassignments_api();
 Api api_versions_api();
 Api create_topics_api();
 Api describe_groups_api();
+Api describe_producers_api();
+Api describe_transactions_api();
 Api elect_leaders_api();
+Api end_txn_api();
 Api fetch_api();
 Api find_coordinator_api();
 Api heartbeat_api();
@@ -19,11 +24,13 @@ Api leave_group_api();
 Api list_groups_api();
 Api list_offsets_api();
 Api list_partition_reassignments_api();
+Api list_transactions_api();
 Api metadata_api();
 Api offset_commit_api();
 Api offset_fetch_api();
 Api offset_for_leader_epoch_api();
 Api produce_api();
 Api sync_group_api();
+Api txn_offset_commit_api();
 
 }  // namespace mini_broker

@@ -9,11 +9,30 @@ namespace {
 using protocol::InitProducerIdRequest;
 using protocol::InitProducerIdResponse;
 
-InitProducerIdResponse init_producer_id(Broker& broker, const Call& /*call*/,
+InitProducerIdResponse init_producer_id(Broker& broker, const Call& call,
                                         const InitProducerIdRequest& request) {
+  const auto refused = [&](ErrorCode error) -> InitProducerIdResponse {
+    return {.error_code = fenced_as_known(error, call.version() >= 4), .producer_epoch = -1};
+  };
+  const bool resumes = request.producer_id != -1;
+  if (resumes != (request.producer_epoch != -1)) return refused(ErrorCode::invalid_request);
   if (!request.transactional_id) return {.producer_id = broker.ids.new_producer_id()};
-  return error_response(request, request.transactional_id->empty() ? ErrorCode::invalid_request
-                                                                   : ErrorCode::not_coordinator);
+  const std::string& id = *request.transactional_id;
+  if (id.empty()) return refused(ErrorCode::invalid_request);
+  if (request.transaction_timeout_ms <= 0 ||
+      request.transaction_timeout_ms > broker.config.number("transaction.max.timeout.ms")) {
+    return refused(ErrorCode::invalid_transaction_timeout);
+  }
+  ErrorCode error = broker.transactions.check_coordinator(id, call.origin.node);
+  if (error != ErrorCode::none) return refused(error);
+
+  Transaction& transaction = broker.transactions.prepare(id);
+  transaction.proceed();
+  const ProducerEpoch held{request.producer_id, request.producer_epoch};
+  error = transaction.initialise(resumes ? std::optional(held) : std::nullopt,
+                                 Millis{request.transaction_timeout_ms});
+  if (error != ErrorCode::none) return refused(error);
+  return {.producer_id = transaction.producer().id, .producer_epoch = transaction.producer().epoch};
 }
 
 }  // namespace

@@ -25,8 +25,9 @@ bool is_known_query(std::int64_t timestamp, int version) {
          (timestamp >= earliest_pending_upload && version >= first_versions[-timestamp - 1]);
 }
 
-std::optional<TimedOffset> look_up_offset(const Partition& partition, std::int64_t timestamp) {
-  const std::int64_t visible_end = partition.high_watermark;
+std::optional<TimedOffset> look_up_offset(const Partition& partition, std::int64_t timestamp,
+                                          bool read_committed) {
+  const std::int64_t visible_end = partition.visible_end(read_committed);
   switch (timestamp) {
     case latest_offset:
       return TimedOffset{visible_end};
@@ -43,7 +44,7 @@ std::optional<TimedOffset> look_up_offset(const Partition& partition, std::int64
   }
 }
 
-ErrorCode list_offset(const Call& call, Partition& partition,
+ErrorCode list_offset(const Call& call, Partition& partition, bool read_committed,
                       const ListOffsetsRequest::Partition& wanted,
                       ListOffsetsResponse::Partition& answer) {
   ErrorCode error = call.injected_error(partition.id);
@@ -52,7 +53,7 @@ ErrorCode list_offset(const Call& call, Partition& partition,
   if (error != ErrorCode::none) return error;
   if (!is_known_query(wanted.timestamp, call.version())) return ErrorCode::unsupported_version;
 
-  const auto found = look_up_offset(partition, wanted.timestamp);
+  const auto found = look_up_offset(partition, wanted.timestamp, read_committed);
   // A new leader must not name an end that is below one that its predecessor named (KIP-207).
   const bool behind = partition.high_watermark < partition.log.end() &&
                       partition.log.epoch_at(partition.high_watermark) < partition.leader_epoch;
@@ -87,9 +88,10 @@ ListOffsetsResponse list_offsets(Broker& broker, const Call& call,
       if (mentions.at({topic.name, wanted.partition_index}) > 1) {
         answer.error_code = ErrorCode::invalid_request;
       } else {
-        answer.error_code = found.partition == nullptr
-                                ? found.error
-                                : list_offset(call, *found.partition, wanted, answer);
+        answer.error_code =
+            found.partition == nullptr
+                ? found.error
+                : list_offset(call, *found.partition, request.isolation_level != 0, wanted, answer);
       }
     }
   }

@@ -10,19 +10,29 @@ using protocol::OffsetFetchRequest;
 using protocol::OffsetFetchResponse;
 using WantedOffsets = std::optional<std::vector<OffsetFetchRequest::Topic>>;
 
-OffsetFetchResponse::Partition offset_entry(int index, const CommittedOffset* committed) {
-  if (committed == nullptr) return {.partition_index = index, .committed_offset = -1};
-  return {index, committed->offset, committed->leader_epoch, committed->metadata};
+OffsetFetchResponse::Partition offset_entry(const Group* group, const TopicPartition& partition,
+                                            bool require_stable) {
+  OffsetFetchResponse::Partition none{.partition_index = partition.partition,
+                                      .committed_offset = -1};
+  if (group == nullptr) return none;
+  if (require_stable && group->offsets.is_staged(partition)) {
+    none.error_code = ErrorCode::unstable_offset_commit;
+    return none;
+  }
+  const CommittedOffset* committed = group->offsets.find(partition);
+  if (committed == nullptr) return none;
+  return {partition.partition, committed->offset, committed->leader_epoch, committed->metadata};
 }
 
-std::vector<OffsetFetchResponse::Topic> all_offsets(Broker& broker, const Group* group) {
+std::vector<OffsetFetchResponse::Topic> all_offsets(Broker& broker, const Group* group,
+                                                    bool require_stable) {
   std::vector<OffsetFetchResponse::Topic> topics;
   if (group == nullptr) return topics;
   for (const auto& [partition, committed] : group->offsets.all()) {
     if (topics.empty() || topics.back().name != partition.topic) {
       topics.push_back({partition.topic, broker.topics.require(partition.topic).id});
     }
-    topics.back().partitions.push_back(offset_entry(partition.partition, &committed));
+    topics.back().partitions.push_back(offset_entry(group, partition, require_stable));
   }
   return topics;
 }
@@ -43,9 +53,10 @@ void note_offset_fetch(const Call& call, Partition& partition, const std::string
 
 std::vector<OffsetFetchResponse::Topic> offsets_of(Broker& broker, const Call& call,
                                                    const std::string& group_id,
-                                                   const WantedOffsets& wanted) {
+                                                   const WantedOffsets& wanted,
+                                                   bool require_stable) {
   const Group* group = broker.groups.find(group_id);
-  if (!wanted) return all_offsets(broker, group);
+  if (!wanted) return all_offsets(broker, group, require_stable);
   std::vector<OffsetFetchResponse::Topic> topics;
   for (const auto& topic : *wanted) {
     auto& answers =
@@ -53,13 +64,14 @@ std::vector<OffsetFetchResponse::Topic> offsets_of(Broker& broker, const Call& c
     for (const int index : topic.partition_indexes) {
       const Located found =
           broker.topics.locate(topic.name, topic.topic_id, call.version() >= 10, index);
-      const CommittedOffset* committed = group != nullptr && found.partition != nullptr
-                                             ? group->offsets.find(found.partition->id)
-                                             : nullptr;
-      answers.push_back(offset_entry(index, committed));
-      if (found.error == ErrorCode::unknown_topic_id) answers.back().error_code = found.error;
-      if (found.partition != nullptr)
-        note_offset_fetch(call, *found.partition, group_id, committed != nullptr);
+      const bool known = found.partition != nullptr;
+      auto& answer = answers.emplace_back(
+          offset_entry(known ? group : nullptr, {known ? found.partition->id.topic : "", index},
+                       require_stable));
+      if (found.error == ErrorCode::unknown_topic_id) answer.error_code = found.error;
+      if (known && answer.error_code == ErrorCode::none) {
+        note_offset_fetch(call, *found.partition, group_id, answer.committed_offset >= 0);
+      }
     }
   }
   return topics;
@@ -70,14 +82,16 @@ OffsetFetchResponse offset_fetch(Broker& broker, const Call& call,
   if (call.version() < 8) {
     const ErrorCode error = broker.groups.check_coordinator(request.group_id, call.origin.node);
     if (error != ErrorCode::none) return error_response(request, error);
-    return {.topics = offsets_of(broker, call, request.group_id, request.topics)};
+    return {.topics =
+                offsets_of(broker, call, request.group_id, request.topics, request.require_stable)};
   }
   OffsetFetchResponse reply;
   for (const auto& wanted : request.groups) {
     auto& answer = reply.groups.emplace_back(OffsetFetchResponse::Group{wanted.group_id});
     answer.error_code = broker.groups.check_coordinator(wanted.group_id, call.origin.node);
     if (answer.error_code == ErrorCode::none) {
-      answer.topics = offsets_of(broker, call, wanted.group_id, wanted.topics);
+      answer.topics =
+          offsets_of(broker, call, wanted.group_id, wanted.topics, request.require_stable);
     }
   }
   return reply;

@@ -93,9 +93,46 @@ class ProduceCall final : public Exchange<ProduceRequest> {
     if (checked.has_null_key && partition.policy->compacts) {
       return {ErrorCode::invalid_record, "a compacted topic takes no record without a key"};
     }
-    if (header_out.transactional) return {ErrorCode::invalid_txn_state};
+    if (header_out.transactional) {
+      if (Refusal refusal = check_transaction(partition, header_out)) return refusal;
+    }
     if (partition.producers.duplicate_of(header_out)) return {};
     return partition.producers.check(header_out);
+  }
+
+  [[nodiscard]] static bool continues_transaction(const Partition& partition,
+                                                  const protocol::BatchHeader& batch) {
+    const auto* known = partition.producers.find(batch.producer_id);
+    return known != nullptr && known->open_since && known->epoch == batch.producer_epoch;
+  }
+
+  // As in Kafka, the leader asks the coordinator only about a transaction's first write here.
+  [[nodiscard]] Refusal check_transaction(const Partition& partition,
+                                          const protocol::BatchHeader& batch) const {
+    using enum Transactions::Dialect;
+    if (!request.transactional_id) return {ErrorCode::transactional_id_authorization_failed};
+    if (continues_transaction(partition, batch)) return {};
+    const auto* known = partition.producers.find(batch.producer_id);
+    if (known != nullptr && batch.producer_epoch < known->epoch)
+      return partition.producers.check(batch);
+    const auto older = version() == 11 ? abortable : original;
+    const auto dialect = version() >= 12 ? implicit : older;
+    const ErrorCode error = broker.transactions.check_write(
+        *request.transactional_id, {batch.producer_id, batch.producer_epoch}, partition.id,
+        dialect);
+    if (error == ErrorCode::coordinator_load_in_progress ||
+        (error == ErrorCode::concurrent_transactions && dialect != implicit)) {
+      // The one error that every producer retries without looking for another leader.
+      return {ErrorCode::not_enough_replicas,
+              fmt::format("the transaction's coordinator answered {}", name_of(error))};
+    }
+    if (error == ErrorCode::invalid_txn_state)
+      return {error, "the partition was not added to the transaction"};
+    if (error == ErrorCode::none && dialect == implicit && known == nullptr &&
+        batch.base_sequence != 0) {
+      return {ErrorCode::out_of_order_sequence_number, "a transaction's first sequence must be 0"};
+    }
+    return {error};
   }
 
   void produce(Located found, ProduceRequest::Partition& data, ProduceResponse::Partition& answer) {
@@ -112,6 +149,9 @@ class ProduceCall final : public Exchange<ProduceRequest> {
       write.stored = {earlier->first_offset, earlier->last_offset};
       batch.max_timestamp = earlier->timestamp;
     } else {
+      if (batch.transactional && !continues_transaction(partition, batch)) {
+        broker.transactions.add_write(*request.transactional_id, partition.id, origin.client);
+      }
       write.batch = std::move(*data.records);
       write.stored = store(partition, write.batch, batch);
     }

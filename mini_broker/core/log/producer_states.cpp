@@ -1,5 +1,7 @@
 #include "mini_broker/core/log/producer_states.hpp"
 
+#include <algorithm>
+
 namespace mini_broker {
 namespace {
 
@@ -32,6 +34,10 @@ Refusal ProducerStates::check(const protocol::BatchHeader& batch) const {
             fmt::format("producer {} has epoch {}, but epoch {} has written here",
                         batch.producer_id, batch.producer_epoch, state.epoch)};
   }
+  if (state.open_since && !batch.transactional) {
+    return {ErrorCode::invalid_txn_state,
+            fmt::format("producer {} has a transaction open here", batch.producer_id)};
+  }
   const bool continues = batch.producer_epoch == state.epoch && !state.recent.empty();
   const std::int32_t expected =
       continues ? sequence_after(state.recent.back().last_sequence, 1) : 0;
@@ -43,17 +49,85 @@ Refusal ProducerStates::check(const protocol::BatchHeader& batch) const {
   return {};
 }
 
-void ProducerStates::remember(const protocol::BatchHeader& batch, std::int64_t first_offset) {
+void ProducerStates::remember(const StoredBatch& stored) {
   constexpr std::size_t batches_kept = 5;
+  const protocol::BatchHeader batch = protocol::read_batch_header(stored.bytes);
   if (batch.producer_id < 0) return;
   State& state = states_[batch.producer_id];
-  if (state.epoch != batch.producer_epoch) state.recent.clear();
-  state.epoch = batch.producer_epoch;
-  if (batch.control) return;
+  if (batch.producer_epoch > state.epoch) {
+    state.recent.clear();
+    state.epoch = batch.producer_epoch;
+  }
+  state.last_timestamp = stored.max_timestamp;
+  if (batch.control) return remember_marker(stored, batch.producer_id, state);
+  if (batch.transactional && !state.open_since) {
+    state.open_since = stored.first;
+    open_[stored.first] = batch.producer_id;
+  }
   if (state.recent.size() == batches_kept) state.recent.erase(state.recent.begin());
-  state.recent.push_back(
-      {batch.base_sequence, sequence_after(batch.base_sequence, batch.last_offset_delta),
-       first_offset, first_offset + batch.last_offset_delta, batch.max_timestamp});
+  state.recent.push_back({batch.base_sequence,
+                          sequence_after(batch.base_sequence, batch.last_offset_delta),
+                          stored.first, stored.last, stored.max_timestamp});
+}
+
+void ProducerStates::remember_marker(const StoredBatch& stored, std::int64_t producer_id,
+                                     State& state) {
+  // Compaction leaves an empty batch of a marker whose records are gone.
+  const auto marker = protocol::read_marker(stored.bytes);
+  if (marker) state.coordinator_epoch = marker->coordinator_epoch;
+  if (!state.open_since) return;
+  const std::int64_t first = *std::exchange(state.open_since, std::nullopt);
+  open_.erase(first);
+  ended_.push_back({producer_id, first, stored.first,
+                    open_.empty() ? stored.first + 1 : open_.begin()->first,
+                    marker && !marker->commit});
+}
+
+void ProducerStates::rebuild(const Log& log) {
+  *this = {};
+  for (const StoredBatch& batch : log.from(0)) remember(batch);
+}
+
+void ProducerStates::forget_before(std::int64_t start) {
+  ended_.erase(ended_.begin(), std::ranges::lower_bound(ended_, start, {}, &Ended::marker));
+}
+
+const ProducerStates::State* ProducerStates::find(std::int64_t producer_id) const {
+  const auto found = states_.find(producer_id);
+  return found == states_.end() ? nullptr : &found->second;
+}
+
+template <class Visit>
+void ProducerStates::each_ended_within(std::int64_t first, std::int64_t last,
+                                       const Visit& visit) const {
+  for (auto ended = std::ranges::lower_bound(ended_, first, {}, &Ended::marker);
+       ended != ended_.end(); ++ended) {
+    if (ended->first <= last) visit(*ended);
+    if (ended->decided_below > last) break;
+  }
+}
+
+std::int64_t ProducerStates::first_undecided(std::int64_t end) const {
+  std::int64_t first = open_.empty() ? end : std::min(end, open_.begin()->first);
+  each_ended_within(end, end, [&](const Ended& ended) { first = std::min(first, ended.first); });
+  return first;
+}
+
+std::vector<ProducerStates::Ended> ProducerStates::aborted_within(std::int64_t first,
+                                                                  std::int64_t last) const {
+  std::vector<Ended> aborted;
+  each_ended_within(first, last, [&](const Ended& ended) {
+    if (ended.aborted) aborted.push_back(ended);
+  });
+  return aborted;
+}
+
+bool ProducerStates::hides(const StoredBatch& batch, bool read_committed) const {
+  const protocol::BatchHeader header = protocol::read_batch_header(batch.bytes);
+  if (header.control) return true;
+  return read_committed && header.transactional &&
+         std::ranges::count(aborted_within(batch.first, batch.first), header.producer_id,
+                            &Ended::producer_id) != 0;
 }
 
 }  // namespace mini_broker

@@ -38,6 +38,7 @@ void Nodes::set_running(int node, bool running, Pause pause) {
     running ? on_node_started(broker_, partition) : on_node_stopped(broker_, partition, node);
   });
   broker_.groups.nodes_changed();
+  broker_.transactions.nodes_changed();
   broker_.rules.raise({.point = name_of(kind), .node = node, .pause = std::move(pause)});
 }
 

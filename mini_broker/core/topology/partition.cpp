@@ -40,6 +40,26 @@ bool Partition::has_enough_in_sync() const {
          std::min<std::int64_t>(policy->min_in_sync, std::ssize(replicas));
 }
 
+std::int64_t Partition::visible_end(bool read_committed) const {
+  if (!read_committed) return high_watermark;
+  return std::min(high_watermark, std::max(log.start(), producers.first_undecided(high_watermark)));
+}
+
+std::int64_t Partition::first_shown_from(std::int64_t offset, bool read_committed) const {
+  for (const StoredBatch& batch : log.from(offset)) {
+    if (!producers.hides(batch, read_committed)) return std::max(offset, batch.first);
+  }
+  return std::max(offset, log.end());
+}
+
+std::optional<std::int64_t> Partition::last_shown() const {
+  const auto batches = log.from(log.start());
+  const auto shown = std::find_if(batches.rbegin(), batches.rend(), [&](const StoredBatch& batch) {
+    return !producers.hides(batch, true);
+  });
+  return shown == batches.rend() ? std::nullopt : std::optional(shown->last);
+}
+
 ErrorCode Partition::check_access(int node, int epoch, bool any_replica) const {
   if (replica_on(node) == nullptr) return ErrorCode::not_leader_or_follower;
   if (epoch != -1 && epoch < leader_epoch) return ErrorCode::fenced_leader_epoch;

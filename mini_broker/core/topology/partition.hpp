@@ -77,6 +77,12 @@ struct Partition {
   // During a reassignment, that of its target.
   [[nodiscard]] int replication_factor() const;
   [[nodiscard]] bool has_enough_in_sync() const;
+  // Where the log ends for a reader: the high watermark, or the last stable offset.
+  [[nodiscard]] std::int64_t visible_end(bool read_committed) const;
+  // The nearest records that are neither markers nor aborted. The first falls back on the log's
+  // end.
+  [[nodiscard]] std::int64_t first_shown_from(std::int64_t offset, bool read_committed) const;
+  [[nodiscard]] std::optional<std::int64_t> last_shown() const;
 
   // Kafka's answer to a request on this node that needs the leader, or with `any_replica` any
   // replica. An epoch of -1 is not checked.

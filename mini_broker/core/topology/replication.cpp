@@ -42,10 +42,7 @@ void truncate_log(Broker& broker, Partition& partition, std::int64_t end) {
   partition.high_watermark = std::min(partition.high_watermark, end);
   for (Replica& replica : partition.replicas) replica.end = std::min(replica.end, end);
   partition.retries.clear();
-  partition.producers.clear();
-  for (const StoredBatch& batch : partition.log.from(0)) {
-    partition.producers.remember(protocol::read_batch_header(batch.bytes), batch.first);
-  }
+  partition.producers.rebuild(partition.log);
 }
 
 void change_leader(Broker& broker, Partition& partition, int node) {
@@ -82,7 +79,7 @@ Appended append_batch(Broker& broker, Partition& partition, protocol::Bytes batc
   Appended appended;
   appended.first = partition.log.append(std::move(batch), header, broker.clock.now_ms());
   appended.last = partition.log.end() - 1;
-  partition.producers.remember(header, appended.first);
+  partition.producers.remember(partition.log.from(appended.first).front());
   if (!header.control) {
     Event event = partition_event(EventKind::appended, partition);
     event.client = client;
@@ -102,6 +99,7 @@ void trim_log(Broker& broker, Partition& partition, std::int64_t start, const st
   event.detail = cause;
   broker.journal.add(std::move(event));
   partition.log.trim(start);
+  partition.producers.forget_before(start);
   for (Replica& replica : partition.replicas) replica.end = std::max(replica.end, start);
   partition.changed.notify(broker.steps, Wake::changed);
 }
@@ -142,7 +140,10 @@ void replicate(Broker& broker, Partition& partition) {
       replica.lag_limit.cancel();
     }
   }
-  if (joined) record_replicas(broker, partition);
+  if (joined) {
+    record_replicas(broker, partition);
+    partition.changed.notify(broker.steps, Wake::changed);
+  }
   if (copied_by_all > partition.high_watermark && partition.has_enough_in_sync()) {
     partition.high_watermark = copied_by_all;
     partition.changed.notify(broker.steps, Wake::changed);

@@ -44,7 +44,8 @@ bool is_routine(const Call& call, ErrorCode error) {
   if (call.interference.error || !call.interference.partition_errors.empty()) return false;
   return error == ErrorCode::member_id_required ||
          (error == ErrorCode::rebalance_in_progress && call.api.key == ApiKey::heartbeat) ||
-         call.api.key == ApiKey::offset_commit;  // It records commit_refused itself.
+         // These record commit_refused themselves.
+         call.api.key == ApiKey::offset_commit || call.api.key == ApiKey::txn_offset_commit;
 }
 
 void release_connection(const CallPtr& call) {

@@ -46,7 +46,8 @@ std::optional<Value> inherited(std::string_view field, const Action& action, con
 std::span<const ActionEntry> action_table() {
   static const std::vector<ActionEntry> table = [] {
     std::vector<ActionEntry> all;
-    for (const auto& part : {group_actions(), topology_actions(), wire_actions(), data_actions()}) {
+    for (const auto& part : {group_actions(), topology_actions(), wire_actions(), data_actions(),
+                             transaction_actions()}) {
       all.insert(all.end(), part.begin(), part.end());
     }
     return all;

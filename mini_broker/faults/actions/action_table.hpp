@@ -34,6 +34,7 @@ std::span<const ActionEntry> action_table();
 // Each is defined in the file of that name.
 std::vector<ActionEntry> group_actions();
 std::vector<ActionEntry> topology_actions();
+std::vector<ActionEntry> transaction_actions();
 std::vector<ActionEntry> wire_actions();
 std::vector<ActionEntry> data_actions();
 

@@ -101,13 +101,7 @@ void do_assign(Broker& broker, const ActionArguments& given) {
 
 void do_move_coordinator(Broker& broker, const ActionArguments& given) {
   const std::string id = given.text("group");
-  const int current = broker.groups.coordinator_of(id);
-  std::vector<int> others = broker.nodes.running();
-  std::ranges::rotate(others, std::ranges::upper_bound(others, current));
-  if (others.empty()) refuse("no node is running");
-  // On a cluster of one, the same node loads the group anew.
-  const int node = given.small("to").value_or(others.front());
-  if (!broker.nodes.is_running(node)) refuse("node {} is stopped", node);
+  const int node = next_coordinator(broker, broker.groups.coordinator_of(id), given.small("to"));
   Pause loading = broker.groups.move_coordinator(broker.groups.prepare(id), node);
   if (given.has("gate")) {
     broker.gates.hold(given.text("gate"), std::move(loading),

@@ -31,6 +31,16 @@ Action lose_commits(std::string group = {}, int count = 1);
 Action lose_commits(std::string group, TopicPartition partition, Record record);
 Action expire_offsets(std::string group = {});
 
+// Transactions
+
+// The coordinator aborts the open transaction and ends the producer's epoch, as at a timeout.
+Action abort_transaction(std::string transactional_id = {});
+// Another instance takes the id: an open transaction aborts, and the producer is fenced for good.
+Action fence_producer(std::string transactional_id = {});
+// With a gate, the new coordinator keeps loading until the gate is released.
+Action move_transaction_coordinator(std::string transactional_id = {}, std::optional<int> to = {},
+                                    std::string gate = {});
+
 // Topology. Without `to`, leadership goes to the next replica that can take it.
 
 Action move_leader();

@@ -76,6 +76,8 @@ struct ReadOptions {
   Offset from;
   // Stop after this many records.
   std::optional<std::size_t> limit;
+  // Leave out aborted records, and stop at the last stable offset.
+  bool read_committed = false;
 };
 
 // How a batch is stored.

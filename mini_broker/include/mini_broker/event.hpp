@@ -24,6 +24,7 @@ enum class EventKind : std::uint8_t {
   // `ambiguous` if it may belong to several groups.
   delivered,
   // group, topic, partition, offset, generation, owner. No client or member if the test committed.
+  // If a transaction committed it, detail is the transactional id.
   committed,
   commit_refused,  // As committed, and error.
   // group, topic, partition, last (the offset it had), offset (what is left, or -1).

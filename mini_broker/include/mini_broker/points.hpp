@@ -29,6 +29,13 @@ Point committed(std::string group, TopicPartition partition, std::optional<Recor
 Point processing(std::string group, TopicPartition partition, std::optional<Record> record = {});
 Point processed(std::string group, TopicPartition partition, std::optional<Record> record = {});
 
+// Before an EndTxn is applied that decides a transaction, and once all its markers are replicated.
+// A transaction that timed out or was fenced reaches only transaction_aborted.
+Point about_to_commit_transaction(std::string transactional_id = {});
+Point transaction_committed(std::string transactional_id = {});
+Point about_to_abort_transaction(std::string transactional_id = {});
+Point transaction_aborted(std::string transactional_id = {});
+
 // Before a join or rejoin is applied.
 Point member_joining(std::string group, std::string member = {});
 Point rebalance_started(std::string group);

@@ -1,0 +1,69 @@
+#include "protocol/messages/add_partitions_to_txn.hpp"
+
+#include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/handlers/handlers.hpp"
+
+namespace mini_broker {
+namespace {
+
+using protocol::AddPartitionsToTxnRequest;
+using protocol::AddPartitionsToTxnResponse;
+
+// One unknown partition keeps all the others out.
+std::vector<AddPartitionsToTxnResponse::Topic> add_to_transaction(
+    Broker& broker, const Call& call, const AddPartitionsToTxnRequest::Transaction& wanted) {
+  const ProducerEpoch producer{wanted.producer_id, wanted.producer_epoch};
+  auto [transaction, error] = broker.transactions.find(wanted.transactional_id, call.origin.node);
+  if (transaction != nullptr) error = transaction->check_add(producer);
+  for (const auto& topic : wanted.topics) {
+    for (const int index : topic.partitions) {
+      if (broker.topics.find(TopicPartition{topic.name, index}) == nullptr)
+        error = ErrorCode::operation_not_attempted;
+    }
+  }
+  const bool accepted = transaction != nullptr && error == ErrorCode::none;
+  if (accepted && !wanted.verify_only) transaction->begin(call.origin.client);
+
+  std::vector<AddPartitionsToTxnResponse::Topic> topics;
+  for (const auto& topic : wanted.topics) {
+    auto& answers =
+        topics.emplace_back(AddPartitionsToTxnResponse::Topic{topic.name}).results_by_partition;
+    for (const int index : topic.partitions) {
+      const TopicPartition partition{topic.name, index};
+      ErrorCode answer = fenced_as_known(error, call.version() >= 2);
+      if (broker.topics.find(partition) == nullptr) {
+        answer = ErrorCode::unknown_topic_or_partition;
+      } else if (accepted && wanted.verify_only) {
+        answer = transaction->check_holds(producer, partition);
+      } else if (accepted) {
+        transaction->add(partition);
+      }
+      answers.push_back({index, answer});
+    }
+  }
+  return topics;
+}
+
+AddPartitionsToTxnResponse add_partitions_to_txn(Broker& broker, const Call& call,
+                                                 const AddPartitionsToTxnRequest& request) {
+  AddPartitionsToTxnResponse reply;
+  if (call.version() < 4) {
+    reply.results_by_topic_v3_and_below = add_to_transaction(
+        broker, call,
+        {request.v3_and_below_transactional_id, request.v3_and_below_producer_id,
+         request.v3_and_below_producer_epoch, false, request.v3_and_below_topics});
+  }
+  for (const auto& wanted : request.transactions) {
+    reply.results_by_transaction.push_back(
+        {wanted.transactional_id, add_to_transaction(broker, call, wanted)});
+  }
+  return reply;
+}
+
+}  // namespace
+
+Api add_partitions_to_txn_api() {
+  return api_of<AddPartitionsToTxnRequest, add_partitions_to_txn>();
+}
+
+}  // namespace mini_broker

@@ -1,0 +1,120 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/handlers/group_requests.hpp"
+
+namespace mini_broker {
+
+// What OffsetCommit and TxnOffsetCommit have in common.
+template <class Request>
+class CommitExchange : public Exchange<Request> {
+ public:
+  using Exchange<Request>::Exchange;
+  using Exchange<Request>::broker;
+  using Exchange<Request>::request;
+
+  // A commit that Kafka would refuse anyway is not about to be applied.
+  std::optional<Moment> moment_before() final {
+    if (check() != ErrorCode::none) return std::nullopt;
+    Moment before = commit_moment("about_to_commit");
+    for (const auto& topic : request.topics) {
+      for (const auto& offset : topic.partitions) {
+        const Located found = locate(topic, offset.partition_index);
+        if (check_offset(found, offset) != ErrorCode::none) continue;
+        before.targets.push_back(covered_by_commit(found.partition->id, offset.committed_offset));
+      }
+    }
+    if (before.targets.empty()) return std::nullopt;
+    return before;
+  }
+
+ protected:
+  // Kafka's answer to the request as a whole.
+  [[nodiscard]] virtual ErrorCode check() const = 0;
+  [[nodiscard]] virtual int generation() const = 0;
+  [[nodiscard]] virtual std::string transactional_id() const { return {}; }
+  virtual Located locate(const typename Request::Topic& topic, int partition) = 0;
+  // Runs once, before the first offset is taken.
+  virtual void begin(Group& group) = 0;
+  virtual void take(Group& group, const TopicPartition& partition, CommittedOffset offset,
+                    Event event) = 0;
+
+  [[nodiscard]] Identity identity() const {
+    return {request.member_id, request.group_instance_id, generation()};
+  }
+
+  // Fills in the reply. Returns the `committed` moment of the offsets that it took.
+  Moment take_offsets() {
+    // A coordinator refuses a commit as a whole.
+    const auto& singled_out = this->interference.partition_errors;
+    const ErrorCode refusal = singled_out.empty() ? this->interference.error.value_or(check())
+                                                  : singled_out.begin()->second;
+    Moment after = commit_moment("committed");
+    for (const auto& topic : request.topics) {
+      auto& answers = this->response.topics.emplace_back();
+      answers.name = topic.name;
+      if constexpr (requires { topic.topic_id; }) answers.topic_id = topic.topic_id;
+      for (const auto& offset : topic.partitions) {
+        const Located found = locate(topic, offset.partition_index);
+        const bool known = found.partition != nullptr;
+        const ErrorCode error =
+            known && refusal != ErrorCode::none ? refusal : check_offset(found, offset);
+        answers.partitions.push_back({offset.partition_index, error});
+        const TopicPartition partition =
+            known ? found.partition->id : TopicPartition{topic.name, offset.partition_index};
+        Event event = commit_event(partition, offset.committed_offset, after.member);
+        if (error != ErrorCode::none) {
+          event.kind = EventKind::commit_refused;
+          event.error = name_of(error);
+          broker.journal.add(std::move(event));
+          continue;
+        }
+        Group& group = broker.groups.prepare(request.group_id);
+        group.exists = true;
+        if (after.targets.empty()) begin(group);
+        take(group, partition,
+             {offset.committed_offset, offset.committed_leader_epoch,
+              offset.committed_metadata.value_or(""), broker.clock.now_ms()},
+             std::move(event));
+        after.targets.push_back(covered_by_commit(partition, offset.committed_offset));
+      }
+    }
+    return after;
+  }
+
+ private:
+  Moment commit_moment(std::string_view point) {
+    Moment made = member_moment(*this, point, request.group_id, request.member_id);
+    made.transactional_id = transactional_id();
+    return made;
+  }
+
+  [[nodiscard]] ErrorCode check_offset(const Located& found,
+                                       const typename Request::Partition& offset) const {
+    if (found.partition == nullptr) return found.error;
+    const bool too_large =
+        offset.committed_metadata && !offset.committed_metadata->empty() &&
+        std::ssize(*offset.committed_metadata) > broker.config.number("offset.metadata.max.bytes");
+    return too_large ? ErrorCode::offset_metadata_too_large : ErrorCode::none;
+  }
+
+  [[nodiscard]] Event commit_event(const TopicPartition& partition, std::int64_t offset,
+                                   const std::string& member) const {
+    const Group* group = broker.groups.find(request.group_id);
+    return {.partition = partition.partition,
+            .generation = generation(),
+            .group = request.group_id,
+            .member = member,
+            .client = this->origin.client,
+            .topic = partition.topic,
+            .offset = offset,
+            .owner = group == nullptr ? "" : group->other_owner(partition, request.member_id),
+            .detail = transactional_id()};
+  }
+};
+
+}  // namespace mini_broker

@@ -1,0 +1,43 @@
+#include "protocol/messages/describe_producers.hpp"
+
+#include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/handlers/handlers.hpp"
+
+namespace mini_broker {
+namespace {
+
+using protocol::DescribeProducersRequest;
+using protocol::DescribeProducersResponse;
+
+DescribeProducersResponse::Partition producers_on(Broker& broker, const Call& call,
+                                                  const std::string& topic, int index) {
+  const auto [partition, missing] = broker.topics.locate(topic, {}, false, index);
+  if (partition == nullptr) return {index, missing};
+  DescribeProducersResponse::Partition answer{index,
+                                              partition->check_access(call.origin.node, -1, true)};
+  if (answer.error_code != ErrorCode::none) return answer;
+  for (const auto& [id, state] : partition->producers.all()) {
+    answer.active_producers.push_back(
+        {id, state.epoch, state.recent.empty() ? -1 : state.recent.back().last_sequence,
+         state.last_timestamp, state.coordinator_epoch, state.open_since.value_or(-1)});
+  }
+  return answer;
+}
+
+DescribeProducersResponse describe_producers(Broker& broker, const Call& call,
+                                             const DescribeProducersRequest& request) {
+  DescribeProducersResponse reply;
+  for (const auto& topic : request.topics) {
+    auto& answers =
+        reply.topics.emplace_back(DescribeProducersResponse::Topic{topic.name}).partitions;
+    for (const int index : topic.partition_indexes)
+      answers.push_back(producers_on(broker, call, topic.name, index));
+  }
+  return reply;
+}
+
+}  // namespace
+
+Api describe_producers_api() { return api_of<DescribeProducersRequest, describe_producers>(); }
+
+}  // namespace mini_broker

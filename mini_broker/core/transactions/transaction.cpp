@@ -1,0 +1,148 @@
+// The producer's epochs, and what Kafka answers in each state. completion.cpp has the markers.
+#include "mini_broker/core/transactions/transaction.hpp"
+
+#include <limits>
+
+#include "mini_broker/core/broker.hpp"
+
+namespace mini_broker {
+namespace {
+
+// The epoch above this one is kept for the marker that fences it.
+constexpr std::int16_t last_usable_epoch = std::numeric_limits<std::int16_t>::max() - 1;
+
+}  // namespace
+
+std::string_view name_of(TransactionState state) {
+  constexpr std::string_view names[] = {"Empty",        "Ongoing",        "PrepareCommit",
+                                        "PrepareAbort", "CompleteCommit", "CompleteAbort"};
+  return names[static_cast<int>(state)];
+}
+
+TopicPartition offsets_partition_of(const std::string& group) {
+  return {"__consumer_offsets", internal_partition_for(group)};
+}
+
+Transaction::Transaction(Broker& broker, std::string id)
+    : id(std::move(id)), coordinator(coordinator_for_key(broker, this->id)), broker_(broker) {}
+
+bool Transaction::is_completing() const {
+  return state_ == TransactionState::prepare_commit || state_ == TransactionState::prepare_abort;
+}
+
+std::vector<TopicPartition> Transaction::partitions() const {
+  std::vector<TopicPartition> held;
+  held.reserve(partitions_.size());
+  for (const auto& [partition, marker] : partitions_) held.push_back(partition);
+  return held;
+}
+
+void Transaction::next_epoch() {
+  last_ = producer_;
+  if (exists() && producer_.epoch < last_usable_epoch) {
+    ++producer_.epoch;
+  } else {
+    producer_ = {broker_.ids.new_producer_id(), 0};
+  }
+}
+
+ErrorCode Transaction::initialise(std::optional<ProducerEpoch> expected, Millis timeout) {
+  if (!exists()) expected.reset();
+  const bool is_retry = expected && expected == last_;
+  if (expected && expected->id != producer_.id && !is_retry) return ErrorCode::producer_fenced;
+  if (is_completing()) return ErrorCode::concurrent_transactions;
+  if (state_ == TransactionState::ongoing) {
+    abort();
+    return ErrorCode::concurrent_transactions;
+  }
+  if (expected && expected != producer_ && !is_retry) return ErrorCode::producer_fenced;
+  if (!is_retry) next_epoch();
+  if (!expected) last_.reset();
+  state_ = TransactionState::empty;
+  timeout_ = timeout;
+  started_at_ms_ = -1;
+  expire_when_idle();
+  return ErrorCode::none;
+}
+
+ErrorCode Transaction::check_add(ProducerEpoch producer) const {
+  if (producer.id != producer_.id) return ErrorCode::invalid_producer_id_mapping;
+  if (producer.epoch != producer_.epoch) return ErrorCode::producer_fenced;
+  return is_completing() ? ErrorCode::concurrent_transactions : ErrorCode::none;
+}
+
+ErrorCode Transaction::check_holds(ProducerEpoch producer, const TopicPartition& partition) const {
+  if (const ErrorCode error = check_add(producer); error != ErrorCode::none) return error;
+  return holds(partition) ? ErrorCode::none : ErrorCode::transaction_abortable;
+}
+
+void Transaction::begin(const std::string& client) {
+  if (state_ == TransactionState::ongoing) return;
+  state_ = TransactionState::ongoing;
+  client_ = client;
+  started_at_ms_ = broker_.clock.now_ms();
+  limit_ = broker_.clock.after(timeout_, [this] { abort(); });
+  broker_.journal.add({.kind = EventKind::transaction_began, .client = client_, .detail = id});
+}
+
+bool Transaction::holds_last_epoch(ProducerEpoch producer) const {
+  return producer == last_ ||
+         (producer.id == producer_.id && producer.epoch + 1 == producer_.epoch);
+}
+
+bool Transaction::repeats(const Ending& ending) const {
+  return ending.bumps_epoch ? ending.producer != producer_ : state_ != TransactionState::ongoing;
+}
+
+ErrorCode Transaction::check_end(const Ending& ending) const {
+  using enum TransactionState;
+  const bool decided = state_ != empty && state_ != ongoing;
+  const bool late = ending.bumps_epoch && decided && holds_last_epoch(ending.producer);
+  if (!late) {
+    if (ending.producer.id != producer_.id) return ErrorCode::invalid_producer_id_mapping;
+    if (ending.producer != producer_ || (ending.bumps_epoch && is_completing())) {
+      return ErrorCode::producer_fenced;
+    }
+  }
+  if (state_ == ongoing) return ErrorCode::none;
+  // On the second protocol a producer may abort when it cannot tell whether it has begun.
+  if (!repeats(ending)) return ending.commit ? ErrorCode::invalid_txn_state : ErrorCode::none;
+  const bool committed = state_ == prepare_commit || state_ == complete_commit;
+  if (!decided || committed != ending.commit) return ErrorCode::invalid_txn_state;
+  return is_completing() ? ErrorCode::concurrent_transactions : ErrorCode::none;
+}
+
+void Transaction::end(const Ending& ending, const std::shared_ptr<Call>& call, const Pause& reply) {
+  if (repeats(ending)) return;
+  begin(call->origin.client);
+  Moment origin = call->moment("");
+  origin.call = call;
+  origin.pause = reply;
+  decide(ending.commit, ending.bumps_epoch, origin);
+}
+
+void Transaction::abort() {
+  decide(false, true, {.client = client_});
+  // Only the second protocol lets the producer come back from this.
+  if (broker_.config.number("transaction.version") < 2) last_.reset();
+}
+
+void Transaction::fence() {
+  if (state_ == TransactionState::ongoing) abort();
+  next_epoch();
+  last_.reset();
+  if (is_completing()) return;
+  state_ = TransactionState::empty;
+  started_at_ms_ = -1;
+}
+
+void Transaction::expire_when_idle() {
+  limit_ =
+      broker_.clock.after(Millis{broker_.config.number("transactional.id.expiration.ms")}, [this] {
+        producer_ = {};
+        last_.reset();
+        state_ = TransactionState::empty;
+      });
+}
+
+}  // namespace mini_broker

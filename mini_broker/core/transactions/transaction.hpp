@@ -1,0 +1,139 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "mini_broker/core/base/errors.hpp"
+#include "mini_broker/core/base/tasks.hpp"
+#include "mini_broker/core/base/timers.hpp"
+
+namespace mini_broker {
+
+class Broker;
+class Call;
+struct Moment;
+struct Partition;
+
+enum class TransactionState {
+  empty,
+  ongoing,
+  prepare_commit,
+  prepare_abort,
+  complete_commit,
+  complete_abort
+};
+
+// Kafka's name: "PrepareCommit".
+std::string_view name_of(TransactionState state);
+
+struct ProducerEpoch {
+  std::int64_t id = -1;
+  std::int16_t epoch = -1;
+
+  friend bool operator==(const ProducerEpoch&, const ProducerEpoch&) = default;
+};
+
+// What a transaction holds in place of a group: the partition that stores the group's offsets.
+TopicPartition offsets_partition_of(const std::string& group);
+
+void write_marker(Broker& broker, Partition& partition, ProducerEpoch producer, bool commit,
+                  int coordinator_epoch);
+
+// What the coordinator keeps for one transactional id. A `check_` method gives Kafka's answer to a
+// request and changes nothing.
+class Transaction {
+ public:
+  // An EndTxn. On the second protocol (KIP-890) it moves the producer to a new epoch.
+  struct Ending {
+    ProducerEpoch producer;
+    bool commit = false;
+    bool bumps_epoch = false;
+  };
+
+  Transaction(Broker& broker, std::string id);
+
+  // Kafka would know of it. A test can move its coordinator before that.
+  [[nodiscard]] bool exists() const { return producer_.id >= 0; }
+  [[nodiscard]] TransactionState state() const { return state_; }
+  // Decided, with markers still to be written or replicated.
+  [[nodiscard]] bool is_completing() const;
+  [[nodiscard]] ProducerEpoch producer() const { return producer_; }
+  [[nodiscard]] const std::string& client() const { return client_; }
+  [[nodiscard]] Millis timeout() const { return timeout_; }
+  [[nodiscard]] std::int64_t started_at_ms() const { return started_at_ms_; }
+  // While it completes, only those that still lack their marker.
+  [[nodiscard]] std::vector<TopicPartition> partitions() const;
+  [[nodiscard]] bool holds(const TopicPartition& partition) const {
+    return partitions_.contains(partition);
+  }
+
+  // InitProducerId. `expected` is what a running producer holds, when it asks for a new epoch.
+  ErrorCode initialise(std::optional<ProducerEpoch> expected, Millis timeout);
+
+  [[nodiscard]] ErrorCode check_add(ProducerEpoch producer) const;
+  [[nodiscard]] ErrorCode check_holds(ProducerEpoch producer,
+                                      const TopicPartition& partition) const;
+  // Does nothing if one is open.
+  void begin(const std::string& client);
+  void add(const TopicPartition& partition) { partitions_.try_emplace(partition); }
+  // The group has offsets that wait for the outcome.
+  void add_group(const std::string& group) { groups_.insert(group); }
+
+  [[nodiscard]] ErrorCode check_end(const Ending& ending) const;
+  // Whether it asks for the outcome that the last transaction has already.
+  [[nodiscard]] bool repeats(const Ending& ending) const;
+  // Rules at the points that this raises can act on `call`, and hold `reply`.
+  void end(const Ending& ending, const std::shared_ptr<Call>& call, const Pause& reply);
+  // The coordinator's own abort of an open transaction, which also ends the producer's epoch.
+  void abort();
+  // What a new instance of the producer does to the old one.
+  void fence();
+  // Writes the markers that can be written now.
+  void proceed();
+
+  // Why readers have to wait for it, if they do.
+  [[nodiscard]] std::optional<std::string> blocker() const;
+
+  const std::string id;
+  int coordinator = -1;
+  int coordinator_epoch = 0;
+  // Alive while the coordinator is loading.
+  std::weak_ptr<const void> loading;
+
+ private:
+  struct Marker {
+    std::int64_t offset = 0;
+    int leader_epoch = 0;
+  };
+
+  [[nodiscard]] bool holds_last_epoch(ProducerEpoch producer) const;
+  void next_epoch();
+  void decide(bool commit, bool bumps_epoch, const Moment& origin);
+  void end_offsets(bool commit, const Moment& origin);
+  void complete_if_marked(const Moment& origin);
+  bool mark(Partition& partition, std::optional<Marker>& marker);
+  void expire_when_idle();
+
+  Broker& broker_;
+  TransactionState state_ = TransactionState::empty;
+  ProducerEpoch producer_;
+  // What the producer held before its latest epoch, in case the reply that told it was lost.
+  std::optional<ProducerEpoch> last_;
+  ProducerEpoch marked_as_;
+  std::string client_;
+  Millis timeout_{};
+  std::int64_t started_at_ms_ = -1;
+  std::map<TopicPartition, std::optional<Marker>> partitions_;
+  std::set<std::string> groups_;
+  // The timeout of an open transaction, or the expiry of an idle id.
+  Timer limit_;
+  std::shared_ptr<Waker> waker_;
+};
+
+}  // namespace mini_broker
