@@ -1,2 +1,3 @@
+add_subdirectory(script)
 add_subdirectory(support)
 add_subdirectory(unit)

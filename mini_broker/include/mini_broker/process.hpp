@@ -30,8 +30,8 @@ struct ExitStatus {
 std::string to_string(const ExitStatus& status);
 
 // A program that runs in a process group of its own. The whole group is killed when this object is
-// destroyed or this process dies. It inherits the standard streams, except a terminal's input, and
-// no other file. Every method is thread-safe.
+// destroyed or this process dies. It inherits the standard streams, except a terminal's input.
+// Every method is thread-safe.
 class Process {
  public:
   // Looks for command[0] on PATH. Throws UsageError with the cause if it cannot start.
