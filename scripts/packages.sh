@@ -20,6 +20,7 @@ build      libisal-dev         has_header isa-l/crc.h
 build      libgtest-dev        has_header gtest/gtest.h
 build      libgmock-dev        has_header gmock/gmock.h
 test       librdkafka-dev      has_header librdkafka/rdkafka.h
+test       curl                has_program curl
 test       kcat                has_program kcat
 test       python3-kafka       has_module kafka
 lint       clang-format-14     has_program clang-format-14

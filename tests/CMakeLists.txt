@@ -1,3 +1,6 @@
 add_subdirectory(script)
 add_subdirectory(support)
 add_subdirectory(unit)
+if(MINI_BROKER_BUILD_PROGRAM)
+  add_subdirectory(program)
+endif()

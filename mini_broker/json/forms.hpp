@@ -44,6 +44,9 @@ Snapshot read_snapshot(const Input& input);
 // history.cpp
 Json write_event(const Event& event);
 
+// report.cpp
+Json write_findings(const std::vector<Finding>& findings);
+
 // The text of a list, written an item at a time. A million items as one Json take gigabytes.
 template <class Items, class Write>
 std::string list_text(const Items& items, const Write& write) {

@@ -8,6 +8,7 @@
 
 #include <mini_broker/history.hpp>
 #include <mini_broker/options.hpp>
+#include <mini_broker/report.hpp>
 #include <mini_broker/snapshot.hpp>
 #include <mini_broker/term.hpp>
 
@@ -15,7 +16,6 @@
 namespace mini_broker {
 
 class Cluster;
-struct Report;
 
 struct ScenarioTopic {
   std::string name;

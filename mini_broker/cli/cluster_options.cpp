@@ -1,0 +1,100 @@
+#include "mini_broker/cli/cluster_options.hpp"
+
+#include <array>
+#include <cerrno>
+#include <fstream>
+#include <sstream>
+#include <system_error>
+
+#include "mini_broker/cli/numbers.hpp"
+#include "mini_broker/history/text.hpp"
+#include "mini_broker/json/document.hpp"
+#include "mini_broker/json/input.hpp"
+
+namespace mini_broker::cli {
+namespace {
+
+// Stops just past the parser's limit, so that an endless file is refused too.
+std::string read_scenario_text(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string text;
+  std::array<char, std::size_t{1} << 16> chunk{};
+  while (file && text.size() <= json::max_document_bytes) {
+    file.read(chunk.data(), chunk.size());
+    text.append(chunk.data(), file.gcount());
+  }
+  if (!file && !file.eof()) {
+    throw UsageError("cannot read the scenario: " + std::generic_category().message(errno));
+  }
+  return text;
+}
+
+ScenarioTopic parse_topic(const std::string& text) {
+  std::vector<std::string> parts;
+  std::istringstream fields(text + ':');
+  for (std::string part; std::getline(fields, part, ':');) parts.push_back(part);
+  if (parts.size() > 3) {
+    throw UsageError("--topic: expected NAME[:PARTITIONS[:REPLICAS]], found " + json::quote(text));
+  }
+  ScenarioTopic topic{.name = parts.front()};
+  if (parts.size() > 1) topic.options.partitions = parse_number("--topic PARTITIONS", parts[1], 1);
+  if (parts.size() > 2) topic.options.replicas = parse_number("--topic REPLICAS", parts[2], 1);
+  return topic;
+}
+
+void set_config(const std::string& text, Settings& config) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string::npos) {
+    throw UsageError("--config: expected KEY=VALUE, found " + json::quote(text));
+  }
+  config[text.substr(0, equals)] = text.substr(equals + 1);
+}
+
+}  // namespace
+
+void add_cluster_options(CLI::App& app, ClusterArguments& arguments) {
+  add_number_option(app, "--brokers", arguments.brokers, "How many nodes (default 1)", 1);
+  app.add_option("--topic", arguments.topics, "Create a topic; may be repeated")
+      ->type_name("NAME[:PARTITIONS[:REPLICAS]]")
+      ->allow_extra_args(false);
+  app.add_option("--config", arguments.config, "A broker setting by Kafka's name; may be repeated")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  app.add_option_function<std::string>(
+         "--scenario", [&arguments](const std::string& path) { arguments.scenario_file = path; },
+         "Topics, records and rules, as JSON")
+      ->type_name("FILE");
+  add_number_option(app, "--seed", arguments.seed, "The source of every generated id (default 1)",
+                    std::uint64_t{0});
+  app.add_option("--clock", arguments.clock, "Whether the cluster clock runs by itself")
+      ->check(CLI::IsMember({"real", "manual"}))
+      ->type_name("")
+      ->capture_default_str();
+}
+
+ClusterPlan plan_cluster(const ClusterArguments& arguments) {
+  ClusterPlan plan;
+  if (const auto& path = arguments.scenario_file) {
+    plan.scenario_file = printable(*path);
+    plan.scenario = json::at_place(plan.scenario_file,
+                                   [&] { return scenario_from_json(read_scenario_text(*path)); });
+  }
+  plan.options = options_for(plan.scenario);
+  plan.options.brokers = arguments.brokers.value_or(plan.options.brokers);
+  plan.options.seed = arguments.seed.value_or(plan.options.seed);
+  plan.options.clock = arguments.clock == "real" ? ClockMode::real : ClockMode::manual;
+  for (const std::string& setting : arguments.config) set_config(setting, plan.options.config);
+  for (const std::string& topic : arguments.topics) plan.topics.push_back(parse_topic(topic));
+  return plan;
+}
+
+std::unique_ptr<Cluster> start_cluster(const ClusterPlan& plan) {
+  auto cluster = std::make_unique<Cluster>(plan.options);
+  for (const ScenarioTopic& topic : plan.topics) {
+    json::at_place("--topic", [&] { cluster->create_topic(topic.name, topic.options); });
+  }
+  json::at_place(plan.scenario_file, [&] { apply_scenario(plan.scenario, *cluster); });
+  return cluster;
+}
+
+}  // namespace mini_broker::cli

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <CLI/App.hpp>
+
+#include <mini_broker/cluster.hpp>
+#include <mini_broker/json.hpp>
+
+// The options that describe a cluster, for every command that starts one.
+namespace mini_broker::cli {
+
+struct ClusterArguments {
+  std::optional<int> brokers;
+  std::optional<std::uint64_t> seed;
+  std::string clock = "real";
+  std::vector<std::string> topics;
+  std::vector<std::string> config;
+  std::optional<std::string> scenario_file;
+};
+
+// `arguments` must outlive the parsing.
+void add_cluster_options(CLI::App& app, ClusterArguments& arguments);
+
+// The arguments and their scenario file, read once for any number of clusters.
+struct ClusterPlan {
+  // The file's, overridden by the command line's.
+  ClusterOptions options;
+  std::vector<ScenarioTopic> topics;
+  Scenario scenario;
+  // As messages show it.
+  std::string scenario_file;
+};
+
+// Both throw UsageError, which names the option or the place in the file.
+ClusterPlan plan_cluster(const ClusterArguments& arguments);
+std::unique_ptr<Cluster> start_cluster(const ClusterPlan& plan);
+
+}  // namespace mini_broker::cli

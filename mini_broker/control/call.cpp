@@ -1,0 +1,21 @@
+#include "mini_broker/control/call.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "mini_broker/json/bytes.hpp"
+
+namespace mini_broker::control {
+
+Response response_with(const char* field, const json::Json& value) {
+  json::Json object;
+  object[field] = value;
+  return {.body = json::compact(object)};
+}
+
+Response error_response(unsigned status, std::string_view message) {
+  Response response = response_with("error", json::encode_prose(message));
+  response.status = status;
+  return response;
+}
+
+}  // namespace mini_broker::control

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include <mini_broker/cluster.hpp>
+
+#include "mini_broker/control/query.hpp"
+#include "mini_broker/json/document.hpp"
+#include "mini_broker/json/input.hpp"
+
+namespace mini_broker::control {
+
+// Scopes of one kind that callers have opened and not yet ended, by id.
+struct OpenScopes {
+  std::map<int, Scope> by_id;
+  int last_id = 0;
+};
+
+// What outlasts a call. Only the server's thread touches it.
+struct Service {
+  Cluster& cluster;
+  OpenScopes guards;
+  OpenScopes shutdowns;
+};
+
+struct Response {
+  unsigned status = 200;
+  std::string body = "{}";
+  // For status 405: the methods that the path takes.
+  std::string allow;
+};
+
+// {"field": value}
+Response response_with(const char* field, const json::Json& value);
+Response error_response(unsigned status, std::string_view message);
+
+// Sends the response. Any thread may call it, at any later time, and it never blocks.
+using Reply = std::function<void(Response)>;
+
+// A handler must not block. It either calls `reply` once, now or later, or throws UsageError.
+struct Call {
+  Service& service;
+  Cluster& cluster;
+  Query query;
+  // An empty body reads as an empty object.
+  json::Input body;
+  Reply reply;
+};
+
+}  // namespace mini_broker::control

@@ -1,0 +1,188 @@
+#include "mini_broker/control/connection.hpp"
+
+#include <array>
+#include <chrono>
+#include <functional>
+#include <optional>
+#include <sstream>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <fmt/format.h>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/write.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http/empty_body.hpp>
+#include <boost/beast/http/parser.hpp>
+#include <boost/beast/http/read.hpp>
+#include <boost/beast/http/string_body.hpp>
+#include <boost/beast/http/write.hpp>
+
+#include "mini_broker/control/origin.hpp"
+#include "mini_broker/control/routes.hpp"
+#include "mini_broker/json/document.hpp"
+
+namespace mini_broker::control {
+namespace {
+
+namespace http = boost::beast::http;
+using Socket = boost::asio::ip::tcp::socket;
+using IoError = boost::system::error_code;
+
+constexpr std::size_t max_header_bytes = std::size_t{32} << 10;
+
+std::string_view std_view(boost::beast::string_view text) { return {text.data(), text.size()}; }
+
+Response unreadable(IoError error) {
+  if (error == http::error::body_limit) {
+    return error_response(
+        413, fmt::format("the body is larger than {} MiB", json::max_document_bytes >> 20));
+  }
+  if (error == http::error::header_limit || error == http::error::buffer_overflow) {
+    return error_response(431,
+                          fmt::format("the header is larger than {} KiB", max_header_bytes >> 10));
+  }
+  return error_response(400, "not a valid HTTP request: " + error.message());
+}
+
+// Lives for as long as an operation on it is pending.
+class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
+ public:
+  HttpConnection(const std::shared_ptr<boost::asio::io_context>& io, Socket socket,
+                 Service& service)
+      : io_(io), socket_(std::move(socket)), timer_(*io), service_(&service) {}
+
+  void read_request() {
+    parser_.emplace();
+    parser_->header_limit(max_header_bytes);
+    parser_->body_limit(json::max_document_bytes);
+    buffer_.reserve(buffer_.max_size());  // Otherwise Beast reads a body 512 bytes at a time.
+    http::async_read_header(socket_, buffer_, *parser_, then(&HttpConnection::check_header));
+  }
+
+ private:
+  // One handler type, so that each of Asio's and Beast's operations is compiled once.
+  using Handler = std::function<void(IoError, std::size_t)>;
+
+  Handler then(void (HttpConnection::*next)()) {
+    return [self = shared_from_this(), next](IoError error, std::size_t /*bytes*/) {
+      if (!error) {
+        std::invoke(next, *self);
+      } else if (error != http::error::end_of_stream &&
+                 error.category() == IoError(http::error::bad_method).category()) {
+        self->refuse(unreadable(error));
+      }
+    };
+  }
+
+  void check_header() {
+    const auto& request = parser_->get();
+    const auto reason = why_foreign({.host = std_view(request[http::field::host]),
+                                     .origin = std_view(request[http::field::origin]),
+                                     .fetch_site = std_view(request["Sec-Fetch-Site"])});
+    if (reason) {
+      refuse(error_response(403, *reason));
+    } else if (boost::beast::iequals(request[http::field::expect], "100-continue")) {
+      write("HTTP/1.1 100 Continue\r\n\r\n", {}, &HttpConnection::read_body);
+    } else {
+      read_body();
+    }
+  }
+
+  void read_body() { http::async_read(socket_, buffer_, *parser_, then(&HttpConnection::answer)); }
+
+  void answer() {
+    // The reply may come much later. This wait owns the connection until then.
+    timer_.expires_at(boost::asio::steady_timer::time_point::max());
+    timer_.async_wait([self = shared_from_this()](IoError /*cancelled*/) {});
+    const auto& request = parser_->get();
+    dispatch(*service_,
+             {.method = std_view(request.method_string()),
+              .target = std_view(request.target()),
+              .body = request.body()},
+             reply_from_any_thread());
+  }
+
+  // It owns nothing, since the cluster may call it after the server is gone.
+  Reply reply_from_any_thread() {
+    return [weak_io = io_, weak_self = weak_from_this()](Response response) {
+      const auto io = weak_io.lock();
+      if (!io) return;
+      boost::asio::post(*io, [weak_self, response = std::move(response)]() mutable {
+        if (const auto self = weak_self.lock()) {
+          self->send(std::move(response), self->parser_->get().keep_alive());
+        }
+      });
+    };
+  }
+
+  // The rest of the request is unread, so no other can follow it.
+  void refuse(Response response) { send(std::move(response), /*keep_alive=*/false); }
+
+  void send(Response response, bool keep_alive) {
+    timer_.cancel();
+    const auto& request = parser_->get();
+    http::response<http::empty_body> head;
+    head.version(request.version());
+    head.result(response.status);
+    head.set(http::field::content_type, "application/json");
+    head.set(http::field::cache_control, "no-store");
+    head.set("X-Content-Type-Options", "nosniff");
+    if (!response.allow.empty()) head.set(http::field::allow, response.allow);
+    response.body += '\n';
+    head.content_length(response.body.size());
+    head.keep_alive(keep_alive);
+    if (request.method() == http::verb::head) response.body.clear();
+    std::ostringstream text;
+    text << head.base();
+    write(text.str(), std::move(response.body),
+          keep_alive ? &HttpConnection::read_request : &HttpConnection::close);
+  }
+
+  void write(std::string head, std::string body, void (HttpConnection::*next)()) {
+    head_ = std::move(head);
+    body_ = std::move(body);
+    const std::array parts{boost::asio::buffer(head_), boost::asio::buffer(body_)};
+    boost::asio::async_write(socket_, parts, then(next));
+  }
+
+  // Closing a socket with unread input resets it, and the client would lose the reply.
+  void close() {
+    IoError ignored;
+    socket_.shutdown(Socket::shutdown_send, ignored);
+    timer_.expires_after(std::chrono::seconds{5});
+    timer_.async_wait([weak_self = weak_from_this()](IoError error) {
+      if (const auto self = weak_self.lock()) self->socket_.close(error);
+    });
+    discard_input();
+  }
+
+  void discard_input() {
+    buffer_.clear();
+    socket_.async_read_some(buffer_.prepare(buffer_.max_size()),
+                            then(&HttpConnection::discard_input));
+  }
+
+  std::weak_ptr<boost::asio::io_context> io_;
+  Socket socket_;
+  boost::asio::steady_timer timer_;
+  Service* service_;
+  boost::beast::flat_buffer buffer_{2 * max_header_bytes};
+  std::optional<http::request_parser<http::string_body>> parser_;
+  std::string head_;
+  std::string body_;
+};
+
+}  // namespace
+
+void serve_connection(const std::shared_ptr<boost::asio::io_context>& io, Socket socket,
+                      Service& service) {
+  IoError ignored;
+  socket.set_option(boost::asio::ip::tcp::no_delay(true), ignored);
+  std::make_shared<HttpConnection>(io, std::move(socket), service)->read_request();
+}
+
+}  // namespace mini_broker::control

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <memory>
+#include <utility>
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+
+#include "mini_broker/control/call.hpp"
+
+namespace mini_broker::control {
+
+// Takes over an accepted socket, and answers its requests in order until either side closes.
+void serve_connection(const std::shared_ptr<boost::asio::io_context>& io,
+                      boost::asio::ip::tcp::socket socket, Service& service);
+
+}  // namespace mini_broker::control

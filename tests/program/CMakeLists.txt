@@ -1,0 +1,12 @@
+# Debian's python3-kafka is installed for this interpreter, whichever one comes first on the PATH.
+find_program(MINI_BROKER_TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
+
+file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
+foreach(module IN LISTS modules)
+  string(REGEX REPLACE "^test_(.*)\\.py$" "program_\\1" name ${module})
+  add_test(NAME ${name} COMMAND ${MINI_BROKER_TEST_PYTHON} -B -m unittest ${module}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES
+    TIMEOUT 300
+    ENVIRONMENT MINI_BROKER_PROGRAM=$<TARGET_FILE:mini_broker_program>)
+endforeach()
