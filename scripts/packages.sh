@@ -29,6 +29,9 @@ lint       python3-venv        has_module ensurepip
 lint       git                 has_program git
 java       openjdk-17-jdk-headless has_program javac
 java       maven               has_program mvn
+clients    python3-venv        has_module ensurepip
+clients    nodejs              has_program node
+clients    npm                 has_program npm
 packaging  git                 has_program git
 packaging  googletest          test -f ${GOOGLETEST_SOURCE:-/usr/src/googletest}/CMakeLists.txt
 TABLE

@@ -10,4 +10,7 @@ namespace mini_broker {
 Settings client_settings(const std::string& library, const std::string& bootstrap,
                          const std::string& id, bool debug);
 
+// Whether that library takes the setting as a number, so that JSON should give it as one.
+bool is_number_setting(const std::string& library, const std::string& name);
+
 }  // namespace mini_broker

@@ -1,5 +1,9 @@
 #include "mini_broker/core/handlers/group_requests.hpp"
 
+#include <algorithm>
+#include <array>
+#include <string_view>
+
 #include "mini_broker/core/broker.hpp"
 
 namespace mini_broker {
@@ -33,8 +37,11 @@ Moment member_moment(Call& call, std::string_view point, const std::string& grou
 }
 
 bool tolerates_parked_heartbeats(const Call& call) {
+  // Only what tests/clients/ proves. Some others wait for a heartbeat's reply before they go on.
+  constexpr std::array<std::string_view, 3> proven{"librdkafka", "confluent-kafka-python",
+                                                   "apache-kafka-java"};
   const Connection* connection = call.broker.connections.find(call.origin.connection);
-  return connection != nullptr && connection->software == "librdkafka";
+  return connection != nullptr && std::ranges::count(proven, connection->software) != 0;
 }
 
 }  // namespace mini_broker
