@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "mini_broker/api/client_config.hpp"
 #include "mini_broker/control/handlers.hpp"
 #include "mini_broker/json/forms.hpp"
 #include "mini_broker/net/runtime.hpp"
@@ -36,7 +37,11 @@ void post_bootstrap(const Call& call) {
 void get_client_config(const Call& call) {
   const std::string library = call.query.has("client") ? call.query.name("client") : "librdkafka";
   const Settings settings = call.cluster.client_config(call.query.name("id"), library);
-  call.reply({.body = json::compact(json::write_settings(settings))});
+  json::Json answer = json::write_settings(settings);
+  for (const auto& [name, value] : settings) {
+    if (is_number_setting(library, name)) answer[name] = std::stoll(value);
+  }
+  call.reply({.body = json::compact(answer)});
 }
 
 void post_processing(const Call& call) { report_work(call, EventKind::processing); }
