@@ -1,1 +1,2 @@
 add_subdirectory(billing)
+add_subdirectory(exactly_once)

@@ -16,7 +16,10 @@ Member& member_meant(Group& group, const ActionArguments& given) {
   if (given.firing != nullptr) {
     const Moment& moment = given.firing->moment;
     if (!moment.member.empty() && std::ranges::count(moment.groups, group.id) != 0) {
-      return group.require_member(fmt::format("{}#{}", moment.client, moment.member_ordinal));
+      // In a transaction, the client is a producer that commits on the member's behalf.
+      const bool own_request = moment.transactional_id.empty();
+      return group.require_member(
+          own_request ? fmt::format("{}#{}", moment.client, moment.member_ordinal) : moment.member);
     }
     for (const Target& target : moment.targets) {
       const Member* owner =
