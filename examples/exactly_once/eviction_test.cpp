@@ -39,6 +39,13 @@ TEST_F(Invoicing, OffsetsInTheTransactionGiveEachInvoiceOnce) {
   EXPECT_THAT(values_of(kafka.records({"invoices", 0})), Contains("2").Times(Ge(2)));
 }
 
+// The group has accepted the offset by now, so this transaction commits and the next one aborts.
+TEST_F(Invoicing, EvictionJustBeforeEndTxnRepeatsNothing) {
+  kafka.when(about_to_commit_transaction("invoicing-1")).skip(2).then(evict_member("invoicing"));
+  EXPECT_THAT(run(InvoiceService::Offsets::sent_to_the_transaction),
+              ElementsAre("0", "1", "2", "3", "4"));
+}
+
 TEST_F(Invoicing, LostReplyToTheCommitRepeatsNothing) {
   kafka.when(committed("invoicing", {"orders", 0}, Record{2})).then(disconnect());
   EXPECT_THAT(run(InvoiceService::Offsets::sent_to_the_transaction),

@@ -17,7 +17,7 @@ std::vector<PointEntry> make_point_table() {
   const FieldNames read{"group", "topic", "partition", "record", "client", "member", "node"};
   const FieldNames commit{"group",  "topic", "partition",  "record",          "client",
                           "member", "node",  "generation", "transactional_id"};
-  const FieldNames transaction{"transactional_id", "client"};
+  const FieldNames transaction{"transactional_id", "client", "node"};
   const FieldNames work{"group", "topic", "partition", "record", "client", "member"};
   const FieldNames member{"group", "member", "client", "generation"};
   const FieldNames group{"group", "generation"};

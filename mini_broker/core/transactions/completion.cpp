@@ -78,9 +78,10 @@ void Transaction::complete_if_marked(const Moment& origin) {
   state_ = commit ? TransactionState::complete_commit : TransactionState::complete_abort;
   expire_when_idle();
   const EventKind kind = commit ? EventKind::transaction_committed : EventKind::transaction_aborted;
-  broker_.journal.add({.kind = kind, .client = client_, .detail = id});
+  broker_.journal.add({.kind = kind, .node = coordinator, .client = client_, .detail = id});
   Moment moment = origin;
   moment.point = name_of(kind);
+  moment.node = coordinator;
   moment.transactional_id = id;
   broker_.rules.raise(std::move(moment));
 }

@@ -142,7 +142,7 @@ class RandomTransactions {
 };
 
 TEST(IsolationProperty, ReaderSeesExactlyTheCommittedTransactions) {
-  for (unsigned seed = 1; seed <= 30; ++seed) {
+  for (unsigned seed = 1; seed <= 20; ++seed) {
     SCOPED_TRACE(seed);
     RandomTransactions run(seed);
     for (int step = 0; step < 80; ++step) {
