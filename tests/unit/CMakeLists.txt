@@ -1,2 +1,3 @@
 add_subdirectory(protocol)
 add_subdirectory(transactions)
+add_subdirectory(core)

@@ -42,7 +42,13 @@ void Connections::received(ConnectionId id, protocol::Bytes frame) {
 }
 
 void Connections::closed(ConnectionId id) {
-  if (const auto gone = open_.extract(id)) broker_.groups.connection_closed(id);
+  const auto gone = open_.extract(id);
+  if (!gone) return;
+  broker_.groups.connection_closed(id);
+  // The client may retry at once, however long its reply is still held or parked.
+  const auto& call = gone.mapped().current;
+  if (call && call->on_outcome)
+    std::exchange(call->on_outcome, nullptr)(ErrorCode::network_exception);
 }
 
 bool Connections::takes_frames(ConnectionId id) const {

@@ -79,8 +79,8 @@ void write_reply(const CallPtr& call) {
   call->phase = Call::Phase::answered;
   std::optional<Moment> written;
   if (call->on_outcome) {
-    written = call->on_outcome(open ? replacement.value_or(ErrorCode::none)
-                                    : ErrorCode::network_exception);
+    written = std::exchange(call->on_outcome, nullptr)(open ? replacement.value_or(ErrorCode::none)
+                                                            : ErrorCode::network_exception);
   }
   pass_moment(call, std::move(written), release_connection);
 }
