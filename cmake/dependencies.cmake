@@ -15,6 +15,7 @@ find_package(Snappy CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
 set(mini_broker_codec_modules liblz4 libzstd libisal)
 pkg_check_modules(mini_broker_codecs REQUIRED IMPORTED_TARGET GLOBAL ${mini_broker_codec_modules})
+pkg_check_modules(mini_broker_re2 REQUIRED IMPORTED_TARGET GLOBAL re2)
 
 if(NOT TARGET GTest::gmock
    AND (MINI_BROKER_BUILD_TESTS OR (MINI_BROKER_BUILD_GTEST AND MINI_BROKER_INSTALL)))

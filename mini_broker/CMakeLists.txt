@@ -10,5 +10,5 @@ target_include_directories(mini_broker_broker PUBLIC
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(mini_broker_broker
   PUBLIC Threads::Threads
-  PRIVATE mini_broker_protocol fmt::fmt
+  PRIVATE mini_broker_protocol fmt::fmt PkgConfig::mini_broker_re2
           $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

@@ -17,6 +17,7 @@ build      libsnappy-dev       has_header snappy.h
 build      liblz4-dev          has_header lz4frame.h
 build      libzstd-dev         has_header zstd.h
 build      libisal-dev         has_header isa-l/crc.h
+build      libre2-dev          has_header re2/re2.h
 build      libgtest-dev        has_header gtest/gtest.h
 build      libgmock-dev        has_header gmock/gmock.h
 test       librdkafka-dev      has_header librdkafka/rdkafka.h

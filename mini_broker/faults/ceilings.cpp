@@ -46,7 +46,7 @@ bool Rules::has_settled(const DeclaredRule::Settling& settling) const {
   const Group* group = broker_.groups.find(settling.group);
   if (group != nullptr && group->disturbances() != settling.disturbances) {
     // Any sooner, and a parked fetch would race the error that tells the owner to stop.
-    return group->state() == GroupState::stable && group->generation > settling.generation;
+    return group->state() == GroupState::stable && group->generation != settling.generation;
   }
   return settling.pause.expired() && !broker_.clients.is_unheard(settling.client);
 }

@@ -58,6 +58,9 @@ constexpr Setting topic_table[] = {
 constexpr Setting broker_table[] = {
     {"auto.create.topics.enable", Kind::flag, "true"},
     {"default.replication.factor", Kind::int32, "1", "", 1},
+    {"group.consumer.heartbeat.interval.ms", Kind::int32, "5000", "", 1},
+    {"group.consumer.max.size", Kind::int32, "2147483647", "", 1},
+    {"group.consumer.session.timeout.ms", Kind::int32, "45000", "", 1},
     {"group.max.session.timeout.ms", Kind::int32, "1800000", "", 1},
     {"group.max.size", Kind::int32, "2147483647", "", 1},
     {"group.min.session.timeout.ms", Kind::int32, "6000"},

@@ -1,27 +1,136 @@
 #include "mini_broker/core/groups/assignors.hpp"
 
+#include <set>
+#include <utility>
+
 #include "mini_broker/core/broker.hpp"
 
 namespace mini_broker {
+namespace {
 
-Assignment assign_ranges(const Group& group) {
-  Assignment assignment;
-  std::map<std::string, std::vector<std::string>> subscribers;
-  for (const auto& [id, member] : group.members()) {
-    assignment.try_emplace(id);
-    for (const std::string& topic : member.topics) subscribers[topic].push_back(id);
-  }
-  for (const auto& [name, ids] : subscribers) {
-    const TopicState* topic = group.broker.topics.find(name);
-    if (topic == nullptr) continue;
-    const std::size_t total = topic->partitions.size();
-    int next = 0;
-    for (std::size_t i = 0; i < ids.size(); ++i) {
-      const std::size_t share = total / ids.size() + (i < total % ids.size() ? 1 : 0);
-      for (std::size_t taken = 0; taken < share; ++taken)
-        assignment[ids[i]][name].push_back(next++);
+// Places in the list of subscribers.
+using Audience = std::vector<std::size_t>;
+
+std::map<std::string, Audience> audiences(const std::vector<Subscriber>& subscribers,
+                                          const PartitionCounts& counts) {
+  std::map<std::string, Audience> by_topic;
+  for (std::size_t place = 0; place < subscribers.size(); ++place) {
+    for (const std::string& topic : subscribers[place].topics) {
+      if (!counts.contains(topic)) continue;
+      Audience& audience = by_topic[topic];
+      if (audience.empty() || audience.back() != place) audience.push_back(place);
     }
   }
+  return by_topic;
+}
+
+// The partitions of topics that have the same subscribers, which makes them interchangeable.
+struct PartitionPool {
+  std::map<std::size_t, std::vector<TopicPartition>> shares;
+  std::vector<TopicPartition> unowned;
+
+  // Hands out what is unowned, then moves partitions to the least loaded. Says whether any moved.
+  bool level(std::vector<std::size_t>& loads) {
+    std::set<std::pair<std::size_t, std::size_t>> takers;
+    std::set<std::pair<std::size_t, std::size_t>> givers;
+    const auto rank = [&](std::size_t place, std::size_t load) {
+      takers.erase({loads[place], place});
+      givers.erase({loads[place], place});
+      loads[place] = load;
+      takers.emplace(load, place);
+      if (!shares[place].empty()) givers.emplace(load, place);
+    };
+    const auto give = [&](TopicPartition partition) {
+      const auto [load, place] = *takers.begin();
+      shares[place].push_back(std::move(partition));
+      rank(place, load + 1);
+    };
+    for (const auto& [place, share] : shares) rank(place, loads[place]);
+    bool moved = !unowned.empty();
+    for (TopicPartition& partition : std::exchange(unowned, {})) give(std::move(partition));
+    while (!givers.empty() && givers.rbegin()->first > takers.begin()->first + 1) {
+      const auto [load, place] = *givers.rbegin();
+      give(std::move(shares[place].back()));
+      shares[place].pop_back();
+      rank(place, load - 1);
+      moved = true;
+    }
+    return moved;
+  }
+};
+
+}  // namespace
+
+std::vector<Partitions> assign_ranges(const std::vector<Subscriber>& subscribers,
+                                      const PartitionCounts& counts) {
+  std::vector<Partitions> shares(subscribers.size());
+  for (const auto& [topic, audience] : audiences(subscribers, counts)) {
+    const auto total = static_cast<std::size_t>(counts.at(topic));
+    int next = 0;
+    for (std::size_t i = 0; i < audience.size(); ++i) {
+      const std::size_t run = total / audience.size() + (i < total % audience.size() ? 1 : 0);
+      for (std::size_t taken = 0; taken < run; ++taken)
+        shares[audience[i]][topic].push_back(next++);
+    }
+  }
+  return shares;
+}
+
+std::vector<Partitions> assign_uniformly(const std::vector<Subscriber>& subscribers,
+                                         const PartitionCounts& counts) {
+  std::map<Audience, PartitionPool> pools;
+  std::vector<std::size_t> loads(subscribers.size());
+  for (const auto& [topic, audience] : audiences(subscribers, counts)) {
+    PartitionPool& pool = pools[audience];
+    const int count = counts.at(topic);
+    std::set<int> kept;
+    for (const std::size_t place : audience) {
+      auto& share = pool.shares[place];
+      const auto had = subscribers[place].previous.find(topic);
+      if (had == subscribers[place].previous.end()) continue;
+      for (const int number : had->second) {
+        if (number >= count) continue;
+        kept.insert(number);
+        share.push_back({topic, number});
+        ++loads[place];
+      }
+    }
+    for (int number = 0; number < count; ++number) {
+      if (!kept.contains(number)) pool.unowned.push_back({topic, number});
+    }
+  }
+  // Each move lowers the sum of the squares of the loads, so this ends.
+  for (bool moved = true; moved;) {
+    moved = false;
+    for (auto& [audience, pool] : pools) moved = pool.level(loads) || moved;
+  }
+  std::vector<Partitions> shares(subscribers.size());
+  for (const auto& [audience, pool] : pools) {
+    for (const auto& [place, share] : pool.shares) {
+      for (const auto& [topic, number] : share) shares[place][topic].push_back(number);
+    }
+  }
+  for (Partitions& share : shares) share = normalised(std::move(share));
+  return shares;
+}
+
+PartitionCounts partition_counts(const Group& group) {
+  PartitionCounts counts;
+  for (const std::string& name : group.subscribed_topics()) {
+    if (const TopicState* topic = group.broker.topics.find(name)) {
+      counts[name] = static_cast<int>(topic->partitions.size());
+    }
+  }
+  return counts;
+}
+
+Assignment assign_ranges(const Group& group) {
+  std::vector<Subscriber> subscribers;
+  for (const auto& [id, member] : group.members()) subscribers.push_back({member.topics});
+  std::vector<Partitions> shares = assign_ranges(subscribers, partition_counts(group));
+  Assignment assignment;
+  auto share = shares.begin();
+  for (const auto& [id, member] : group.members()) assignment[id] = std::move(*share++);
   return assignment;
 }
 

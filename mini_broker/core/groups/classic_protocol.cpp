@@ -69,12 +69,17 @@ void ClassicProtocol::rebalance(const std::string& cause) {
   start_phase_timer();
 }
 
+void ClassicProtocol::reassign(const std::string& cause) {
+  // An assignment that is still to be made will take the change into account.
+  if (group_.state() != GroupState::completing) rebalance(cause);
+}
+
 void ClassicProtocol::remove(Member& member, const std::string& cause) {
   const std::string name = group_.name_of(member);
   answer_parked(member, ErrorCode::unknown_member_id);
   seats_.erase(member.id);
   group_.erase_member(member, cause);
-  rebalance(cause == "left" ? name + " left" : fmt::format("{}: {}", name, cause));
+  rebalance(departure(name, cause));
 }
 
 void ClassicProtocol::played_member_added(Member& member) {

@@ -28,7 +28,6 @@ class ClassicProtocol final : public GroupProtocol {
   // Whether this request would make the assignment take effect.
   [[nodiscard]] bool would_assign(const protocol::SyncGroupRequest& request) const;
   [[nodiscard]] ErrorCode check_heartbeat(const Identity& identity) const;
-  ErrorCode leave(const Identity& identity);
 
   [[nodiscard]] protocol::Bytes metadata_of(const Member& member) const;
   [[nodiscard]] protocol::Bytes assignment_of(const Member& member) const;
@@ -37,6 +36,8 @@ class ClassicProtocol final : public GroupProtocol {
   [[nodiscard]] std::string protocol_type() const override { return protocol_type_; }
   [[nodiscard]] std::string assignor() const override { return chosen_; }
   void rebalance(const std::string& cause) override;
+  void reassign(const std::string& cause) override;
+  ErrorCode leave(const Identity& identity) override;
   void remove(Member& member, const std::string& cause) override;
   void played_member_added(Member& member) override;
   void proceed() override;

@@ -19,6 +19,10 @@ Partitions normalised(Partitions partitions) {
   return partitions;
 }
 
+std::string departure(const std::string& member, const std::string& cause) {
+  return cause == "left" ? member + " left" : fmt::format("{}: {}", member, cause);
+}
+
 Group::Group(Broker& broker, std::string id)
     : broker(broker),
       id(std::move(id)),
@@ -130,6 +134,8 @@ std::optional<Assignment> Group::dictated() const {
 void Group::move_to(GroupState next, const std::string& cause, Tasks::Task then) {
   const bool was_rebalancing = is_rebalancing();
   const GroupState before = std::exchange(state_, next);
+  const bool starts_over =
+      next != before && (next == GroupState::preparing || next == GroupState::assigning);
   if (next == GroupState::stable) {
     expected_members = 0;
     record_assignment();
@@ -140,7 +146,7 @@ void Group::move_to(GroupState next, const std::string& cause, Tasks::Task then)
   } else if (next == GroupState::empty) {
     empty_since_ms = broker.clock.now_ms();
     broker.journal.add({.kind = EventKind::group_empty, .generation = generation, .group = id});
-  } else if (!was_rebalancing || (next == GroupState::preparing && before != next)) {
+  } else if (!was_rebalancing || starts_over) {
     ++disturbances_;
     broker.journal.add({.kind = EventKind::rebalance_started,
                         .generation = generation,
@@ -154,6 +160,16 @@ void Group::move_to(GroupState next, const std::string& cause, Tasks::Task then)
     return;
   }
   changed.notify(broker.steps, Wake::hurry);
+}
+
+void Group::switch_protocol(std::unique_ptr<GroupProtocol> next, int first_generation) {
+  protocol = std::move(next);
+  if (members_.empty() && is_rebalancing()) move_to(GroupState::empty);
+  generation = members_.empty() ? first_generation : std::max(generation, first_generation);
+  for (auto& [member_id, member] : members_) {
+    set_assigned(member, {});
+    protocol->played_member_added(member);
+  }
 }
 
 bool Group::is_held() const {

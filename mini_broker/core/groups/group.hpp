@@ -24,6 +24,9 @@ std::string_view name_of(GroupState state);
 // Sorted, and without topics that have no partitions.
 Partitions normalised(Partitions partitions);
 
+// The cause of the rebalance that follows a member's removal.
+std::string departure(const std::string& member, const std::string& cause);
+
 // A consumer group: its members, what they own and what they have committed. Its GroupProtocol
 // decides when these change.
 class Group {
@@ -39,6 +42,7 @@ class Group {
   [[nodiscard]] bool has_client(const std::string& client) const {
     return by_client_.contains(client);
   }
+  [[nodiscard]] bool has_real_members() const;
   [[nodiscard]] const Member* sole_member_of(const std::string& client) const;
   // "c1", or "rdkafka#2" while several members share a client name.
   [[nodiscard]] std::string name_of(const Member& member) const;
@@ -91,6 +95,8 @@ class Group {
   // Records the move, raises its point and wakes parked requests. After a move to Stable, `then`
   // runs once no rule holds that point.
   void move_to(GroupState next, const std::string& cause = {}, Tasks::Task then = {});
+  // For a group without real members. Played ones go along; without them, generations start anew.
+  void switch_protocol(std::unique_ptr<GroupProtocol> next, int first_generation);
   // Whether a rebalance must not finish yet, because of a gate or expect_members.
   [[nodiscard]] bool is_held() const;
   // Counts rebalances and departures, for telling whether anything has happened since.

@@ -1,4 +1,5 @@
 // The members of a Group: their names, arrivals, departures and sessions.
+#include <algorithm>
 #include <charconv>
 
 #include "mini_broker/core/broker.hpp"
@@ -19,6 +20,10 @@ const Member* Group::find_member(const std::string& member_id) const {
 Member* Group::find_instance(const std::string& instance_id) const {
   const auto found = by_instance_.find(instance_id);
   return found == by_instance_.end() ? nullptr : found->second;
+}
+
+bool Group::has_real_members() const {
+  return std::ranges::any_of(members_, [](const auto& entry) { return !entry.second.played; });
 }
 
 const Member* Group::sole_member_of(const std::string& client) const {

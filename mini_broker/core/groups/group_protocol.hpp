@@ -24,7 +24,12 @@ class GroupProtocol {
   [[nodiscard]] virtual std::string protocol_type() const = 0;
   [[nodiscard]] virtual std::string assignor() const = 0;
 
+  // Starts a rebalance though nothing has changed.
   virtual void rebalance(const std::string& cause) = 0;
+  // Something that the assignment depends on has changed.
+  virtual void reassign(const std::string& cause) = 0;
+  // Kafka's answer to LeaveGroup, which it also carries out.
+  virtual ErrorCode leave(const Identity& identity) = 0;
   // Takes the member out of the Group, and rebalances the rest.
   virtual void remove(Member& member, const std::string& cause) = 0;
   // A played member has been put in the Group.
@@ -38,6 +43,11 @@ class GroupProtocol {
   // Kafka's answer to a commit, which changes nothing.
   [[nodiscard]] virtual ErrorCode check_commit(const Identity& identity, int version,
                                                bool transactional) const = 0;
+  // The same for one of its partitions. An error refuses the whole commit.
+  [[nodiscard]] virtual ErrorCode check_partition_commit(
+      const Identity& /*identity*/, const TopicPartition& /*partition*/) const {
+    return ErrorCode::none;
+  }
 
   // Whom a rebalance is waiting for, and which cluster timer would end that.
   [[nodiscard]] virtual std::vector<std::string> blockers() const = 0;

@@ -50,6 +50,7 @@ ApiVersionsResponse api_versions(Broker& broker, const Call& call,
   }
   ApiVersionsResponse reply;
   for (const Api& api : served_apis()) reply.api_keys.push_back(advertisement(api));
+  add_feature(reply, call.version(), "group.version", 1, 1);
   add_feature(reply, call.version(), "transaction.version", 2,
               static_cast<std::int16_t>(broker.config.number("transaction.version")));
   return reply;

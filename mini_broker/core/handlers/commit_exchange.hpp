@@ -37,7 +37,8 @@ class CommitExchange : public Exchange<Request> {
   [[nodiscard]] virtual ErrorCode check() const = 0;
   [[nodiscard]] virtual int generation() const = 0;
   [[nodiscard]] virtual std::string transactional_id() const { return {}; }
-  virtual Located locate(const typename Request::Topic& topic, int partition) = 0;
+  [[nodiscard]] virtual Located locate(const typename Request::Topic& topic,
+                                       int partition) const = 0;
   // Runs once, before the first offset is taken.
   virtual void begin(Group& group) = 0;
   virtual void take(Group& group, const TopicPartition& partition, CommittedOffset offset,
@@ -45,6 +46,21 @@ class CommitExchange : public Exchange<Request> {
 
   [[nodiscard]] Identity identity() const {
     return {request.member_id, request.group_instance_id, generation()};
+  }
+
+  // Whether the group lets this member commit these partitions.
+  [[nodiscard]] ErrorCode check_member(const Group& group, bool transactional) const {
+    const Identity member = identity();
+    ErrorCode error = group.protocol->check_commit(member, this->version(), transactional);
+    for (const auto& topic : request.topics) {
+      for (const auto& offset : topic.partitions) {
+        if (error != ErrorCode::none) return error;
+        if (const Partition* partition = locate(topic, offset.partition_index).partition) {
+          error = group.protocol->check_partition_commit(member, partition->id);
+        }
+      }
+    }
+    return error;
   }
 
   // Fills in the reply. Returns the `committed` moment of the offsets that it took.

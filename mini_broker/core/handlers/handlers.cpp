@@ -12,6 +12,8 @@ std::span<const Api> served_apis() {
         add_partitions_to_txn_api(),
         alter_partition_reassignments_api(),
         api_versions_api(),
+        consumer_group_describe_api(),
+        consumer_group_heartbeat_api(),
         create_topics_api(),
         describe_groups_api(),
         describe_producers_api(),

@@ -9,6 +9,8 @@ Api add_offsets_to_txn_api();
 Api add_partitions_to_txn_api();
 Api alter_partition_reassignments_api();
 Api api_versions_api();
+Api consumer_group_describe_api();
+Api consumer_group_heartbeat_api();
 Api create_topics_api();
 Api describe_groups_api();
 Api describe_producers_api();

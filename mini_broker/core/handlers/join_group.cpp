@@ -22,10 +22,11 @@ class JoinGroupCall final : public JoinCall {
   void handle() override {
     ErrorCode error = check();
     if (error == ErrorCode::none) {
-      if (auto* classic = ClassicProtocol::of(&broker.groups.prepare(request.group_id))) {
-        return classic->join(*this);
+      Group& group = broker.groups.prepare(request.group_id);
+      if (ClassicProtocol::of(&group) == nullptr) {
+        group.switch_protocol(std::make_unique<ClassicProtocol>(group), 0);
       }
-      error = ErrorCode::inconsistent_group_protocol;
+      return ClassicProtocol::of(&group)->join(*this);
     }
     reply({.error_code = error, .protocol_name = std::nullopt, .member_id = request.member_id});
   }
@@ -39,9 +40,11 @@ class JoinGroupCall final : public JoinCall {
     }
     const ErrorCode error = check_group_request(*this, request.group_id);
     if (error != ErrorCode::none) return error;
-    return !request.member_id.empty() && broker.groups.find(request.group_id) == nullptr
-               ? ErrorCode::unknown_member_id
-               : ErrorCode::none;
+    Group* group = broker.groups.find(request.group_id);
+    if (ClassicProtocol::of(group) != nullptr) return ErrorCode::none;
+    if (group != nullptr && group->has_real_members())
+      return ErrorCode::inconsistent_group_protocol;
+    return request.member_id.empty() ? ErrorCode::none : ErrorCode::unknown_member_id;
   }
 };
 

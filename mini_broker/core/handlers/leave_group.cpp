@@ -10,14 +10,12 @@ namespace {
 using protocol::LeaveGroupRequest;
 using protocol::LeaveGroupResponse;
 
-LeaveGroupResponse leave_group(Broker& /*broker*/, const Call& call,
-                               const LeaveGroupRequest& request) {
-  const FoundClassic found = find_classic_group(call, request.group_id);
-  if (found.classic == nullptr && found.error != ErrorCode::unknown_member_id) {
-    return {.error_code = found.error};
-  }
+LeaveGroupResponse leave_group(Broker& broker, const Call& call, const LeaveGroupRequest& request) {
+  const ErrorCode error = check_group_request(call, request.group_id);
+  if (error != ErrorCode::none) return {.error_code = error};
+  Group* group = broker.groups.find(request.group_id);
   const auto leave = [&](const Identity& identity) {
-    return found.classic == nullptr ? found.error : found.classic->leave(identity);
+    return group == nullptr ? ErrorCode::unknown_member_id : group->protocol->leave(identity);
   };
   if (call.version() < 3) return {.error_code = leave({request.member_id})};
   LeaveGroupResponse reply;

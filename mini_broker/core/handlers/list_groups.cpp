@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/groups/consumer_protocol.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
 
 namespace mini_broker {
@@ -21,11 +22,13 @@ bool passes_filter(const std::vector<std::string>& filter, const std::string& wo
 
 ListGroupsResponse list_groups(Broker& broker, const Call& call, const ListGroupsRequest& request) {
   ListGroupsResponse reply;
-  for (const auto& [id, group] : broker.groups.all()) {
+  for (auto& [id, group] : broker.groups.all()) {
     if (!group.exists || group.coordinator != call.origin.node) continue;
     if (!group.loading.expired()) return {.error_code = ErrorCode::coordinator_load_in_progress};
+    const ConsumerProtocol* consumer = ConsumerProtocol::of(&group);
+    const GroupState state = consumer == nullptr ? group.state() : consumer->shown_state();
     ListGroupsResponse::Group entry{id, group.protocol->protocol_type(),
-                                    std::string(name_of(group.state())),
+                                    std::string(name_of(state)),
                                     std::string(group.protocol->type())};
     if (passes_filter(request.states_filter, entry.group_state) &&
         passes_filter(request.types_filter, entry.group_type)) {

@@ -22,7 +22,8 @@ class OffsetCommitCall final : public CommitExchange<OffsetCommitRequest> {
  private:
   [[nodiscard]] int generation() const override { return request.generation_id_or_member_epoch; }
 
-  Located locate(const OffsetCommitRequest::Topic& topic, int partition) override {
+  [[nodiscard]] Located locate(const OffsetCommitRequest::Topic& topic,
+                               int partition) const override {
     return broker.topics.locate(topic.name, topic.topic_id, version() >= 10, partition);
   }
 
@@ -30,7 +31,7 @@ class OffsetCommitCall final : public CommitExchange<OffsetCommitRequest> {
     const ErrorCode error = broker.groups.check_coordinator(request.group_id, origin.node);
     if (error != ErrorCode::none) return error;
     if (const Group* group = broker.groups.find(request.group_id)) {
-      return group->protocol->check_commit(identity(), version(), false);
+      return check_member(*group, false);
     }
     if (generation() < 0) return ErrorCode::none;
     return version() >= 9 ? ErrorCode::group_id_not_found : ErrorCode::illegal_generation;

@@ -1,6 +1,7 @@
 #include "protocol/messages/offset_fetch.hpp"
 
 #include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/groups/consumer_protocol.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
 
 namespace mini_broker {
@@ -89,6 +90,10 @@ OffsetFetchResponse offset_fetch(Broker& broker, const Call& call,
   for (const auto& wanted : request.groups) {
     auto& answer = reply.groups.emplace_back(OffsetFetchResponse::Group{wanted.group_id});
     answer.error_code = broker.groups.check_coordinator(wanted.group_id, call.origin.node);
+    const auto* consumer = ConsumerProtocol::of(broker.groups.find(wanted.group_id));
+    if (answer.error_code == ErrorCode::none && consumer != nullptr) {
+      answer.error_code = consumer->check_offset_fetch(wanted.member_id, wanted.member_epoch);
+    }
     if (answer.error_code == ErrorCode::none) {
       answer.topics =
           offsets_of(broker, call, wanted.group_id, wanted.topics, request.require_stable);

@@ -23,7 +23,8 @@ class TxnOffsetCommitCall final : public CommitExchange<TxnOffsetCommitRequest> 
   [[nodiscard]] int generation() const override { return request.generation_id; }
   [[nodiscard]] std::string transactional_id() const override { return request.transactional_id; }
 
-  Located locate(const TxnOffsetCommitRequest::Topic& topic, int partition) override {
+  [[nodiscard]] Located locate(const TxnOffsetCommitRequest::Topic& topic,
+                               int partition) const override {
     return broker.topics.locate(topic.name, {}, false, partition);
   }
 
@@ -37,7 +38,7 @@ class TxnOffsetCommitCall final : public CommitExchange<TxnOffsetCommitRequest> 
         offsets_partition_of(request.group_id), version() >= 5 ? implicit : older);
     if (error != ErrorCode::none) return error;
     if (const Group* group = broker.groups.find(request.group_id)) {
-      error = group->protocol->check_commit(identity(), version(), true);
+      error = check_member(*group, true);
       return error == ErrorCode::stale_member_epoch ? ErrorCode::illegal_generation : error;
     }
     return generation() < 0 ? ErrorCode::none : ErrorCode::illegal_generation;

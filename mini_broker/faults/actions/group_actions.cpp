@@ -97,9 +97,7 @@ void do_assign(Broker& broker, const ActionArguments& given) {
   const bool present = group.names_present_members(members);
   if (present) refuse_if(group.check_subscribed(members));
   group.dictate(members);
-  // An assignment that is still to be made will be this one anyway.
-  if (present && group.state() != GroupState::completing)
-    group.protocol->rebalance("an assignment was dictated");
+  if (present) group.protocol->reassign("an assignment was dictated");
 }
 
 void do_move_coordinator(Broker& broker, const ActionArguments& given) {

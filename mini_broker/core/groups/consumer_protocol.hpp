@@ -1,0 +1,167 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "mini_broker/core/groups/group.hpp"
+#include "protocol/messages/consumer_group_describe.hpp"
+#include "protocol/messages/consumer_group_heartbeat.hpp"
+
+namespace re2 {
+class RE2;
+}
+
+namespace mini_broker {
+
+// The member epochs with which a heartbeat asks for something.
+constexpr int joining_epoch = 0;
+constexpr int leaving_epoch = -1;
+constexpr int static_leaving_epoch = -2;
+
+// The protocol of KIP-848. The broker works out a target, and each member's heartbeats bring that
+// member to it: first it gives up what it loses, then it gains what nobody holds.
+class ConsumerProtocol final : public GroupProtocol {
+ public:
+  using Request = protocol::ConsumerGroupHeartbeatRequest;
+  using Response = protocol::ConsumerGroupHeartbeatResponse;
+
+  // The epoch of a group that nobody has joined, and of its empty target.
+  static constexpr int first_epoch = 1;
+
+  explicit ConsumerProtocol(Group& group) : group_(group) {}
+
+  // Null if the group does not exist or speaks another protocol.
+  static ConsumerProtocol* of(Group* group);
+
+  // The stages of a heartbeat. Rules may act between them.
+
+  // Kafka's answer to a pattern that does not compile.
+  static Refusal check_pattern(const std::optional<std::string>& pattern);
+  [[nodiscard]] Refusal check_heartbeat(const Request& request) const;
+  // Takes in what a heartbeat that passed the check says. Returns the member's id.
+  std::string hear(const Call& call, const Request& request);
+  // Whether a new target is due, and nothing holds it back.
+  [[nodiscard]] bool would_assign() const;
+  // No other heartbeat makes the target while the result is kept.
+  [[nodiscard]] Pause begin_assigning();
+  void assign();
+  // Brings the member as near to its target as it can come.
+  void reconcile(Member& member, const Request& request);
+  // Whether the member has heard and confirmed all that there is for it.
+  [[nodiscard]] bool is_up_to_date(const Member& member, const Request& request) const;
+  // Whether the member may not have taken up some partitions that it was given.
+  [[nodiscard]] bool is_gaining(const Member& member) const;
+  // Marks the member as informed.
+  Response tell(Member& member, const Request& request);
+  // Moves the group on if it can. `then` runs once no rule holds the group_stable that this raised.
+  void review(Tasks::Task then = {});
+  // Real time since a member or the target last changed.
+  [[nodiscard]] Micros quiet_for() const;
+
+  // The state as Kafka shows it, in which a static member that is away is not reconciled.
+  [[nodiscard]] GroupState shown_state() const;
+  [[nodiscard]] protocol::ConsumerGroupDescribeResponse::Group describe() const;
+  [[nodiscard]] ErrorCode check_offset_fetch(const std::optional<std::string>& member_id,
+                                             int epoch) const;
+
+  [[nodiscard]] std::string_view type() const override { return "consumer"; }
+  [[nodiscard]] std::string protocol_type() const override { return "consumer"; }
+  [[nodiscard]] std::string assignor() const override;
+  void rebalance(const std::string& cause) override;
+  void reassign(const std::string& cause) override;
+  void remove(Member& member, const std::string& cause) override;
+  ErrorCode leave(const Identity& identity) override;
+  void played_member_added(Member& member) override;
+  void proceed() override;
+  // A parked heartbeat looks for itself, when the group says that it has changed.
+  void coordinator_moved() override {}
+  void topics_changed() override;
+  [[nodiscard]] ErrorCode check_commit(const Identity& identity, int version,
+                                       bool transactional) const override;
+  [[nodiscard]] ErrorCode check_partition_commit(const Identity& identity,
+                                                 const TopicPartition& partition) const override;
+  [[nodiscard]] std::vector<std::string> blockers() const override;
+
+ private:
+  // By id, because a topic that is deleted and made again is another topic.
+  using PartitionKey = std::pair<protocol::Uuid, int>;
+  using PartitionKeys = std::set<PartitionKey>;
+  // With the member epoch at which each was gained.
+  using Holdings = std::map<PartitionKey, int>;
+
+  // What this protocol adds to a Member.
+  struct Seat {
+    int epoch = 0;
+    int previous_epoch = -1;
+    // A static member that has left, and keeps its partitions until its session ends.
+    bool away = false;
+    std::optional<std::string> rack;
+    std::optional<std::string> assignor;
+    std::set<std::string> topic_names;
+    std::string pattern_text;
+    std::shared_ptr<const re2::RE2> pattern;
+
+    PartitionKeys target;
+    // The target from before a recall, which the next one sticks to.
+    PartitionKeys recalled;
+    Holdings granted;
+    // Told to give these up. They are still its own until it says that it has.
+    Holdings revoking;
+    Timer revocation;
+    // It has been granted exactly the target of its epoch, and revokes nothing.
+    bool settled = false;
+    // What it last said that it owns.
+    PartitionKeys reported;
+
+    [[nodiscard]] int shown_epoch() const { return away ? static_leaving_epoch : epoch; }
+  };
+
+  // consumer_protocol.cpp
+  [[nodiscard]] Partitions named(const PartitionKeys& keys) const;
+  static PartitionKeys keys_in(const Holdings& holdings);
+  // Nothing if the heartbeat does not say.
+  static std::optional<PartitionKeys> owned_in(const Request& request);
+  [[nodiscard]] bool is_reconciled(const Seat& seat) const;
+  [[nodiscard]] std::string blocker(const Member& member, const Seat& seat) const;
+
+  // consumer_members.cpp
+  [[nodiscard]] Refusal check_identity(const Request& request) const;
+  Member& seat(const Call& call, const Request& request);
+  void step_away(Member& member);
+  // Each says whether anything changed that a target depends on.
+  bool update_seat(Member& member, const Request& request);
+  bool resolve_topics(Member& member);
+  bool measure_topics();
+
+  // consumer_targets.cpp
+  [[nodiscard]] Assignment computed() const;
+  [[nodiscard]] bool is_target_due() const;
+  void adopt_target();
+  void reconcile_played();
+  void release(Holdings& holdings);
+  void end_revocation(Member& member);
+  void step_towards_target(Member& member, const std::optional<PartitionKeys>& owned);
+  void publish(Member& member);
+  void assign_for_played();
+  void note_change();
+
+  Group& group_;
+  std::map<std::string, Seat> seats_;
+  int target_epoch_ = first_epoch;
+  // Granted to a member, or being revoked by one.
+  PartitionKeys taken_;
+  // The ids and sizes of the subscribed topics.
+  std::map<protocol::Uuid, std::size_t> topic_sizes_;
+  // Targets are empty until no member holds anything.
+  bool recalling_ = false;
+  std::weak_ptr<const void> assigning_;
+  Micros changed_at_{};
+};
+
+}  // namespace mini_broker

@@ -1,0 +1,177 @@
+// ConsumerGroupHeartbeat v0-1. v1 adds patterns, and member ids that the client makes up.
+#include "protocol/messages/consumer_group_heartbeat.hpp"
+
+#include <algorithm>
+
+#include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/groups/consumer_protocol.hpp"
+#include "mini_broker/core/handlers/group_requests.hpp"
+#include "mini_broker/core/handlers/handlers.hpp"
+
+namespace mini_broker {
+namespace {
+
+using protocol::ConsumerGroupHeartbeatRequest;
+
+constexpr std::string_view interval_setting = "group.consumer.heartbeat.interval.ms";
+// A client cannot report a new subscription while its heartbeat is parked.
+constexpr Millis longest_parking{100};
+// librdkafka confirms new partitions unasked. If they are taken back while it is still looking up
+// their names, it confirms nothing and the revocation never ends, so it must not ask too soon.
+constexpr Millis time_to_take_up{500};
+
+bool is_blank(const std::optional<std::string>& text) {
+  return text && std::ranges::all_of(*text, [](unsigned char letter) { return letter <= ' '; });
+}
+
+// What is wrong with a heartbeat whatever the state of its group, or null.
+const char* flaw_in(const ConsumerGroupHeartbeatRequest& request, int version) {
+  const int epoch = request.member_epoch;
+  if ((version >= 1 || epoch > 0 || epoch == leaving_epoch) && is_blank(request.member_id)) {
+    return "the member id is empty";
+  }
+  if (is_blank(request.group_id)) return "the group id is empty";
+  if (is_blank(request.instance_id)) return "the instance id is empty";
+  if (is_blank(request.rack_id)) return "the rack id is empty";
+  if (epoch < static_leaving_epoch) return "the member epoch is below -2";
+  if (epoch == static_leaving_epoch && !request.instance_id) {
+    return "only a member with an instance id can leave with epoch -2";
+  }
+  if (epoch != joining_epoch) return nullptr;
+  if (request.rebalance_timeout_ms == -1) return "a join needs a rebalance timeout";
+  if (!request.topic_partitions || !request.topic_partitions->empty()) {
+    return "a join needs an empty list of owned partitions";
+  }
+  return request.subscribed_topic_names || request.subscribed_topic_regex
+             ? nullptr
+             : "a join needs topic names or a pattern";
+}
+
+class ConsumerHeartbeatCall final : public Exchange<ConsumerGroupHeartbeatRequest> {
+ public:
+  using Exchange::Exchange;
+
+  std::optional<Moment> moment_before() override {
+    if (request.member_epoch != joining_epoch || check()) return std::nullopt;
+    return member_moment(*this, "member_joining", request.group_id, request.member_id);
+  }
+
+  void handle() override {
+    if (const Refusal refusal = check()) return refuse_with(refusal);
+    Group& group = broker.groups.prepare(request.group_id);
+    if (ConsumerProtocol::of(&group) == nullptr) {
+      group.switch_protocol(std::make_unique<ConsumerProtocol>(group),
+                            ConsumerProtocol::first_epoch);
+    }
+    member_id_ = ConsumerProtocol::of(&group)->hear(*this, request);
+    if (request.member_epoch < joining_epoch) {
+      return reply({.member_id = member_id_, .member_epoch = request.member_epoch});
+    }
+    after_rules(&ConsumerHeartbeatCall::assign_if_due);
+  }
+
+ private:
+  using Stage = void (ConsumerHeartbeatCall::*)(Group&, ConsumerProtocol&, Member&);
+
+  [[nodiscard]] Refusal check() const {
+    if (const char* flaw = flaw_in(request, version())) return {ErrorCode::invalid_request, flaw};
+    if (const auto& name = request.server_assignor; name && name != "uniform" && name != "range") {
+      return {ErrorCode::unsupported_assignor, "the server's assignors are uniform and range"};
+    }
+    const ErrorCode error = broker.groups.check_coordinator(request.group_id, origin.node);
+    if (error != ErrorCode::none) return {error};
+    Group* group = broker.groups.find(request.group_id);
+    if (const ConsumerProtocol* consumer = ConsumerProtocol::of(group)) {
+      if (Refusal refusal = consumer->check_heartbeat(request)) return refusal;
+    } else if (group != nullptr && group->has_real_members()) {
+      return {ErrorCode::group_id_not_found, "the group has members that use the classic protocol"};
+    } else if (request.member_epoch != joining_epoch) {
+      return {ErrorCode::group_id_not_found, "there is no consumer group with this id"};
+    }
+    if (request.member_epoch < joining_epoch) return {};
+    return ConsumerProtocol::check_pattern(request.subscribed_topic_regex);
+  }
+
+  void refuse_with(const Refusal& refusal) {
+    reply({.error_code = refusal.code, .error_message = refusal.message()});
+  }
+
+  // The rules that ran since the last stage may have moved the coordinator or removed the member.
+  void take(Stage stage) {
+    const ErrorCode error = broker.groups.check_coordinator(request.group_id, origin.node);
+    if (error != ErrorCode::none) return refuse_with({error});
+    Group* group = broker.groups.find(request.group_id);
+    ConsumerProtocol* consumer = ConsumerProtocol::of(group);
+    Member* member = consumer == nullptr ? nullptr : group->find_member(member_id_);
+    if (member == nullptr) {
+      return refuse_with({ErrorCode::unknown_member_id, "the member has been removed"});
+    }
+    (this->*stage)(*group, *consumer, *member);
+  }
+
+  void after_rules(Stage stage) {
+    broker.traffic.add([this, alive = share(), stage] { take(stage); });
+  }
+
+  void assign_if_due(Group& group, ConsumerProtocol& consumer, Member& member) {
+    if (!consumer.would_assign() || !group.is_live(member)) return answer(group, consumer, member);
+    Moment moment = member_moment(*this, "about_to_assign", group.id, member.id);
+    moment.call = shared_from_this();
+    broker.rules.pass(std::move(moment),
+                      [this, alive = share(), turn = consumer.begin_assigning()] {
+                        if (interference.error || interference.cut) return send_reply();
+                        take(&ConsumerHeartbeatCall::assign);
+                      });
+  }
+
+  void assign(Group& group, ConsumerProtocol& consumer, Member& member) {
+    consumer.assign();
+    answer(group, consumer, member);
+  }
+
+  void answer(Group& group, ConsumerProtocol& consumer, Member& member) {
+    // A member that fell silent while this waited makes no progress.
+    if (group.is_live(member)) consumer.reconcile(member, request);
+    if (may_park() && consumer.is_up_to_date(member, request)) {
+      consumer.review();
+      was_parked_ = true;
+      return group.changed.add(park(arrived_at + longest_parking, [this](Wake) {
+        after_rules(&ConsumerHeartbeatCall::assign_if_due);
+      }));
+    }
+    response = consumer.tell(member, request);
+    response.heartbeat_interval_ms = static_cast<std::int32_t>(interval(consumer, member).count());
+    consumer.review([call = share()] { call->send_reply(); });
+  }
+
+  [[nodiscard]] bool has_fixed_interval() const {
+    return broker.config.given().contains(std::string(interval_setting));
+  }
+
+  [[nodiscard]] bool may_park() const {
+    return tolerates_parked_heartbeats(*this) && !has_fixed_interval() &&
+           broker.pacing.now() < arrived_at + longest_parking &&
+           !broker.connections.has_waiting(origin.connection);
+  }
+
+  // Short while things happen, and longer as the group stays quiet.
+  [[nodiscard]] Millis interval(const ConsumerProtocol& consumer, const Member& member) const {
+    if (has_fixed_interval()) return Millis{broker.config.number(interval_setting)};
+    if (tolerates_parked_heartbeats(*this)) {
+      if (consumer.is_gaining(member)) return time_to_take_up;
+      if (was_parked_) return Millis{1};
+    }
+    const Millis longest{broker.options.clock == ClockMode::real ? 100 : 10};
+    return std::clamp(std::chrono::duration_cast<Millis>(consumer.quiet_for() / 4), Millis{1},
+                      longest);
+  }
+
+  std::string member_id_;
+  bool was_parked_ = false;
+};
+
+}  // namespace
+
+Api consumer_group_heartbeat_api() { return api_of<ConsumerHeartbeatCall>(); }
+
+}  // namespace mini_broker

@@ -1,0 +1,1 @@
+mini_broker_add_test(consumer_groups_test FOLDERS . LIBRARIES test_script)
