@@ -12,27 +12,24 @@ include(GNUInstallDirs)
 include(cmake/targets.cmake)
 include(cmake/dependencies.cmake)
 
-# Folders that are still being written are skipped.
-function(mini_broker_add_if_present folder)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
-endfunction()
-
 add_subdirectory(protocol)
-mini_broker_add_if_present(mini_broker)
+add_subdirectory(mini_broker)
 
-if(MINI_BROKER_BUILD_PROGRAM AND TARGET mini_broker_broker)
-  mini_broker_add_if_present(mini_broker/control)
-  mini_broker_add_if_present(mini_broker/cli)
+if(MINI_BROKER_BUILD_PROGRAM)
+  add_subdirectory(mini_broker/control)
+  add_subdirectory(mini_broker/cli)
 endif()
 
-if(MINI_BROKER_BUILD_GTEST AND TARGET mini_broker_broker)
-  mini_broker_add_if_present(fixtures/gtest)
+if(MINI_BROKER_BUILD_GTEST OR MINI_BROKER_BUILD_TESTS)
+  add_subdirectory(fixtures/gtest)
 endif()
 
 if(MINI_BROKER_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
-  mini_broker_add_if_present(examples)
+  add_subdirectory(examples)
+endif()
+
+if(MINI_BROKER_INSTALL)
+  include(cmake/install.cmake)
 endif()

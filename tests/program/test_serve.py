@@ -128,6 +128,8 @@ class Serve(ProgramTest):
             ([], "expected an object"),
             ({"broker": 1}, '"broker"', "brokers, seed"),
             ({"seed": -1}, "seed"),
+            ({"topics": [{"name": "a\0b\nc"}]}, r"a\x00b\nc", "no topic name"),
+            ({"actions": [{"do": "a\0b\nc"}]}, r"a\x00b\nc", "rebalance"),
             ({"topics": [{"partitions": 1}]}, "topics[0]", '"name"'),
             ({"topics": [{"name": "a"}, {"name": "a"}]}, "topics[1]", "exists"),
             ({"topics": [{"name": "a", "records": [{"partition": 1}]}]}, "records[0].partition"),

@@ -10,6 +10,7 @@
 #include <fmt/ranges.h>
 #include <mini_broker/values.hpp>
 
+#include "mini_broker/history/text.hpp"
 #include "protocol/error_code.hpp"
 
 namespace mini_broker {
@@ -28,13 +29,14 @@ struct Refusal {
   }
 };
 
+// The message quotes what was given, where a NUL would cut it short and a newline split it.
 template <class... Args>
 [[noreturn]] void refuse(fmt::format_string<Args...> format, Args&&... args) {
-  throw UsageError(fmt::format(format, std::forward<Args>(args)...));
+  throw UsageError(printable(fmt::format(format, std::forward<Args>(args)...)));
 }
 
 inline void refuse_if(const Refusal& refusal) {
-  if (refusal) throw UsageError(refusal.reason);
+  if (refusal) refuse("{}", refusal.reason);
 }
 
 // For our own mistakes. It throws, because we live in the user's process.

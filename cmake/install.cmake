@@ -1,0 +1,20 @@
+include(CMakePackageConfigHelpers)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/mini_broker)
+
+install(TARGETS mini_broker_broker mini_broker_protocol EXPORT mini_broker-targets)
+install(DIRECTORY mini_broker/include/ TYPE INCLUDE)
+if(TARGET mini_broker_gtest)
+  install(TARGETS mini_broker_gtest EXPORT mini_broker-targets)
+  install(DIRECTORY fixtures/gtest/include/ TYPE INCLUDE)
+endif()
+if(MINI_BROKER_BUILD_PROGRAM)
+  install(TARGETS mini_broker_program EXPORT mini_broker-targets)
+endif()
+install(EXPORT mini_broker-targets NAMESPACE mini_broker:: DESTINATION ${package_dir})
+
+configure_file(cmake/mini_broker-config.cmake.in package/mini_broker-config.cmake @ONLY)
+write_basic_package_version_file(package/mini_broker-config-version.cmake
+                                 COMPATIBILITY SameMinorVersion)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package_dir})
+install(FILES LICENSE TYPE DOC)
