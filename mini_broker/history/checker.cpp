@@ -26,15 +26,24 @@ class Checker {
   }
 
   Report report() && {
+    const bool partial =
+        history_.dropped > 0 || (!history_.events.empty() && history_.events.front().sequence > 1);
     for (auto& [id, partition] : partitions_) {
       for (auto& [group, reading] : partition.readings) {
         reading.check_progress();
         // Without its start, the history would show records as lost that were processed long ago.
-        if (groups_[group].reports_work && history_.dropped == 0) reading.check_processed(false);
+        if (groups_[group].reports_work && !partial) reading.check_processed(false);
       }
     }
     for (const auto& [id, group] : groups_) check_rebalance(group);
-    return std::move(findings_).report(history_.dropped > 0);
+    Report report = std::move(findings_).report(partial);
+    if (partial) {  // The delivery may be among the missing events.
+      std::erase_if(report.findings, [](const Finding& finding) {
+        return finding.check == Check::commit_past_delivery;
+      });
+      report.verdicts[Check::commit_past_delivery] = Verdict::unknown;
+    }
+    return report;
   }
 
   std::vector<Finding> unprocessed(const std::string& group) && {

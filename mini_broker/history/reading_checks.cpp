@@ -69,8 +69,9 @@ void ReadingChecks::on_committed(const Event& event) {
                                 event.partition, event.owner),
                     {&event});
     }
-    const std::int64_t sent = std::max(reached_.value_or(0), log_.unattributed_end);
-    if (sent > reached_.value_or(0)) findings_.doubt(Check::commit_past_delivery);
+    const std::int64_t known = std::max(reached_.value_or(0), reached_before_truncation_);
+    const std::int64_t sent = std::max(known, log_.unattributed_end);
+    if (sent > known) findings_.doubt(Check::commit_past_delivery);
     if (event.offset > sent) {
       findings_.add(Check::commit_past_delivery, about_, {sent, event.offset - 1},
                     "committed without being delivered", {last_delivery_, &event});
@@ -143,6 +144,7 @@ void ReadingChecks::on_processed(const Event& event) {
 }
 
 void ReadingChecks::on_truncated(std::int64_t end) {
+  reached_before_truncation_ = std::max(reached_before_truncation_, reached_.value_or(0));
   if (reached_ > end) reached_ = end;
   if (committed_ > end) committed_ = end;
   processed_.remove({end, no_end});

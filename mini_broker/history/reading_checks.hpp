@@ -50,6 +50,7 @@ class ReadingChecks {
   // Where the group's responsibility starts, and how far it has been sent or put.
   std::optional<std::int64_t> start_;
   std::optional<std::int64_t> reached_;
+  std::int64_t reached_before_truncation_ = 0;
   // What a test or an operator moved it past.
   Ranges excused_;
   std::optional<std::int64_t> committed_;
