@@ -1,6 +1,8 @@
 add_subdirectory(script)
 add_subdirectory(support)
 add_subdirectory(unit)
+add_subdirectory(wire)
+add_subdirectory(bench)
 if(MINI_BROKER_BUILD_PROGRAM)
   add_subdirectory(program)
 endif()
