@@ -9,7 +9,7 @@ namespace mini_broker {
 
 // Three nodes, a topic of two partitions, and a producer with its first epoch.
 class TransactionTest : public testing::TestWithParam<TransactionProtocol> {
- protected:
+ public:
   TransactionTest() {
     script.create_topic("out", 2, 3);
     EXPECT_EQ(producer.init(), ErrorCode::none);
@@ -19,6 +19,7 @@ class TransactionTest : public testing::TestWithParam<TransactionProtocol> {
     for (const Failure& failure : script.broker.rules.unfired()) ADD_FAILURE() << failure.message;
   }
 
+ protected:
   static bool second() { return GetParam() == TransactionProtocol::second; }
 
   Script script{{.brokers = 3}};
