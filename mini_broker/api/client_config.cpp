@@ -38,8 +38,8 @@ Preset for_python_producer(Preset preset) {
   preset.name += "-producer";
   preset.usual.erase("fetch_max_wait_ms");
   preset.usual.erase("heartbeat_interval_ms");
-  preset.debug.erase("session_timeout_ms");
-  preset.debug.erase("max_poll_interval_ms");
+  // kafka-python 3 takes a longer request timeout only with a setting that 2.0.2 rejects.
+  preset.debug.clear();
   return preset;
 }
 
@@ -85,8 +85,8 @@ Preset java_preset() {
            {"delivery.timeout.ms", "3600000"}}};
 }
 
-Preset aiokafka_preset() {
-  return {"aiokafka",
+Preset python_preset(const std::string& name) {
+  return {name,
           "bootstrap_servers",
           "client_id",
           {{"fetch_max_wait_ms", "10"}, {"heartbeat_interval_ms", "10"}, {"retry_backoff_ms", "5"}},
@@ -98,9 +98,15 @@ Preset aiokafka_preset() {
           true};
 }
 
+Preset aiokafka_preset() {
+  Preset preset = python_preset("aiokafka");
+  // An offset reset that reaches a former leader waits for this refresh.
+  preset.usual["metadata_max_age_ms"] = "100";
+  return preset;
+}
+
 Preset kafka_python_preset() {
-  Preset preset = aiokafka_preset();
-  preset.name = "kafka-python";
+  Preset preset = python_preset("kafka-python");
   preset.usual.insert({{"reconnect_backoff_ms", "5"}, {"reconnect_backoff_max_ms", "50"}});
   return preset;
 }

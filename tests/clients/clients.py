@@ -42,6 +42,8 @@ class Client:
     other_presets: dict = field(default_factory=dict)
     # Features that the library does not have, each with the reason that the matrix shows.
     lacks: dict = field(default_factory=dict)
+    # It rejoins its group when a leader moves, which races its own commits.
+    rejoins_on_leader_change: bool = False
 
     @property
     def label(self):
@@ -143,5 +145,6 @@ CLIENTS = [
             **_NO_DETECTION,
             **dict.fromkeys(["snappy", "lz4", "zstd"], "the client needs a plug-in for this codec"),
         },
+        rejoins_on_leader_change=True,
     ),
 ]

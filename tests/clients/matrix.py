@@ -61,21 +61,24 @@ def describe_failure(stage):
     return "\n".join(lines)
 
 
-def passes(client, driver, scenario, options):
+def passes(client, driver, scenario, options, after_driver):
     started = time.monotonic()
-    with closing(Cluster(options.program, scenario.debug)) as kafka:
-        stage = Stage(client, driver, kafka)
-        try:
-            scenario.run(stage)
+    kafka = Cluster(options.program, scenario.debug)
+    stage = Stage(client, driver, kafka)
+    try:
+        scenario.run(stage)
+        for command in stage.running():
+            command.stop()
+        kafka.check_clean()
+    except Exception:
+        # A stuck client keeps connecting, so its ports must not pass to another cluster.
+        after_driver.callback(kafka.close)
+        print(f"FAIL {client.label}: {scenario.name}\n{describe_failure(stage)}\n", end="")
+        with suppress(BrokenPipeError):
             for command in stage.running():
-                command.stop()
-            kafka.check_clean()
-        except Exception:
-            print(f"FAIL {client.label}: {scenario.name}\n{describe_failure(stage)}\n", end="")
-            with suppress(BrokenPipeError):
-                for command in stage.running():
-                    command.interrupt()
-            return False
+                command.interrupt()
+        return False
+    kafka.close()
     if options.verbose:
         print(f"{time.monotonic() - started:5.2f} s {client.label}: {scenario.name}\n", end="")
     return True
@@ -98,7 +101,7 @@ def run_client(client, scenarios, pool, options):
         each.name: f"unsupported: {why}" if (why := client.why_unsupported(each)) else "fail"
         for each in scenarios
     }
-    with ExitStack() as cleanup:
+    with ExitStack() as after_driver, ExitStack() as cleanup:
         try:
             driver = start_driver(client, cleanup)
         except (subprocess.CalledProcessError, AssertionError, OSError) as error:
@@ -106,7 +109,7 @@ def run_client(client, scenarios, pool, options):
             return results
         runs = {
             each.name: [
-                pool.submit(passes, client, driver, each, options) for _ in range(options.repeat)
+                pool.submit(passes, client, driver, each, options, after_driver) for _ in range(options.repeat)
             ]
             for each in scenarios
             if not client.why_unsupported(each)

@@ -1,5 +1,6 @@
 """What every client has to do. Each scenario gets a cluster of its own."""
 
+import itertools
 from dataclasses import dataclass
 from functools import partial
 
@@ -164,6 +165,14 @@ def dictated_assignment(stage, protocol):
     stage.check_protocol(protocol)
 
 
+def _read_across_leaders(stage, consumer):
+    read = numbers_read(consumer)
+    if stage.client.rejoins_on_leader_change:
+        # The record whose commit loses that race comes again at once.
+        return [number for number, _ in itertools.groupby(read)]
+    return read
+
+
 def _move_under_both(stage, under_producer, under_consumer):
     """Changes the partition in the middle of producing, and again in the middle of consuming."""
     stage.kafka.when("about_to_append", {**under_producer, **FIRST}, **FIRST, record=5)
@@ -172,7 +181,7 @@ def _move_under_both(stage, under_producer, under_consumer):
     expect("stored", stage.kafka.values(TOPIC), [str(n) for n in range(10)])
     consumer = stage.consumer()
     stage.read_through(consumer, 9)
-    expect("read", numbers_read(consumer), list(range(10)))
+    expect("read", _read_across_leaders(stage, consumer), list(range(10)))
     return stage.kafka.topics()[TOPIC][0]
 
 
@@ -198,8 +207,9 @@ def _read_across_truncation(stage, written):
     consumer = stage.consumer()
     stage.wait("the last record is read", lambda: written[-1] in numbers_read(consumer))
     consumer.stop()
-    expect("read before", numbers_read(consumer)[:10], list(range(10)))
-    return numbers_read(consumer)[10:]
+    read = _read_across_leaders(stage, consumer)
+    expect("read before", read[:10], list(range(10)))
+    return read[10:]
 
 
 def truncation(stage):

@@ -1,12 +1,18 @@
 #include "mini_broker/core/handlers/group_requests.hpp"
 
-#include <algorithm>
-#include <array>
 #include <string_view>
 
 #include "mini_broker/core/broker.hpp"
 
 namespace mini_broker {
+namespace {
+
+bool announces(const Call& call, std::string_view software) {
+  const Connection* connection = call.broker.connections.find(call.origin.connection);
+  return connection != nullptr && connection->software == software;
+}
+
+}  // namespace
 
 ErrorCode check_group_request(const Call& call, const std::string& group_id) {
   if (group_id.empty()) return ErrorCode::invalid_group_id;
@@ -36,12 +42,13 @@ Moment member_moment(Call& call, std::string_view point, const std::string& grou
   return moment;
 }
 
+bool is_librdkafka(const Call& call) {
+  return announces(call, "librdkafka") || announces(call, "confluent-kafka-python");
+}
+
+// Only what tests/clients/ proves. Some other clients do nothing until a heartbeat is answered.
 bool tolerates_parked_heartbeats(const Call& call) {
-  // Only what tests/clients/ proves. Some others wait for a heartbeat's reply before they go on.
-  constexpr std::array<std::string_view, 3> proven{"librdkafka", "confluent-kafka-python",
-                                                   "apache-kafka-java"};
-  const Connection* connection = call.broker.connections.find(call.origin.connection);
-  return connection != nullptr && std::ranges::count(proven, connection->software) != 0;
+  return is_librdkafka(call) || announces(call, "apache-kafka-java");
 }
 
 }  // namespace mini_broker

@@ -22,6 +22,9 @@ FoundClassic find_classic_group(const Call& call, const std::string& group_id);
 Moment member_moment(Call& call, std::string_view point, const std::string& group_id,
                      const std::string& member_id);
 
+// By the name that the client gives its software in ApiVersions.
+bool is_librdkafka(const Call& call);
+
 // Whether the client is known to carry on with other requests while a heartbeat is unanswered.
 bool tolerates_parked_heartbeats(const Call& call);
 

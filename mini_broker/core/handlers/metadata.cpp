@@ -3,6 +3,7 @@
 #include <set>
 
 #include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/handlers/group_requests.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
 
 namespace mini_broker {
@@ -83,8 +84,46 @@ MetadataResponse metadata(Broker& broker, const Call& call, const MetadataReques
   return reply;
 }
 
+// The leader of a cooperative librdkafka group asks for metadata on its coordinator's connection
+// before it assigns. If the reply to a periodic refresh comes first, it joins again a second later,
+// and with client_config's frequent refreshes that could go on for ever. So those replies wait.
+class MetadataCall final : public Exchange<MetadataRequest> {
+ public:
+  using Exchange::Exchange;
+
+  void handle() override {
+    // A backlog is answered at once, so that it cannot grow while the group is stuck.
+    if (!is_librdkafka(*this) || broker.connections.has_waiting(origin.connection)) return answer();
+    answer_once_assigned();
+  }
+
+ private:
+  static constexpr Millis longest_wait{100};
+
+  void answer() { reply(metadata(broker, *this, request)); }
+
+  void answer_once_assigned() {
+    Group* group = group_being_assigned();
+    if (group == nullptr || broker.pacing.now() >= arrived_at + longest_wait) return answer();
+    group->changed.add(park(arrived_at + longest_wait, [this](Wake) { answer_once_assigned(); }));
+  }
+
+  // Null on a member's own connection, since the assignment waits for that reply.
+  [[nodiscard]] Group* group_being_assigned() const {
+    Group* found = nullptr;
+    for (auto& [name, group] : broker.groups.all()) {
+      if (group.state() != GroupState::completing || !group.has_client(origin.client)) continue;
+      for (const auto& [id, member] : group.members()) {
+        if (member.connection == origin.connection) return nullptr;
+      }
+      if (group.protocol->assignor() == "cooperative-sticky") found = &group;
+    }
+    return found;
+  }
+};
+
 }  // namespace
 
-Api metadata_api() { return api_of<MetadataRequest, metadata>(); }
+Api metadata_api() { return api_of<MetadataCall>(); }
 
 }  // namespace mini_broker

@@ -1,6 +1,6 @@
 """The driver for kafka-python, 2.0.2 and current."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 
 import kafka
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
@@ -10,6 +10,7 @@ from kafka.structs import OffsetAndMetadata
 from serving import arguments_of, serve
 
 OLD = kafka.__version__ == "2.0.2"
+AN_HOUR_MS = 3_600_000
 
 
 def new_producer(settings, transactional_id, codec="none"):
@@ -48,7 +49,19 @@ class Listener(kafka.ConsumerRebalanceListener):
         self.command.emit_partitions("revoked", revoked)
 
 
+class StoppedError(Exception):
+    pass
+
+
 def new_consumer(command):
+    # 3.0.13 can lose its assignment if a poll times out during a join. So no poll here times out,
+    # and as nothing public interrupts one, this does.
+    class Consumer(KafkaConsumer):
+        def _poll_once(self, *arguments, **options):
+            if command.stopped.is_set():
+                raise StoppedError
+            return super()._poll_once(*arguments, **options)
+
     settings = {**command.settings, "auto_offset_reset": "earliest", "enable_auto_commit": False}
     if not OLD:
         settings["isolation_level"] = "read_committed"
@@ -56,14 +69,14 @@ def new_consumer(command):
         from kafka.coordinator.assignors.cooperative_sticky import CooperativeStickyAssignor
 
         settings["partition_assignment_strategy"] = [CooperativeStickyAssignor]
-    consumer = KafkaConsumer(**settings, group_id=command.group)
+    consumer = Consumer(**settings, group_id=command.group)
     consumer.subscribe([command.topic], listener=Listener(command))
     return consumer
 
 
 def each_record(command, consumer):
-    while not command.stopped.is_set():
-        for (record,) in consumer.poll(50, max_records=1).values():
+    while True:
+        for (record,) in consumer.poll(AN_HOUR_MS, max_records=1).values():
             command.emit_record(
                 record.partition, record.offset, record.key, record.value, record.headers
             )
@@ -82,7 +95,7 @@ def forward(command, consumer):
 
 
 def consume(command):
-    with closing(new_consumer(command)) as consumer:
+    with closing(new_consumer(command)) as consumer, suppress(StoppedError):
         if command.forward_to:
             forward(command, consumer)
             return

@@ -144,6 +144,32 @@ TEST_F(Classic, ParksHeartbeatsOnlyForClientsKnownToBearIt) {
   EXPECT_EQ(until_a_rebalance.error(), ErrorCode::rebalance_in_progress);
 }
 
+class ClassicOnTwoNodes : public GroupScript {
+ protected:
+  ClassicOnTwoNodes() : GroupScript({.brokers = 2}) {}
+};
+
+TEST_F(ClassicOnTwoNodes, ACooperativeLibrdkafkaLeaderHearsNoOtherMetadataWhileItAssigns) {
+  const From refreshing{"c1", 3 - coordinator("c1", "g").node};
+  for (const From& from : {coordinator("c1", "g"), refreshing}) {
+    call(from, protocol::ApiVersionsRequest{"librdkafka", "2.0.2"});
+  }
+  rejoin("c1", "cooperative-sticky");
+  EXPECT_TRUE(send(coordinator("c1", "g"), protocol::MetadataRequest{}).arrived());
+
+  const auto until_the_limit = send(refreshing, protocol::MetadataRequest{});
+  const auto behind_it = send(refreshing, protocol::ApiVersionsRequest{"librdkafka", "2.0.2"});
+  wait(99ms);
+  EXPECT_FALSE(until_the_limit.arrived());
+  wait(1ms);
+  EXPECT_TRUE(behind_it.arrived());
+
+  const auto until_assigned = send(refreshing, protocol::MetadataRequest{});
+  EXPECT_FALSE(until_assigned.arrived());
+  call(coordinator("c1", "g"), protocol::SyncGroupRequest{"g", 1, ids["c1"]});
+  EXPECT_TRUE(until_assigned.arrived());
+}
+
 TEST_F(Classic, MemberIdsFollowFromTheSeedAndTheNameAlone) {
   Script other;
   const auto reversed = other.stable_group("g", {{"a", {}}, {"c2", {}}});
