@@ -12,8 +12,8 @@ consume   topic, group, protocol, [forward_to, transactional_id, producer_settin
           or copies it to `forward_to` and commits it in one transaction. Events: "assigned" and
           "revoked" with partition numbers, and "record" {partition, offset, key, value, header}.
 Admin     create_topic and grow_topic (topic, partitions), delete_topic (topic), set_config (topic,
-          name, value), get_config (topic, name), delete_records (topic, before), group_members and
-          group_offset (group, topic). "done" carries the answer.
+          name, value), get_config (topic, name), delete_records (topic, before), group_members
+          (group, protocol) and group_offset (group, topic). "done" carries the answer.
 """
 
 import itertools

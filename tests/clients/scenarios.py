@@ -258,7 +258,7 @@ def admin_groups(stage, protocol):
     stage.create_topic(records=3)
     stage.consumer("c1", protocol)
     stage.kafka.wait("committed", group=GROUP, **FIRST, record=2)
-    expect("members", stage.admin("group_members", group=GROUP), ["c1"])
+    expect("members", stage.admin("group_members", group=GROUP, protocol=protocol), ["c1"])
     expect("offset", stage.admin("group_offset", group=GROUP), 3)
 
 

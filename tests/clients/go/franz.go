@@ -139,6 +139,12 @@ func franzAdmin(ctx context.Context, c command) any {
 		check(must(admin.DeleteRecords(ctx, offsets)).Error())
 	case "group_members":
 		clients := []string{}
+		if c.Protocol == "kip848" {
+			for _, member := range must(admin.DescribeConsumerGroups(ctx, c.Group))[c.Group].Members {
+				clients = append(clients, member.ClientID)
+			}
+			return clients
+		}
 		for _, member := range must(admin.DescribeGroups(ctx, c.Group))[c.Group].Members {
 			clients = append(clients, member.ClientID)
 		}
