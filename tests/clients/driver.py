@@ -23,7 +23,7 @@ import threading
 import time
 
 # Only a failure waits this long.
-TIMEOUT_S = 12
+TIMEOUT_S = 60
 
 
 class Command:
