@@ -14,7 +14,10 @@ class Cluster:
         # On a manual clock, a loaded machine evicts nobody.
         options = ["--port", "0", "--brokers", "3", "--clock", "manual"]
         self._process = subprocess.Popen(
-            [program, "serve", *options], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env={**os.environ, "MINI_BROKER_DEBUG": "1" if debug else "0"}
+            [program, "serve", *options],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env={**os.environ, "MINI_BROKER_DEBUG": "1" if debug else "0"},
         )
         with self._process.stdout as output:
             ready = json.loads(output.readline())

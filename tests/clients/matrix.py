@@ -109,7 +109,8 @@ def run_client(client, scenarios, pool, options):
             return results
         runs = {
             each.name: [
-                pool.submit(passes, client, driver, each, options, after_driver) for _ in range(options.repeat)
+                pool.submit(passes, client, driver, each, options, after_driver)
+                for _ in range(options.repeat)
             ]
             for each in scenarios
             if not client.why_unsupported(each)

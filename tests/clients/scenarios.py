@@ -39,9 +39,14 @@ class Stage:
         self.driver = driver
         self.kafka = kafka
         self.commands = []
+        self.shortens_waits = True
 
     def _settings(self, name, role):
-        return self.kafka.get("client-config", id=name, client=self.client.preset(role))
+        settings = self.kafka.get("client-config", id=name, client=self.client.preset(role))
+        if self.shortens_waits:
+            return settings
+        kept = self.kafka.bootstrap, name, "consumer"  # The last is group.protocol.
+        return {key: value for key, value in settings.items() if value in kept}
 
     def start(self, op, name, role, **fields):
         settings = self._settings(name, role)
@@ -85,8 +90,10 @@ class Stage:
         """Waits until the consumers say that they have equal shares of four partitions."""
         self.wait(
             "the partitions are shared evenly",
-            lambda: all(len(each.owned) == 4 // len(consumers) for each in consumers)
-            and len(set().union(*(each.owned for each in consumers))) == 4,
+            lambda: (
+                all(len(each.owned) == 4 // len(consumers) for each in consumers)
+                and len(set().union(*(each.owned for each in consumers))) == 4
+            ),
         )
 
     def check_owners_read(self, number, *consumers):
@@ -145,6 +152,12 @@ def exact_duplicate(stage, protocol):
     consumer = stage.consumer("c1", protocol)
     stage.read_through(consumer, 9)
     expect("read", numbers_read(consumer), [0, 1, 2, 3, 4, 4, 5, 6, 7, 8, 9])
+
+
+def default_settings(stage, protocol):
+    """The exact duplicate again, for a client that is given nothing but its address and id."""
+    stage.shortens_waits = False
+    exact_duplicate(stage, protocol)
 
 
 def dictated_assignment(stage, protocol):
@@ -299,6 +312,7 @@ SCENARIOS = [
     *_each(round_trip, ["none", "gzip", "snappy", "lz4", "zstd"]),
     *_each(group_of_two, PROTOCOLS),
     *_each(exact_duplicate, PROTOCOLS),
+    *_each(default_settings, ["eager", "kip848"]),
     *_each(dictated_assignment, PROTOCOLS),
     Scenario("debug_presets", partial(round_trip, codec="none"), debug=True),
     *_plain(leader_move),

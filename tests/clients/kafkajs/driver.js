@@ -12,7 +12,8 @@ function connect({ brokers, clientId, requestTimeout, ...settings }, emit) {
   })
 }
 
-const retryOf = settings => ({ initialRetryTime: settings['retry.initialRetryTime'] })
+const retryOf = ({ 'retry.initialRetryTime': initialRetryTime }) =>
+  initialRetryTime && { initialRetryTime }
 
 async function using(client, work) {
   await client.connect()
