@@ -1,5 +1,7 @@
 #include "protocol/messages/list_transactions.hpp"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <set>
 
@@ -25,6 +27,8 @@ ListTransactionsResponse list_transactions(Broker& broker, const Call& call,
   const std::set<std::string> states(request.state_filters.begin(), request.state_filters.end());
   const std::set<std::int64_t> producers(request.producer_id_filters.begin(),
                                          request.producer_id_filters.end());
+  const RE2 pattern(request.transactional_id_pattern.value_or(""), RE2::Quiet);
+  if (!pattern.ok()) return {.error_code = ErrorCode::invalid_regular_expression};
   ListTransactionsResponse reply;
   std::ranges::remove_copy_if(states, std::back_inserter(reply.unknown_state_filters),
                               is_transaction_state);
@@ -35,6 +39,7 @@ ListTransactionsResponse list_transactions(Broker& broker, const Call& call,
     const std::string state(name_of(transaction.state()));
     if (transaction.exists() && (states.empty() || states.contains(state)) &&
         (producers.empty() || producers.contains(transaction.producer().id)) &&
+        (pattern.pattern().empty() || RE2::FullMatch(id, pattern)) &&
         (request.duration_filter < 0 ||
          broker.clock.now_ms() - transaction.started_at_ms() > request.duration_filter)) {
       reply.transaction_states.push_back({id, transaction.producer().id, state});
@@ -43,14 +48,8 @@ ListTransactionsResponse list_transactions(Broker& broker, const Call& call,
   return reply;
 }
 
-Api list_transactions_until_v1() {
-  Api api = api_of<ListTransactionsRequest, list_transactions>();
-  api.max_version = 1;
-  return api;
-}
-
 }  // namespace
 
-Api list_transactions_api() { return list_transactions_until_v1(); }
+Api list_transactions_api() { return api_of<ListTransactionsRequest, list_transactions>(); }
 
 }  // namespace mini_broker

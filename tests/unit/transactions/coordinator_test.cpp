@@ -198,10 +198,13 @@ TEST_P(Coordinator, DescribesAndListsWhatIsOpen) {
 
   script.perform(advance(5ms));
   const auto list = [&](const protocol::ListTransactionsRequest& request) {
-    return script.call(producer.coordinator(), request, 1);
+    return script.call(producer.coordinator(), request);
   };
   EXPECT_EQ(list({{"Ongoing"}, {producer.held.id}, 4}).transaction_states.size(), 1);
   EXPECT_THAT(list({{}, {}, 5}).transaction_states, IsEmpty());
+  EXPECT_EQ(list({.transactional_id_pattern = "[s-u]"}).transaction_states.size(), 1);
+  EXPECT_THAT(list({.transactional_id_pattern = "t.+"}).transaction_states, IsEmpty());
+  EXPECT_EQ(list({.transactional_id_pattern = "("}).error_code, invalid_regular_expression);
   EXPECT_THAT(list({{"Open"}}).transaction_states, IsEmpty());
   EXPECT_THAT(list({{"Open", "Empty"}}).unknown_state_filters, ElementsAre("Open"));
 }
