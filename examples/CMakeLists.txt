@@ -1,2 +1,6 @@
 add_subdirectory(billing)
 add_subdirectory(exactly_once)
+add_subdirectory(mistakes)
+add_subdirectory(orders)
+add_subdirectory(rebalancing)
+add_subdirectory(worker_pool)
