@@ -100,9 +100,10 @@ void note_fetch(Broker& broker, Partition& partition, const std::string& client,
   reader->fetching = true;
   if (!reader->adrift) return;
   const Reader::Adrift adrift = *std::exchange(reader->adrift, std::nullopt);
-  // librdkafka may take the log start from the failed Fetch, without asking.
+  // librdkafka may take the log start from an earlier Fetch, without asking.
   const bool earliest =
-      adrift.told_earliest == offset || (adrift.out_of_range_at && offset == partition.log.start());
+      adrift.told_earliest == offset ||
+      (offset == partition.log.start() && (adrift.out_of_range_at || adrift.told_latest != offset));
   if (!earliest && adrift.told_latest != offset) return;
 
   Event event = reader_event(broker, EventKind::offset_reset, partition, client);
