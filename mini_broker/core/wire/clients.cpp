@@ -26,6 +26,8 @@ ErrorCode dismissal(protocol::ApiKey key) {
     case offset_commit:
     case consumer_group_heartbeat:
       return ErrorCode::unknown_member_id;
+    case fetch:
+      return ErrorCode::not_leader_or_follower;
     default:
       return ErrorCode::unknown_server_error;
   }
@@ -75,7 +77,7 @@ bool Clients::keeps_back(const std::shared_ptr<Call>& call, Step step) {
   if (state.crashed && !broker_.connections.is_open(call->origin.connection)) return arriving;
 
   const bool closing = (state.crashed ? crashed_shutdowns_ : silenced_shutdowns_) > 0;
-  if (!closing || call->api.key == protocol::ApiKey::fetch) {
+  if (!closing) {
     // A client that times out sends again on a new connection, and has given up on the old one.
     std::erase_if(state.waiting, [&](const auto& entry) {
       return entry.first->api.key == call->api.key &&
@@ -87,7 +89,9 @@ bool Clients::keeps_back(const std::shared_ptr<Call>& call, Step step) {
     return true;
   }
   const ErrorCode error = dismissal(call->api.key);
-  if (!arriving || error == ErrorCode::none) return false;
+  // A waiting Fetch would block the requests behind it, and its reply must bring no records.
+  const bool fetch = call->api.key == protocol::ApiKey::fetch;
+  if (!fetch && (!arriving || error == ErrorCode::none)) return false;
   // Straight to the socket: neither rules nor the history hear of a dead client.
   call->set_reply_to_error(error);
   broker_.connections.send(call->origin.connection, call->encode_reply());
