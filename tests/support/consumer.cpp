@@ -196,7 +196,10 @@ void Consumer::close() {
 }
 
 void Consumer::rebalance(Error event, rd_kafka_topic_partition_list_t* partitions) {
-  const bool cooperative = std::string_view{rd_kafka_rebalance_protocol(handle())} == "COOPERATIVE";
+  // Null for an assignment that was still queued when `close` finished leaving the group.
+  const char* protocol = rd_kafka_rebalance_protocol(handle());
+  if (protocol == nullptr) return;
+  const bool cooperative = std::string_view{protocol} == "COOPERATIVE";
   const auto tell = [&](const std::function<void(const PartitionList&)>& callback) {
     if (callback) call_listener([&] { callback(partitions_of(partitions)); });
   };
