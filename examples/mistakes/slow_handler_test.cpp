@@ -48,8 +48,8 @@ TEST_F(SlowHandler, BlockingThePollLoopNeverGetsPastTheRecord) {
   kafka.when(member_left("app")).always().then(release("slow"));
   auto running = spawn(Notifier{one_second_limit(), handler_of("a"), Notifier::AfterEach::commit});
 
-  kafka.eventually(fired(slow, 3));
-  EXPECT_THAT(processed_offsets(events0), testing::ElementsAre(0, 1, 1));
+  kafka.eventually(fired(slow, 4));
+  EXPECT_THAT(processed_offsets(events0), testing::ElementsAre(0, 1, 1, 1));
   EXPECT_EQ(kafka.committed_offset("app", events0), Offset{1});
   EXPECT_THAT(kafka.history(), HasFinding(Check::stuck_group));
 }

@@ -50,8 +50,6 @@ class UncleanElection : public GroupTest {
     create_events(1, 10);
     std::vector<Message> later = numbered(last + 1);
     later.erase(later.begin(), later.begin() + 10);
-    kafka.when(committed("app", events0, Record{9}))
-        .then(elect_unclean(events0, 2, Offset{6}), append("events", later));
 
     Offsets booked;
     std::atomic<bool> done = false;
@@ -61,6 +59,10 @@ class UncleanElection : public GroupTest {
       done = booked.back() == last;
     };
     auto running = spawn(Bookkeeper{settings_of("a"), book, checks_numbers});
+    kafka.eventually(drained("app"));
+    // Between two fetches, so that none sees the log cut and not yet refilled.
+    kafka.when(request("Fetch").partition(events0))
+        .then(elect_unclean(events0, 2, Offset{6}), append("events", later));
     kafka.eventually("the last entry", [&] { return done.load(); });
     running.stop();
     return booked;
