@@ -2,13 +2,13 @@ add_library(mini_broker_broker STATIC)
 add_library(mini_broker::broker ALIAS mini_broker_broker)
 mini_broker_configure(mini_broker_broker)
 mini_broker_add_folders(mini_broker_broker
-  api core core/base core/groups core/handlers core/log core/topology core/transactions core/wire
-  faults faults/actions history json net process)
+  api core core/base core/groups core/handlers core/log core/security core/topology core/transactions
+  core/wire faults faults/actions history json net process)
 set_target_properties(mini_broker_broker PROPERTIES EXPORT_NAME broker)
 target_include_directories(mini_broker_broker PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(mini_broker_broker
   PUBLIC Threads::Threads
-  PRIVATE mini_broker_protocol fmt::fmt PkgConfig::mini_broker_re2
+  PRIVATE mini_broker_protocol fmt::fmt PkgConfig::mini_broker_re2 OpenSSL::SSL OpenSSL::Crypto
           $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

@@ -12,6 +12,7 @@ build      libboost-dev        has_header boost/beast.hpp
 build      libfmt-dev          has_header fmt/format.h
 build      nlohmann-json3-dev  has_header nlohmann/json.hpp
 build      libcli11-dev        has_header CLI/CLI.hpp
+build      libssl-dev          has_header openssl/ssl.h
 build      zlib1g-dev          has_header zlib.h
 build      libsnappy-dev       has_header snappy.h
 build      liblz4-dev          has_header lz4frame.h

@@ -110,6 +110,18 @@ Action add_partitions(std::string topic, int count) {
   return Make("add_partitions").with("topic", std::move(topic)).with("count", count);
 }
 
+Action delete_topic(std::string topic) {
+  return Make("delete_topic").with("topic", std::move(topic));
+}
+
+Action configure_topic(std::string topic, Settings config) {
+  return Make("configure_topic").with("topic", std::move(topic)).with("config", std::move(config));
+}
+
+Action compact(std::string topic, std::optional<int> partition) {
+  return Make("compact").with("topic", std::move(topic)).with("partition", partition);
+}
+
 Action trim(TopicPartition partition, Record before) {
   return Make("trim").at(std::move(partition)).with("before", before);
 }

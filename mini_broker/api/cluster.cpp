@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "mini_broker/api/client_config.hpp"
+#include "mini_broker/api/security_settings.hpp"
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/faults/actions/action_table.hpp"
 #include "mini_broker/faults/diagnosis.hpp"
@@ -84,8 +85,12 @@ std::string Cluster::bootstrap(const std::string& client) {
 }
 
 Settings Cluster::client_config(const std::string& id, const std::string& library) const {
-  return client_settings(library, bootstrap(), id, *options().debug);
+  Settings settings = client_settings(library, bootstrap(), id, *options().debug);
+  settings.merge(security_settings(*this, library, id));
+  return settings;
 }
+
+const Certificates& Cluster::certificates() const { return runtime_->certificates(); }
 
 Topic Cluster::create_topic(const std::string& name, const TopicOptions& options) {
   runtime_->run([&](Broker& broker) {

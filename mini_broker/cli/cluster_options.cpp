@@ -50,6 +50,15 @@ void set_config(const std::string& text, Settings& config) {
   config[text.substr(0, equals)] = text.substr(equals + 1);
 }
 
+void add_user(const std::string& text, Settings& users) {
+  // The text may be a password, so no message repeats it.
+  const std::size_t colon = text.find(':');
+  if (colon == std::string::npos) throw UsageError("--user: expected NAME:PASSWORD");
+  const std::string name = text.substr(0, colon);
+  if (!users.emplace(name, text.substr(colon + 1)).second)
+    throw UsageError("--user: " + json::quote(name) + " is given twice");
+}
+
 }  // namespace
 
 void add_cluster_options(CLI::App& app, ClusterArguments& arguments) {
@@ -70,6 +79,13 @@ void add_cluster_options(CLI::App& app, ClusterArguments& arguments) {
       ->check(CLI::IsMember({"real", "manual"}))
       ->type_name("")
       ->capture_default_str();
+  app.add_option("--user", arguments.users, "Require SASL, and let this user in; may be repeated")
+      ->type_name("NAME:PASSWORD")
+      ->allow_extra_args(false);
+  app.add_flag("--tls", arguments.tls, "Require TLS, with a newly generated CA");
+  app.add_flag("--mutual-tls", arguments.mutual_tls, "As --tls, and require a client certificate");
+  app.add_option("--tls-dir", arguments.tls_dir, "Write ca.pem and the client's files here")
+      ->type_name("DIR");
 }
 
 ClusterPlan plan_cluster(const ClusterArguments& arguments) {
@@ -84,6 +100,12 @@ ClusterPlan plan_cluster(const ClusterArguments& arguments) {
   plan.options.seed = arguments.seed.value_or(plan.options.seed);
   plan.options.clock = arguments.clock == "real" ? ClockMode::real : ClockMode::manual;
   for (const std::string& setting : arguments.config) set_config(setting, plan.options.config);
+  for (const std::string& user : arguments.users) add_user(user, plan.options.users);
+  if (arguments.tls) plan.options.tls = Tls::on;
+  if (arguments.mutual_tls) plan.options.tls = Tls::mutual;
+  plan.options.tls_dir = arguments.tls_dir;
+  if (plan.options.tls == Tls::off && !arguments.tls_dir.empty())
+    throw UsageError("--tls-dir needs --tls or --mutual-tls");
   for (const std::string& topic : arguments.topics) plan.topics.push_back(parse_topic(topic));
   return plan;
 }

@@ -21,6 +21,10 @@ struct ClusterArguments {
   std::vector<std::string> topics;
   std::vector<std::string> config;
   std::optional<std::string> scenario_file;
+  std::vector<std::string> users;
+  bool tls = false;
+  bool mutual_tls = false;
+  std::string tls_dir;
 };
 
 // `arguments` must outlive the parsing.

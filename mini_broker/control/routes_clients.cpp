@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "mini_broker/api/client_config.hpp"
+#include "mini_broker/api/security_settings.hpp"
 #include "mini_broker/control/handlers.hpp"
 #include "mini_broker/json/forms.hpp"
 #include "mini_broker/net/runtime.hpp"
@@ -37,9 +38,11 @@ void post_bootstrap(const Call& call) {
 void get_client_config(const Call& call) {
   const std::string library = call.query.has("client") ? call.query.name("client") : "librdkafka";
   const Settings settings = call.cluster.client_config(call.query.name("id"), library);
+  const Settings secured = security_settings(call.cluster, library, call.query.name("id"));
   json::Json answer = json::write_settings(settings);
   for (const auto& [name, value] : settings) {
-    if (is_number_setting(library, name)) answer[name] = std::stoll(value);
+    if (is_number_setting(library, name) && !secured.contains(name))
+      answer[name] = std::stoll(value);
   }
   call.reply({.body = json::compact(answer)});
 }

@@ -8,7 +8,8 @@ namespace mini_broker {
 
 Broker::Broker(ClusterOptions options, Micros wall_time)
     : options(std::move(options)),
-      config(this->options.config),
+      config(this->options.config, this->options.brokers),
+      started_at(wall_time),
       ids(this->options.seed),
       clock(wall_time),
       journal(pacing, this->options.max_events),

@@ -14,6 +14,7 @@
 #include "mini_broker/core/base/tasks.hpp"
 #include "mini_broker/core/base/timers.hpp"
 #include "mini_broker/core/groups/groups.hpp"
+#include "mini_broker/core/security/users.hpp"
 #include "mini_broker/core/topology/metadata_views.hpp"
 #include "mini_broker/core/topology/nodes.hpp"
 #include "mini_broker/core/topology/topics.hpp"
@@ -54,7 +55,10 @@ class Broker {
   [[nodiscard]] const std::vector<Failure>& failures() const { return failures_; }
 
   const ClusterOptions options;
-  const Config config;
+  Config config;
+  Users users{options.users};
+  // The real time of the start, since 1970.
+  const Micros started_at;
   Ids ids;
   // Changes of state, and the rules that they set off. All run before the next piece of traffic.
   Tasks steps;

@@ -33,6 +33,7 @@ constexpr FieldEntry field_table[] = {
     {"api", FieldType::text},
     {"before", FieldType::number, 0, largest_offset},
     {"client", FieldType::text},
+    {"config", FieldType::settings},
     {"count", FieldType::number},
     {"deliver_through", FieldType::number, 0, largest_offset},
     {"error", FieldType::text},

@@ -112,6 +112,8 @@ class Checker {
       case EventKind::transaction_committed:
         open_transactions_.erase(event.client);
         return;
+      case EventKind::compacted:
+        return partition_of(event).log.records.remove({event.first, event.last});
       case EventKind::topic_deleted:
         for (auto& [id, partition] : partitions_) {
           if (id.first == event.topic) forget_from(partition, 0);

@@ -88,6 +88,8 @@ std::string sentence(const Event& event) {
       return format("an election cut {}", records);
     case trimmed:
       return format("{} deleted{}", records, remark(event.detail));
+    case compacted:
+      return format("compaction removed {}", records);
     case partitions_added:
       return format("topic {} grew{}", event.topic, remark(event.detail));
     case node_stopped:

@@ -52,6 +52,8 @@ std::string_view name_of(EventKind kind) {
       return "reassignment";
     case EventKind::truncated:
       return "truncated";
+    case EventKind::compacted:
+      return "compacted";
     case EventKind::trimmed:
       return "trimmed";
     case EventKind::partitions_added:

@@ -17,6 +17,8 @@
 #include "mini_broker/history/history_file.hpp"
 #include "mini_broker/net/listener.hpp"
 #include "mini_broker/net/session.hpp"
+#include "mini_broker/net/tls_context.hpp"
+#include "mini_broker/net/tls_stream.hpp"
 
 namespace mini_broker {
 namespace {
@@ -30,6 +32,7 @@ ClusterOptions resolved(ClusterOptions options) {
     refuse("port is {}, but the nodes' ports must be from 1 to {}", options.port, last_port);
   }
   if (options.max_events == 0) refuse("max_events must be at least 1");
+  if (options.tls == Tls::off && !options.tls_dir.empty()) refuse("tls_dir is set, but TLS is off");
   if (!options.debug) {
     const char* debug = std::getenv("MINI_BROKER_DEBUG");  // NOLINT(concurrency-mt-unsafe)
     options.debug = debug != nullptr && std::string_view(debug) == "1";
@@ -48,6 +51,8 @@ class Runtime::Shell final : Session::Owner {
  public:
   explicit Shell(ClusterOptions options) : broker_(resolved(std::move(options)), wall_time()) {
     open_ports("", broker_.options.port);
+    // After the ports, so that a cluster that cannot start leaves the files of a running one alone.
+    if (broker_.options.tls != Tls::off) tls_.emplace(broker_.options);
     if (!broker_.options.history_file.empty()) {
       broker_.journal.stream_to(open_history_file(broker_.options.history_file));
     }
@@ -63,6 +68,11 @@ class Runtime::Shell final : Session::Owner {
   }
 
   [[nodiscard]] const ClusterOptions& options() const { return broker_.options; }
+
+  [[nodiscard]] const Certificates& certificates() const {
+    if (!tls_) refuse("there are no certificates, since TLS is off");
+    return tls_->certificates();
+  }
 
   void input(const std::function<void(Broker&)>& use) {
     std::exception_ptr refusal;
@@ -214,10 +224,9 @@ class Runtime::Shell final : Session::Owner {
     const ConnectionId id = ++connections_opened_;
     boost::system::error_code gone;
     const std::string host = socket.remote_endpoint(gone).address().to_string();
-    const auto max_frame =
-        static_cast<std::size_t>(broker_.config.number("socket.request.max.bytes"));
-    const auto session = std::make_shared<Session>(static_cast<Session::Owner&>(*this), id,
-                                                   std::move(socket), max_frame);
+    const auto session = std::make_shared<Session>(
+        static_cast<Session::Owner&>(*this), id, std::move(socket), max_frame_bytes_,
+        tls_ ? std::make_unique<TlsStream>(tls_->get()) : nullptr);
     sessions_[id] = session;
     io_step([&] { broker_.connections.opened({id, node, owner, owner, host}); });
     session->resume();
@@ -240,6 +249,9 @@ class Runtime::Shell final : Session::Owner {
   std::mutex mutex_;
   Broker broker_;
   Micros wakeup_ = Micros::max();
+  const std::size_t max_frame_bytes_ =
+      static_cast<std::size_t>(broker_.config.number("socket.request.max.bytes"));
+  std::optional<TlsContext> tls_;
 
   asio::io_context io_{1};
   asio::steady_timer timer_{io_};
@@ -254,6 +266,8 @@ Runtime::Runtime(ClusterOptions options) : shell_(std::make_unique<Shell>(std::m
 Runtime::~Runtime() = default;
 
 const ClusterOptions& Runtime::options() const { return shell_->options(); }
+
+const Certificates& Runtime::certificates() const { return shell_->certificates(); }
 
 void Runtime::input(const std::function<void(Broker&)>& use) { shell_->input(use); }
 

@@ -24,6 +24,8 @@ class Runtime {
   ~Runtime();
 
   [[nodiscard]] const ClusterOptions& options() const;
+  // Throws UsageError if TLS is off.
+  [[nodiscard]] const Certificates& certificates() const;
 
   // Gives `use` the broker as one input, on this thread. Returns once its outputs are carried out.
   template <class Use>

@@ -2,6 +2,8 @@
 
 #include <boost/asio/post.hpp>
 
+#include "mini_broker/net/tls_stream.hpp"
+
 namespace mini_broker {
 namespace {
 
@@ -13,13 +15,19 @@ constexpr std::size_t max_unsent_bytes = std::size_t{4} << 20U;
 using boost::system::error_code;
 
 Session::Session(Owner& owner, std::uint64_t id, boost::asio::ip::tcp::socket socket,
-                 std::size_t max_frame_bytes)
-    : owner_(owner), id_(id), socket_(std::move(socket)), frames_(max_frame_bytes) {
+                 std::size_t max_frame_bytes, std::unique_ptr<TlsStream> tls)
+    : owner_(owner),
+      id_(id),
+      socket_(std::move(socket)),
+      frames_(max_frame_bytes),
+      tls_(std::move(tls)) {
   // A socket that has failed already shows it at the first read.
   error_code ignored;
   socket_.set_option(boost::asio::ip::tcp::no_delay(true), ignored);
   socket_.non_blocking(true, ignored);
 }
+
+Session::~Session() = default;
 
 void Session::resume() {
   wanted_ = true;
@@ -33,8 +41,11 @@ void Session::deliver_frames() {
     while (!closing_) {
       if (!wanted_ || unsent_bytes_ > max_unsent_bytes) return;
       auto frame = frames_.next();
-      if (!frame) break;
-      wanted_ = owner_.on_frame(id_, std::move(*frame));
+      if (frame) {
+        wanted_ = owner_.on_frame(id_, std::move(*frame));
+      } else if (!tls_ || !decrypt()) {
+        break;
+      }
     }
   } catch (const FrameError& error) {
     return end(error.what());
@@ -42,28 +53,44 @@ void Session::deliver_frames() {
   read();
 }
 
+bool Session::decrypt() {
+  const std::size_t count = tls_->decrypt(frames_.space());
+  frames_.arrived(count);
+  queue(tls_->take_output());
+  write();
+  return count > 0;
+}
+
 void Session::read() {
   // After `close` the input is read and dropped: closing on unread bytes would reset the
   // connection, and the client could lose the replies that came before.
   if (closing_) frames_.discard();
   reading_ = true;
-  const std::span<char> space = frames_.space();
-  socket_.async_read_some(boost::asio::buffer(space.data(), space.size()),
-                          [self = shared_from_this(), this](error_code error, std::size_t count) {
-                            reading_ = false;
-                            if (error) return end(closing_ ? "" : frames_.unfinished());
-                            frames_.arrived(count);
-                            deliver_frames();
-                          });
+  const bool encrypted = tls_ && !closing_;
+  const std::span<char> space = encrypted ? tls_->space() : frames_.space();
+  socket_.async_read_some(
+      boost::asio::buffer(space.data(), space.size()),
+      [self = shared_from_this(), this, encrypted](error_code error, std::size_t count) {
+        reading_ = false;
+        if (error) return end(closing_ ? "" : frames_.unfinished());
+        encrypted ? tls_->arrived(count) : frames_.arrived(count);
+        deliver_frames();
+      });
 }
 
 void Session::send(std::vector<protocol::Bytes> chunks) {
-  for (auto& chunk : chunks) {
-    if (chunk.empty()) continue;
-    unsent_bytes_ += chunk.size();
-    unsent_.push_back(std::move(chunk));
+  if (tls_) {
+    tls_->encrypt(chunks);
+    chunks = {tls_->take_output()};
   }
+  for (auto& chunk : chunks) queue(std::move(chunk));
   write();
+}
+
+void Session::queue(protocol::Bytes chunk) {
+  if (chunk.empty()) return;
+  unsent_bytes_ += chunk.size();
+  unsent_.push_back(std::move(chunk));
 }
 
 void Session::write() {
@@ -101,6 +128,10 @@ void Session::write() {
 
 void Session::close() {
   closing_ = true;
+  if (tls_) {
+    tls_->close();
+    queue(tls_->take_output());
+  }
   write();
   resume();
 }
@@ -111,6 +142,11 @@ void Session::end(const std::string& fault) {
   // The owner first, so that the history names the cause by the time the client sees the close.
   const auto self = shared_from_this();
   owner_.on_end(id_, fault);
+  if (tls_) {
+    // The alert that tells the client why.
+    queue(tls_->take_output());
+    write();
+  }
   socket_.close(ignored);
 }
 

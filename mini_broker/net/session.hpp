@@ -13,6 +13,8 @@
 
 namespace mini_broker {
 
+class TlsStream;
+
 // One client's socket: frames in, chunks out. It lives on the I/O thread.
 class Session : public std::enable_shared_from_this<Session> {
  public:
@@ -27,8 +29,10 @@ class Session : public std::enable_shared_from_this<Session> {
     ~Owner() = default;
   };
 
+  // `tls` is null for plaintext.
   Session(Owner& owner, std::uint64_t id, boost::asio::ip::tcp::socket socket,
-          std::size_t max_frame_bytes);
+          std::size_t max_frame_bytes, std::unique_ptr<TlsStream> tls);
+  ~Session();
 
   void resume();
   void send(std::vector<protocol::Bytes> chunks);
@@ -38,6 +42,9 @@ class Session : public std::enable_shared_from_this<Session> {
  private:
   void read();
   void deliver_frames();
+  // Returns whether more of the stream could be decrypted.
+  bool decrypt();
+  void queue(protocol::Bytes chunk);
   void write();
   void end(const std::string& fault);
 
@@ -45,6 +52,7 @@ class Session : public std::enable_shared_from_this<Session> {
   std::uint64_t id_;
   boost::asio::ip::tcp::socket socket_;
   FrameReader frames_;
+  std::unique_ptr<TlsStream> tls_;
   std::deque<protocol::Bytes> unsent_;
   std::size_t unsent_bytes_ = 0;
   bool wanted_ = true;

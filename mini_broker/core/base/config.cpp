@@ -20,10 +20,10 @@ constexpr Setting topic_table[] = {
     {"cleanup.policy", Kind::list, "delete", "log.cleanup.policy", 0, "compact delete "},
     {"compression.gzip.level", Kind::int32, "-1", "", -1},
     {"compression.lz4.level", Kind::int32, "9", "", 1},
-    {"compression.type", Kind::text, "producer", "", 0,
+    {"compression.type", Kind::text, "producer", "compression.type", 0,
      "uncompressed zstd lz4 snappy gzip producer "},
     {"compression.zstd.level", Kind::int32, "3", "", -131072},
-    {"delete.retention.ms", Kind::int64, "86400000"},
+    {"delete.retention.ms", Kind::int64, "86400000", "log.cleaner.delete.retention.ms"},
     {"file.delete.delay.ms", Kind::int64, "60000"},
     {"flush.messages", Kind::int64, never, "", 1},
     {"flush.ms", Kind::int64, never},
@@ -34,12 +34,13 @@ constexpr Setting topic_table[] = {
     {"local.retention.ms", Kind::int64, "-2", "", -2},
     {"max.compaction.lag.ms", Kind::int64, never, "", 1},
     {"max.message.bytes", Kind::int32, "1048588", "message.max.bytes"},
-    {"message.timestamp.after.max.ms", Kind::int64, "3600000"},
-    {"message.timestamp.before.max.ms", Kind::int64, never},
+    {"message.timestamp.after.max.ms", Kind::int64, "3600000",
+     "log.message.timestamp.after.max.ms"},
+    {"message.timestamp.before.max.ms", Kind::int64, never, "log.message.timestamp.before.max.ms"},
     {"message.timestamp.type", Kind::text, "CreateTime", "log.message.timestamp.type", 0,
      "CreateTime LogAppendTime "},
     {"min.cleanable.dirty.ratio", Kind::ratio, "0.5"},
-    {"min.compaction.lag.ms", Kind::int64, "0"},
+    {"min.compaction.lag.ms", Kind::int64, "0", "log.cleaner.min.compaction.lag.ms"},
     {"min.insync.replicas", Kind::int32, "1", "min.insync.replicas", 1},
     {"preallocate", Kind::flag, "false"},
     {"remote.log.copy.disable", Kind::flag, "false"},
@@ -58,6 +59,7 @@ constexpr Setting topic_table[] = {
 constexpr Setting broker_table[] = {
     {"auto.create.topics.enable", Kind::flag, "true"},
     {"default.replication.factor", Kind::int32, "1", "", 1},
+    {"delete.topic.enable", Kind::flag, "true"},
     {"group.consumer.heartbeat.interval.ms", Kind::int32, "5000", "", 1},
     {"group.consumer.max.size", Kind::int32, "2147483647", "", 1},
     {"group.consumer.session.timeout.ms", Kind::int32, "45000", "", 1},
@@ -74,10 +76,12 @@ constexpr Setting broker_table[] = {
     {"transactional.id.expiration.ms", Kind::int32, "604800000", "", 1},
 };
 
-const Setting* setting_named(std::span<const Setting> table, std::string_view name) {
-  const auto found = std::ranges::find(table, name, &Setting::name);
-  return found == table.end() ? nullptr : &*found;
-}
+// Reassignment tools set and clear these. They are checked and stored, and slow nothing.
+constexpr Setting throttle_table[] = {
+    {"follower.replication.throttled.rate", Kind::int64, never},
+    {"leader.replication.throttled.rate", Kind::int64, never},
+    {"replica.alter.log.dirs.io.max.bytes.per.second", Kind::int64, never},
+};
 
 const Setting& known_setting(std::span<const Setting> table, std::string_view name) {
   const Setting* setting = setting_named(table, name);
@@ -103,9 +107,15 @@ std::optional<std::int64_t> whole_number(std::string_view given) {
 }
 
 bool is_choice(const Setting& setting, std::string_view word) {
-  return setting.choices.empty() ||
+  if (setting.choices.empty()) return true;
+  return trimmed(word).find(' ') == std::string_view::npos &&
          fmt::format(" {}", setting.choices).find(fmt::format(" {} ", trimmed(word))) !=
              std::string::npos;
+}
+
+bool is_replica(std::string_view item) {
+  return item.empty() || (std::ranges::count(item, ':') == 1 &&
+                          item.find_first_not_of("0123456789:") == std::string_view::npos);
 }
 
 // What the value should have been, or nothing if it is valid.
@@ -133,12 +143,13 @@ std::optional<std::string> expectation(const Setting& setting, const std::string
       if (is_choice(setting, value)) break;
       return fmt::format("one of: {}", trimmed(setting.choices));
     case Kind::list:
-      for (std::size_t from = 0; from < value.size();) {
-        const std::size_t to = std::min(value.find(',', from), value.size());
-        if (!is_choice(setting, value.substr(from, to - from))) {
+      for (const std::string& item : list_items(value)) {
+        if (!is_choice(setting, item))
           return fmt::format("a list of: {}", trimmed(setting.choices));
+        if (setting.name.ends_with("throttled.replicas") && trimmed(value) != "*" &&
+            !is_replica(item)) {
+          return "\"*\" or a list of PARTITION:NODE";
         }
-        from = to + 1;
       }
   }
   return std::nullopt;
@@ -164,6 +175,21 @@ Refusal check_settings(std::span<const Setting> table, std::string_view of, cons
 
 }  // namespace
 
+const Setting* setting_named(std::span<const Setting> table, std::string_view name) {
+  const auto found = std::ranges::find(table, name, &Setting::name);
+  return found == table.end() ? nullptr : &*found;
+}
+
+std::vector<std::string> list_items(std::string_view value) {
+  std::vector<std::string> items;
+  for (std::size_t from = 0; from < value.size();) {
+    const std::size_t to = std::min(value.find(',', from), value.size());
+    items.emplace_back(trimmed(value.substr(from, to - from)));
+    from = to + 1;
+  }
+  return items;
+}
+
 std::span<const Setting> topic_settings() { return topic_table; }
 
 std::span<const Setting> broker_settings() {
@@ -183,14 +209,67 @@ Refusal check_topic_settings(const Settings& settings) {
   return check_settings(topic_table, "topic", settings);
 }
 
-Config::Config(Settings given) : given_(std::move(given)) {
+bool is_alterable(std::string_view name) { return setting_named(broker_table, name) == nullptr; }
+
+Config::Config(Settings given, int nodes) : given_(std::move(given)), nodes_(nodes) {
   refuse_if(check_settings(broker_settings(), "broker", given_));
 }
 
 std::string_view Config::text(std::string_view name) const {
-  const auto found = given_.find(std::string(name));
-  return found != given_.end() ? found->second
-                               : known_setting(broker_settings(), name).default_value;
+  // Only the node of a one-node cluster can have a value of its own for such a setting.
+  return values(known_setting(broker_settings(), name).name, 1).front().text;
+}
+
+std::vector<SettingValue> Config::values(std::string_view name, int node) const {
+  std::vector<SettingValue> all;
+  const auto look_in = [&](const Settings& settings, SettingSource source) {
+    const auto found = settings.find(std::string(name));
+    if (found != settings.end()) all.push_back({found->first, found->second, source});
+  };
+  if (node != every_node && altered_.contains(node))
+    look_in(altered_.at(node), SettingSource::node);
+  if (altered_.contains(every_node)) look_in(altered_.at(every_node), SettingSource::cluster);
+  look_in(given_, SettingSource::broker);
+  if (const Setting* setting = setting_named(broker_settings(), name)) {
+    all.push_back({setting->name, setting->default_value, SettingSource::built_in});
+  }
+  return all;
+}
+
+std::vector<SettingValue> Config::topic_values(const Settings& own, const Setting& setting) const {
+  std::vector<SettingValue> all = values(setting.broker_name, 1);
+  if (all.empty()) all.push_back({setting.name, setting.default_value, SettingSource::built_in});
+  if (const auto found = own.find(std::string(setting.name)); found != own.end()) {
+    all.insert(all.begin(), {setting.name, found->second, SettingSource::topic});
+  }
+  return all;
+}
+
+Settings Config::altered(int node) const {
+  return altered_.contains(node) ? altered_.at(node) : Settings{};
+}
+
+// As in Kafka, a name that the broker does not know is stored unchecked.
+Refusal Config::check_alteration(int node, const Settings& settings) const {
+  for (const auto& [name, value] : settings) {
+    if (name.empty()) return {ErrorCode::invalid_request, "a setting has no name"};
+    if (!is_alterable(name)) {
+      return {ErrorCode::invalid_request,
+              fmt::format("{} cannot change while the cluster runs", name)};
+    }
+    const bool takes_effect = setting_named(broker_settings(), name) != nullptr;
+    if (takes_effect && node != every_node && nodes_ > 1) {
+      return {ErrorCode::invalid_request,
+              fmt::format("mini-broker keeps one {} for all nodes; set it as the cluster default",
+                          name)};
+    }
+    const std::span<const Setting> table = takes_effect ? broker_settings() : throttle_table;
+    if (setting_named(table, name) == nullptr) continue;
+    if (Refusal refusal = check_settings(table, "broker", {{name, value}})) {
+      return {ErrorCode::invalid_request, std::move(refusal.reason)};
+    }
+  }
+  return {};
 }
 
 std::int64_t Config::number(std::string_view name) const {
@@ -206,9 +285,7 @@ std::string_view Config::topic_text(const Settings& own, std::string_view name) 
 }
 
 SettingSource Config::source_of(const Settings& own, const Setting& setting) const {
-  if (own.contains(std::string(setting.name))) return SettingSource::topic;
-  return given_.contains(std::string(setting.broker_name)) ? SettingSource::broker
-                                                           : SettingSource::built_in;
+  return topic_values(own, setting).front().source;
 }
 
 bool Config::topic_flag(const Settings& own, std::string_view name) const {

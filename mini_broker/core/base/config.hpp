@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <mini_broker/values.hpp>
 
@@ -26,18 +28,40 @@ struct Setting {
 };
 
 // Where a value comes from, by Kafka's numbers.
-enum class SettingSource : std::int8_t { topic = 1, broker = 4, built_in = 5 };
+enum class SettingSource : std::int8_t {
+  topic = 1,
+  node = 2,
+  cluster = 3,
+  broker = 4,
+  built_in = 5
+};
+
+struct SettingValue {
+  std::string_view name;
+  std::string_view text;
+  SettingSource source;
+};
+
+// In place of a node's number, for the settings that all nodes share.
+constexpr int every_node = 0;
 
 std::span<const Setting> topic_settings();
 std::span<const Setting> broker_settings();
+// Null if there is none.
+const Setting* setting_named(std::span<const Setting> table, std::string_view name);
+// The items of a list setting.
+std::vector<std::string> list_items(std::string_view value);
 
 Refusal check_topic_settings(const Settings& settings);
+
+// Whether a client may alter this broker setting while the cluster runs.
+bool is_alterable(std::string_view name);
 
 // The broker settings of a cluster.
 class Config {
  public:
   // Throws UsageError for an unknown name or a bad value.
-  explicit Config(Settings given);
+  explicit Config(Settings given, int nodes = 1);
 
   [[nodiscard]] const Settings& given() const { return given_; }
   [[nodiscard]] std::string_view text(std::string_view name) const;
@@ -50,8 +74,21 @@ class Config {
   [[nodiscard]] bool topic_flag(const Settings& own, std::string_view name) const;
   [[nodiscard]] SettingSource source_of(const Settings& own, const Setting& setting) const;
 
+  // Every value that a broker setting has on this node. The first is in force.
+  [[nodiscard]] std::vector<SettingValue> values(std::string_view name, int node) const;
+  // The same for a setting of a topic.
+  [[nodiscard]] std::vector<SettingValue> topic_values(const Settings& own,
+                                                       const Setting& setting) const;
+
+  // What clients have set for one node, or for every_node.
+  [[nodiscard]] Settings altered(int node) const;
+  [[nodiscard]] Refusal check_alteration(int node, const Settings& settings) const;
+  void alter(int node, Settings settings) { altered_[node] = std::move(settings); }
+
  private:
   Settings given_;
+  int nodes_;
+  std::map<int, Settings> altered_;
 };
 
 }  // namespace mini_broker

@@ -9,7 +9,14 @@ namespace {
 using protocol::AddPartitionsToTxnRequest;
 using protocol::AddPartitionsToTxnResponse;
 
-// One unknown partition keeps all the others out.
+ErrorCode check_added_partition(const Call& call, const TopicPartition& partition) {
+  if (const ErrorCode error = call.injected_error(partition); error != ErrorCode::none)
+    return error;
+  return call.broker.topics.find(partition) == nullptr ? ErrorCode::unknown_topic_or_partition
+                                                       : ErrorCode::none;
+}
+
+// One unknown or forbidden partition keeps all the others out.
 std::vector<AddPartitionsToTxnResponse::Topic> add_to_transaction(
     Broker& broker, const Call& call, const AddPartitionsToTxnRequest::Transaction& wanted) {
   const ProducerEpoch producer{wanted.producer_id, wanted.producer_epoch};
@@ -17,7 +24,7 @@ std::vector<AddPartitionsToTxnResponse::Topic> add_to_transaction(
   if (transaction != nullptr) error = transaction->check_add(producer);
   for (const auto& topic : wanted.topics) {
     for (const int index : topic.partitions) {
-      if (broker.topics.find(TopicPartition{topic.name, index}) == nullptr)
+      if (check_added_partition(call, {topic.name, index}) != ErrorCode::none)
         error = ErrorCode::operation_not_attempted;
     }
   }
@@ -31,8 +38,8 @@ std::vector<AddPartitionsToTxnResponse::Topic> add_to_transaction(
     for (const int index : topic.partitions) {
       const TopicPartition partition{topic.name, index};
       ErrorCode answer = fenced_as_known(error, call.version() >= 2);
-      if (broker.topics.find(partition) == nullptr) {
-        answer = ErrorCode::unknown_topic_or_partition;
+      if (const ErrorCode own = check_added_partition(call, partition); own != ErrorCode::none) {
+        answer = own;
       } else if (accepted && wanted.verify_only) {
         answer = transaction->check_holds(producer, partition);
       } else if (accepted) {
@@ -63,7 +70,7 @@ AddPartitionsToTxnResponse add_partitions_to_txn(Broker& broker, const Call& cal
 }  // namespace
 
 Api add_partitions_to_txn_api() {
-  return api_of<AddPartitionsToTxnRequest, add_partitions_to_txn>();
+  return api_of<AddPartitionsToTxnRequest, add_partitions_to_txn>().failing_by_topic();
 }
 
 }  // namespace mini_broker

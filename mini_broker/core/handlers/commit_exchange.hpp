@@ -65,10 +65,11 @@ class CommitExchange : public Exchange<Request> {
 
   // Fills in the reply. Returns the `committed` moment of the offsets that it took.
   Moment take_offsets() {
-    // A coordinator refuses a commit as a whole.
-    const auto& singled_out = this->interference.partition_errors;
-    const ErrorCode refusal = singled_out.empty() ? this->interference.error.value_or(check())
-                                                  : singled_out.begin()->second;
+    // A coordinator refuses a commit as a whole. Forbidden topics are taken out before it sees it.
+    ErrorCode refusal = this->interference.error.value_or(check());
+    for (const auto& [partition, error] : this->interference.partition_errors) {
+      if (error != ErrorCode::topic_authorization_failed) refusal = error;
+    }
     Moment after = commit_moment("committed");
     for (const auto& topic : request.topics) {
       auto& answers = this->response.topics.emplace_back();
@@ -112,6 +113,8 @@ class CommitExchange : public Exchange<Request> {
   [[nodiscard]] ErrorCode check_offset(const Located& found,
                                        const typename Request::Partition& offset) const {
     if (found.partition == nullptr) return found.error;
+    const ErrorCode injected = this->injected_error(found.partition->id);
+    if (injected == ErrorCode::topic_authorization_failed) return injected;
     const bool too_large =
         offset.committed_metadata && !offset.committed_metadata->empty() &&
         std::ssize(*offset.committed_metadata) > broker.config.number("offset.metadata.max.bytes");

@@ -5,6 +5,7 @@
 #include "mini_broker/core/groups/consumer_protocol.hpp"
 #include "mini_broker/core/handlers/group_requests.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/handlers/operations.hpp"
 
 namespace mini_broker {
 namespace {
@@ -13,9 +14,9 @@ using protocol::ConsumerGroupDescribeRequest;
 using protocol::ConsumerGroupDescribeResponse;
 
 ConsumerGroupDescribeResponse::Group consumer_description(const Call& call, const std::string& id) {
-  if (const ErrorCode error = check_group_request(call, id); error != ErrorCode::none) {
-    return {.error_code = error, .group_id = id};
-  }
+  ErrorCode error = call.injected_group_error(id);
+  if (error == ErrorCode::none) error = check_group_request(call, id);
+  if (error != ErrorCode::none) return {.error_code = error, .group_id = id};
   if (const auto* consumer = ConsumerProtocol::of(call.broker.groups.find(id))) {
     return consumer->describe();
   }
@@ -28,7 +29,10 @@ ConsumerGroupDescribeResponse consumer_group_describe(Broker& /*broker*/, const 
                                                       const ConsumerGroupDescribeRequest& request) {
   ConsumerGroupDescribeResponse reply;
   for (const std::string& id : request.group_ids) {
-    reply.groups.push_back(consumer_description(call, id));
+    auto& answer = reply.groups.emplace_back(consumer_description(call, id));
+    if (request.include_authorized_operations && answer.error_code == ErrorCode::none) {
+      answer.authorized_operations = operations::on_group;
+    }
   }
   return reply;
 }
@@ -36,7 +40,7 @@ ConsumerGroupDescribeResponse consumer_group_describe(Broker& /*broker*/, const 
 }  // namespace
 
 Api consumer_group_describe_api() {
-  return api_of<ConsumerGroupDescribeRequest, consumer_group_describe>();
+  return api_of<ConsumerGroupDescribeRequest, consumer_group_describe>().failing_by_group();
 }
 
 }  // namespace mini_broker

@@ -52,7 +52,7 @@ Refusal plan_topic(Broker& broker, const CreateTopicsRequest::Topic& topic, Plac
   return {};
 }
 
-CreateTopicsResponse create_topics(Broker& broker, const Call& /*call*/,
+CreateTopicsResponse create_topics(Broker& broker, const Call& call,
                                    const CreateTopicsRequest& request) {
   std::map<std::string_view, int> mentions;
   for (const auto& topic : request.topics) ++mentions[topic.name];
@@ -63,9 +63,9 @@ CreateTopicsResponse create_topics(Broker& broker, const Call& /*call*/,
     auto& answer = reply.topics.emplace_back(CreateTopicsResponse::Topic{topic.name});
     Placement placement;
     Settings settings;
-    const Refusal refusal = count > 1
-                                ? Refusal{ErrorCode::invalid_request, "the topic is named twice"}
-                                : plan_topic(broker, topic, placement, settings);
+    Refusal refusal{call.injected_topic_error(topic.name)};
+    if (count > 1) refusal = {ErrorCode::invalid_request, "the topic is named twice"};
+    if (!refusal) refusal = plan_topic(broker, topic, placement, settings);
     if (refusal) {
       answer.error_code = refusal.code;
       answer.error_message = refusal.reason;
@@ -88,6 +88,6 @@ CreateTopicsResponse create_topics(Broker& broker, const Call& /*call*/,
 
 }  // namespace
 
-Api create_topics_api() { return api_of<CreateTopicsRequest, create_topics>(); }
+Api create_topics_api() { return api_of<CreateTopicsRequest, create_topics>().failing_by_topic(); }
 
 }  // namespace mini_broker

@@ -3,6 +3,7 @@
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/group_requests.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/handlers/operations.hpp"
 
 namespace mini_broker {
 namespace {
@@ -12,8 +13,9 @@ using protocol::DescribeGroupsResponse;
 
 DescribeGroupsResponse::Group classic_description(Broker& broker, const Call& call,
                                                   const std::string& id) {
-  DescribeGroupsResponse::Group answer{
-      .error_code = broker.groups.check_coordinator(id, call.origin.node), .group_id = id};
+  DescribeGroupsResponse::Group answer{.error_code = call.injected_group_error(id), .group_id = id};
+  if (answer.error_code == ErrorCode::none)
+    answer.error_code = broker.groups.check_coordinator(id, call.origin.node);
   if (answer.error_code != ErrorCode::none) return answer;
   Group* group = broker.groups.find(id);
   const ClassicProtocol* classic = ClassicProtocol::of(group);
@@ -40,13 +42,18 @@ DescribeGroupsResponse::Group classic_description(Broker& broker, const Call& ca
 DescribeGroupsResponse describe_groups(Broker& broker, const Call& call,
                                        const DescribeGroupsRequest& request) {
   DescribeGroupsResponse reply;
-  for (const std::string& id : request.groups)
-    reply.groups.push_back(classic_description(broker, call, id));
+  for (const std::string& id : request.groups) {
+    auto& answer = reply.groups.emplace_back(classic_description(broker, call, id));
+    if (request.include_authorized_operations && answer.error_code == ErrorCode::none)
+      answer.authorized_operations = operations::on_group;
+  }
   return reply;
 }
 
 }  // namespace
 
-Api describe_groups_api() { return api_of<DescribeGroupsRequest, describe_groups>(); }
+Api describe_groups_api() {
+  return api_of<DescribeGroupsRequest, describe_groups>().failing_by_group();
+}
 
 }  // namespace mini_broker

@@ -11,6 +11,8 @@ using protocol::DescribeProducersResponse;
 
 DescribeProducersResponse::Partition producers_on(Broker& broker, const Call& call,
                                                   const std::string& topic, int index) {
+  if (const ErrorCode error = call.injected_error({topic, index}); error != ErrorCode::none)
+    return {index, error};
   const auto [partition, missing] = broker.topics.locate(topic, {}, false, index);
   if (partition == nullptr) return {index, missing};
   DescribeProducersResponse::Partition answer{index,
@@ -38,6 +40,8 @@ DescribeProducersResponse describe_producers(Broker& broker, const Call& call,
 
 }  // namespace
 
-Api describe_producers_api() { return api_of<DescribeProducersRequest, describe_producers>(); }
+Api describe_producers_api() {
+  return api_of<DescribeProducersRequest, describe_producers>().failing_by_topic();
+}
 
 }  // namespace mini_broker

@@ -16,6 +16,9 @@ FindCoordinatorResponse::Coordinator coordinator_entry(Broker& broker, const Cal
   int node = -1;
   if (key_type == group_key) node = broker.groups.coordinator_of(key);
   if (key_type == transaction_key) node = broker.transactions.coordinator_of(key);
+  if (const ErrorCode denied = call.injected_group_error(key); denied != ErrorCode::none) {
+    return {.key = key, .node_id = -1, .port = -1, .error_code = denied};
+  }
   if (!broker.nodes.is_running(node)) {
     return {
         .key = key, .node_id = -1, .port = -1, .error_code = ErrorCode::coordinator_not_available};
@@ -41,6 +44,8 @@ FindCoordinatorResponse find_coordinator(Broker& broker, const Call& call,
 
 }  // namespace
 
-Api find_coordinator_api() { return api_of<FindCoordinatorRequest, find_coordinator>(); }
+Api find_coordinator_api() {
+  return api_of<FindCoordinatorRequest, find_coordinator>().failing_by_group();
+}
 
 }  // namespace mini_broker

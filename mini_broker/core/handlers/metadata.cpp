@@ -5,6 +5,7 @@
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/group_requests.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/handlers/operations.hpp"
 
 namespace mini_broker {
 namespace {
@@ -31,6 +32,9 @@ MetadataResponse::Topic topic_metadata(TopicView view) {
 
 MetadataResponse::Topic named_metadata(Broker& broker, const Call& call, const std::string& name,
                                        bool may_create) {
+  if (const ErrorCode denied = call.injected_topic_error(name); denied != ErrorCode::none) {
+    return {.error_code = denied, .name = name};
+  }
   if (auto view = broker.metadata.topic(call.origin.client, name)) {
     return topic_metadata(std::move(*view));
   }
@@ -48,7 +52,8 @@ MetadataResponse::Topic named_metadata(Broker& broker, const Call& call, const s
   return {.error_code = ErrorCode::unknown_topic_or_partition, .name = name};
 }
 
-MetadataResponse metadata(Broker& broker, const Call& call, const MetadataRequest& request) {
+MetadataResponse cluster_metadata(Broker& broker, const Call& call,
+                                  const MetadataRequest& request) {
   MetadataResponse reply{.cluster_id = broker.ids.cluster_id()};
   for (const int node : broker.nodes.running()) {
     reply.brokers.push_back(
@@ -80,6 +85,20 @@ MetadataResponse metadata(Broker& broker, const Call& call, const MetadataReques
     const std::string name = by_id ? known->name : wanted.name.value_or("");
     if (!answered.insert(name).second) continue;
     reply.topics.push_back(named_metadata(broker, call, name, request.allow_auto_topic_creation));
+  }
+  return reply;
+}
+
+MetadataResponse metadata(Broker& broker, const Call& call, const MetadataRequest& request) {
+  MetadataResponse reply = cluster_metadata(broker, call, request);
+  if (request.include_cluster_authorized_operations)
+    reply.cluster_authorized_operations = operations::on_cluster;
+  for (auto& topic : reply.topics) {
+    if (request.include_topic_authorized_operations &&
+        topic.error_code != ErrorCode::topic_authorization_failed &&
+        topic.error_code != ErrorCode::unknown_topic_id) {
+      topic.topic_authorized_operations = operations::on_topic;
+    }
   }
   return reply;
 }
@@ -124,6 +143,6 @@ class MetadataCall final : public Exchange<MetadataRequest> {
 
 }  // namespace
 
-Api metadata_api() { return api_of<MetadataCall>(); }
+Api metadata_api() { return api_of<MetadataCall>().failing_by_topic(); }
 
 }  // namespace mini_broker

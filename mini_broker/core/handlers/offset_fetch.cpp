@@ -65,6 +65,12 @@ std::vector<OffsetFetchResponse::Topic> offsets_of(Broker& broker, const Call& c
     for (const int index : topic.partition_indexes) {
       const Located found =
           broker.topics.locate(topic.name, topic.topic_id, call.version() >= 10, index);
+      const ErrorCode denied = call.injected_error(
+          found.partition != nullptr ? found.partition->id : TopicPartition{topic.name, index});
+      if (denied != ErrorCode::none) {
+        answers.emplace_back(offset_entry(nullptr, {"", index}, false)).error_code = denied;
+        continue;
+      }
       const bool known = found.partition != nullptr;
       auto& answer = answers.emplace_back(
           offset_entry(known ? group : nullptr, {known ? found.partition->id.topic : "", index},
@@ -81,7 +87,9 @@ std::vector<OffsetFetchResponse::Topic> offsets_of(Broker& broker, const Call& c
 OffsetFetchResponse offset_fetch(Broker& broker, const Call& call,
                                  const OffsetFetchRequest& request) {
   if (call.version() < 8) {
-    const ErrorCode error = broker.groups.check_coordinator(request.group_id, call.origin.node);
+    ErrorCode error = call.injected_group_error(request.group_id);
+    if (error == ErrorCode::none)
+      error = broker.groups.check_coordinator(request.group_id, call.origin.node);
     if (error != ErrorCode::none) return error_response(request, error);
     return {.topics =
                 offsets_of(broker, call, request.group_id, request.topics, request.require_stable)};
@@ -89,6 +97,8 @@ OffsetFetchResponse offset_fetch(Broker& broker, const Call& call,
   OffsetFetchResponse reply;
   for (const auto& wanted : request.groups) {
     auto& answer = reply.groups.emplace_back(OffsetFetchResponse::Group{wanted.group_id});
+    answer.error_code = call.injected_group_error(wanted.group_id);
+    if (answer.error_code != ErrorCode::none) continue;
     answer.error_code = broker.groups.check_coordinator(wanted.group_id, call.origin.node);
     const auto* consumer = ConsumerProtocol::of(broker.groups.find(wanted.group_id));
     if (answer.error_code == ErrorCode::none && consumer != nullptr) {
@@ -104,6 +114,8 @@ OffsetFetchResponse offset_fetch(Broker& broker, const Call& call,
 
 }  // namespace
 
-Api offset_fetch_api() { return api_of<OffsetFetchRequest, offset_fetch>(); }
+Api offset_fetch_api() {
+  return api_of<OffsetFetchRequest, offset_fetch>().failing_by_topic().failing_by_group();
+}
 
 }  // namespace mini_broker

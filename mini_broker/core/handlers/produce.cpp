@@ -3,6 +3,7 @@
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
 #include "mini_broker/core/handlers/leader_hints.hpp"
+#include "mini_broker/core/topology/batch_policy.hpp"
 #include "mini_broker/core/topology/replication.hpp"
 
 namespace mini_broker {
@@ -141,6 +142,7 @@ class ProduceCall final : public Exchange<ProduceRequest> {
     protocol::BatchHeader batch;
     Refusal refusal{injected_error(partition.id)};
     if (!refusal) refusal = check(partition, data, batch);
+    if (!refusal) refusal = apply_policy(*partition.policy, *data.records, batch, answer);
     if (refusal) return refuse_write(answer, &partition, std::move(refusal));
 
     Write write{
@@ -159,6 +161,19 @@ class ProduceCall final : public Exchange<ProduceRequest> {
     answer.log_start_offset = partition.log.start();
     if (partition.policy->log_append_time) answer.log_append_time_ms = batch.max_timestamp;
     writes_.push_back(std::move(write));
+  }
+
+  Refusal apply_policy(const TopicPolicy& policy, protocol::Bytes& bytes,
+                       protocol::BatchHeader& batch, ProduceResponse::Partition& answer) const {
+    constexpr const char* untimely =
+        "the timestamp is outside what the topic's message.timestamp settings allow";
+    for (const int place : untimely_records(broker, policy, bytes, batch))
+      answer.record_errors.push_back({place, untimely});
+    if (!answer.record_errors.empty()) return {ErrorCode::invalid_timestamp, untimely};
+    apply_codec(policy, bytes, batch);
+    if (std::cmp_greater(bytes.size(), policy.max_batch_bytes))
+      return {ErrorCode::message_too_large};
+    return {};
   }
 
   Appended store(Partition& partition, protocol::Bytes& bytes, protocol::BatchHeader& batch) {

@@ -1,6 +1,7 @@
 #include "mini_broker/core/log/log.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 namespace mini_broker {
@@ -44,6 +45,13 @@ void Log::truncate(std::int64_t end) {
     size_bytes_ += batch.bytes.size();
   }
   while (epochs_.size() > 1 && epochs_.back().start >= end_) epochs_.pop_back();
+}
+
+void Log::replace_front(std::size_t count, std::vector<StoredBatch> cleaned) {
+  std::ranges::move(std::span(batches_).subspan(count), std::back_inserter(cleaned));
+  batches_ = std::move(cleaned);
+  size_bytes_ = 0;
+  for (const StoredBatch& batch : batches_) size_bytes_ += batch.bytes.size();
 }
 
 void Log::begin_epoch(int epoch) {

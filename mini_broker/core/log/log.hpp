@@ -17,6 +17,8 @@ struct StoredBatch {
   std::int64_t max_timestamp = 0;
   std::int64_t appended_at_ms = 0;  // On the cluster clock.
   protocol::Bytes bytes;
+  // When compaction first went over it. Such a batch may lack some of its offsets, or all.
+  std::optional<std::int64_t> cleaned_at_ms;
 };
 
 struct EpochEnd {
@@ -46,6 +48,8 @@ class Log {
   void trim(std::int64_t start);
   // Deletes the records from this offset on.
   void truncate(std::int64_t end);
+  // Puts what compaction has left in place of the first `count` batches.
+  void replace_front(std::size_t count, std::vector<StoredBatch> cleaned);
 
   void begin_epoch(int epoch);
   // Where the largest epoch up to this one ended (KIP-320).

@@ -47,17 +47,25 @@ std::int64_t Partition::visible_end(bool read_committed) const {
 
 std::int64_t Partition::first_shown_from(std::int64_t offset, bool read_committed) const {
   for (const StoredBatch& batch : log.from(offset)) {
-    if (!producers.hides(batch, read_committed)) return std::max(offset, batch.first);
+    if (producers.hides(batch, read_committed)) continue;
+    if (!batch.cleaned_at_ms) return std::max(offset, batch.first);
+    for (const auto& record : protocol::read_records(batch.bytes)) {
+      if (record.offset >= offset) return record.offset;
+    }
   }
   return std::max(offset, log.end());
 }
 
 std::optional<std::int64_t> Partition::last_shown() const {
   const auto batches = log.from(log.start());
-  const auto shown = std::find_if(batches.rbegin(), batches.rend(), [&](const StoredBatch& batch) {
-    return !producers.hides(batch, true);
-  });
-  return shown == batches.rend() ? std::nullopt : std::optional(shown->last);
+  for (std::size_t i = batches.size(); i-- > 0;) {
+    const StoredBatch& batch = batches[i];
+    if (producers.hides(batch, true)) continue;
+    if (!batch.cleaned_at_ms) return batch.last;
+    const auto records = protocol::read_records(batch.bytes);
+    if (!records.empty() && records.back().offset >= log.start()) return records.back().offset;
+  }
+  return std::nullopt;
 }
 
 ErrorCode Partition::check_access(int node, int epoch, bool any_replica) const {

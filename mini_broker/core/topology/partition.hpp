@@ -31,6 +31,12 @@ struct TopicPolicy {
   bool compacts = false;
   bool log_append_time = false;
   bool unclean_election = false;
+  std::int64_t tombstone_retention_ms = 0;
+  std::int64_t min_compaction_lag_ms = 0;
+  std::int64_t timestamp_before_max_ms = 0;
+  std::int64_t timestamp_after_max_ms = 0;
+  // Unset, batches keep their producer's.
+  std::optional<protocol::Compression> compression;
 };
 
 // Replication is modelled: a replica is how much of the one log it has.

@@ -42,7 +42,10 @@ void seed_partition(Broker& broker, Partition& partition,
   std::vector<protocol::Record> records;
   std::size_t bytes = 0;
   const auto flush = [&] {
-    protocol::Bytes batch = protocol::build_batch({.log_append_time = broker_time}, records);
+    protocol::Bytes batch = protocol::build_batch(
+        {.compression = partition.policy->compression.value_or(protocol::Compression::none),
+         .log_append_time = broker_time},
+        records);
     const protocol::BatchHeader header = protocol::read_batch_header(batch);
     append_batch(broker, partition, std::move(batch), header, "");
     records.clear();

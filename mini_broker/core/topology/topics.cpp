@@ -14,10 +14,33 @@ Partition* partition_of(TopicState* topic, int index) {
   return topic->partitions[static_cast<std::size_t>(index)].get();
 }
 
+Refusal check_topic_name(const std::string& name) {
+  constexpr std::string_view legal =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-";
+  if (name.empty() || name == "." || name == ".." || name.size() > 249 ||
+      name.find_first_not_of(legal) != std::string::npos) {
+    return {ErrorCode::invalid_topic_exception,
+            fmt::format("\"{}\" is no topic name: use 1 to 249 ASCII letters, digits, '.', '_' "
+                        "and '-', and neither \".\" nor \"..\"",
+                        name.substr(0, 300))};
+  }
+  return {};
+}
+
 // Kafka's metrics cannot tell '.' from '_', so it refuses names that differ only there.
 std::string metric_name(std::string name) {
   std::ranges::replace(name, '.', '_');
   return name;
+}
+
+std::optional<protocol::Compression> forced_codec(std::string_view setting) {
+  using enum protocol::Compression;
+  constexpr std::pair<std::string_view, protocol::Compression> codecs[] = {
+      {"uncompressed", none}, {"gzip", gzip}, {"snappy", snappy}, {"lz4", lz4}, {"zstd", zstd}};
+  for (const auto& [word, codec] : codecs) {
+    if (setting.find(word) != std::string_view::npos) return codec;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -60,16 +83,14 @@ Partition& Topics::require(const TopicPartition& partition) {
   return *found;
 }
 
+Refusal Topics::check_known(const std::string& name) const {
+  if (topics_.contains(name)) return {};
+  if (Refusal refusal = check_topic_name(name)) return refusal;
+  return {ErrorCode::unknown_topic_or_partition, fmt::format("there is no topic \"{}\"", name)};
+}
+
 Refusal Topics::check_new_name(const std::string& name) const {
-  constexpr std::string_view legal =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-";
-  if (name.empty() || name == "." || name == ".." || name.size() > 249 ||
-      name.find_first_not_of(legal) != std::string::npos) {
-    return {ErrorCode::invalid_topic_exception,
-            fmt::format("\"{}\" is no topic name: use 1 to 249 ASCII letters, digits, '.', '_' "
-                        "and '-', and neither \".\" nor \"..\"",
-                        name.substr(0, 300))};
-  }
+  if (Refusal refusal = check_topic_name(name)) return refusal;
   if (topics_.contains(name)) {
     return {ErrorCode::topic_already_exists, fmt::format("Topic '{}' already exists.", name)};
   }
@@ -92,7 +113,11 @@ Refusal Topics::check_shape(int partitions, int replicas) const {
             fmt::format("replicas is {}, but must be from 1 to the {} running nodes", replicas,
                         running)};
   }
-  if (partition_count_ + static_cast<std::size_t>(partitions) > max_partitions) {
+  return check_room(static_cast<std::size_t>(partitions));
+}
+
+Refusal Topics::check_room(std::size_t partitions) const {
+  if (partition_count_ + partitions > max_partitions) {
     return {ErrorCode::policy_violation,
             fmt::format("a cluster holds at most {} partitions", max_partitions)};
   }
@@ -182,8 +207,35 @@ void Topics::configure(TopicState& topic, Settings settings) {
       .deletes = has("cleanup.policy", "delete"),
       .compacts = has("cleanup.policy", "compact"),
       .log_append_time = has("message.timestamp.type", "LogAppendTime"),
-      .unclean_election = config.topic_flag(topic.settings, "unclean.leader.election.enable")};
-  for (const auto& partition : topic.partitions) replicate(broker_, *partition);
+      .unclean_election = config.topic_flag(topic.settings, "unclean.leader.election.enable"),
+      .tombstone_retention_ms = config.topic_number(topic.settings, "delete.retention.ms"),
+      .min_compaction_lag_ms = config.topic_number(topic.settings, "min.compaction.lag.ms"),
+      .timestamp_before_max_ms =
+          config.topic_number(topic.settings, "message.timestamp.before.max.ms"),
+      .timestamp_after_max_ms =
+          config.topic_number(topic.settings, "message.timestamp.after.max.ms"),
+      .compression = forced_codec(config.topic_text(topic.settings, "compression.type"))};
+  for (const auto& partition : topic.partitions) {
+    // As when a node starts, there may now be a replica that is allowed to lead.
+    on_node_started(broker_, *partition);
+  }
+}
+
+void Topics::remove(TopicState& topic) {
+  const std::string name = topic.name;
+  broker_.journal.add({.kind = EventKind::topic_deleted, .topic = name});
+  for (const auto& partition : topic.partitions)
+    partition->changed.notify(broker_.steps, Wake::changed);
+  partition_count_ -= topic.partitions.size();
+  by_id_.erase(topic.id);
+  by_metric_name_.erase(metric_name(name));
+  topics_.erase(name);
+  for (auto& [id, group] : broker_.groups.all()) {
+    group.offsets.remove_if([&](const TopicPartition& partition,
+                                const CommittedOffset&) { return partition.topic == name; },
+                            "topic deleted");
+  }
+  broker_.groups.topics_changed();
 }
 
 Refusal Topics::try_create(const std::string& name, int partitions, int replicas,

@@ -55,8 +55,11 @@ class Topics {
     }
   }
 
+  // Tells an illegal name from one that no topic has.
+  [[nodiscard]] Refusal check_known(const std::string& name) const;
   [[nodiscard]] Refusal check_new_name(const std::string& name) const;
   [[nodiscard]] Refusal check_shape(int partitions, int replicas) const;
+  [[nodiscard]] Refusal check_room(std::size_t partitions) const;
   [[nodiscard]] Refusal check_replicas(const std::vector<int>& nodes) const;
   // Spreads partitions over the running nodes: partition 0 prefers the first of them.
   [[nodiscard]] Placement place(int first_partition, int count, int replicas) const;
@@ -65,6 +68,8 @@ class Topics {
   TopicState& create(const std::string& name, const Placement& placement, Settings settings);
   void grow(TopicState& topic, const Placement& placement);
   void configure(TopicState& topic, Settings settings);
+  // Its committed offsets go too, and requests that are parked on it are answered.
+  void remove(TopicState& topic);
 
   // Checks, and creates the topic if all is well.
   Refusal try_create(const std::string& name, int partitions, int replicas, Settings settings);

@@ -19,6 +19,20 @@ struct Api {
   bool fails_by_partition;
   std::shared_ptr<Call> (*decode)(Broker&, const Api&, Origin, protocol::RequestHeader,
                                   const protocol::Bytes& frame);
+  // `fail` goes through the handler only if its rule names a topic, or a group.
+  bool fails_by_topic = false;
+  bool fails_by_group = false;
+
+  [[nodiscard]] Api failing_by_topic() const {
+    Api api = *this;
+    api.fails_by_topic = true;
+    return api;
+  }
+  [[nodiscard]] Api failing_by_group() const {
+    Api api = *this;
+    api.fails_by_group = true;
+    return api;
+  }
 };
 
 // Every API, in order of key.

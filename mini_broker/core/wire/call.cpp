@@ -20,6 +20,11 @@ ErrorCode Call::injected_error(const TopicPartition& partition) const {
              : interference.error.value_or(ErrorCode::none);
 }
 
+ErrorCode Call::injected_group_error(const std::string& group) const {
+  const auto found = interference.group_errors.find(group);
+  return found != interference.group_errors.end() ? found->second : ErrorCode::none;
+}
+
 Moment Call::moment(std::string_view point) {
   return {.point = point, .client = origin.client, .node = origin.node, .api = name_of(api.key)};
 }

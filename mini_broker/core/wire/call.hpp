@@ -37,6 +37,7 @@ struct Interference {
   std::optional<ErrorCode> error;
   // Errors for single partitions, in APIs that answer each on its own.
   std::map<TopicPartition, ErrorCode> partition_errors;
+  std::map<std::string, ErrorCode> group_errors;
   // Its connection was cut first, so it is never applied, unless it was also held.
   bool cut = false;
   bool held = false;
@@ -56,6 +57,10 @@ class Call : public std::enable_shared_from_this<Call> {
   [[nodiscard]] int version() const { return header.api_version; }
   // The error that a rule wants for this partition, or none.
   [[nodiscard]] ErrorCode injected_error(const TopicPartition& partition) const;
+  [[nodiscard]] ErrorCode injected_topic_error(const std::string& topic) const {
+    return injected_error({topic, -1});
+  }
+  [[nodiscard]] ErrorCode injected_group_error(const std::string& group) const;
   // A moment of this request, with its client and node.
   [[nodiscard]] Moment moment(std::string_view point);
 

@@ -4,6 +4,7 @@
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/api_versions.hpp"
+#include "mini_broker/core/security/login.hpp"
 #include "mini_broker/core/wire/api.hpp"
 #include "mini_broker/core/wire/pipeline.hpp"
 
@@ -27,6 +28,7 @@ void Connections::opened(Origin origin) {
   const bool reachable = broker_.nodes.is_running(origin.node);
   ever_opened_ = true;
   open_[id].origin = std::move(origin);
+  if (broker_.users.any()) open_[id].login = std::make_shared<Login>();
   if (!reachable) close(id);
 }
 
@@ -81,9 +83,16 @@ void Connections::serve_next(ConnectionId id) {
   start(*connection, frame);
 }
 
+void Connections::serve_next_soon(ConnectionId id) {
+  broker_.traffic.add([this, id] {
+    if (const Connection* idle = find(id); idle != nullptr && !idle->current) serve_next(id);
+  });
+}
+
 void Connections::start(Connection& connection, const protocol::Bytes& frame) {
   Origin& origin = connection.origin;
   const ConnectionId id = origin.connection;
+  if (connection.login && take_login_frame(broker_, connection, frame)) return serve_next_soon(id);
   std::string_view api_name = "request";
   try {
     protocol::RequestHeader header = protocol::read_request_header(frame);
@@ -96,10 +105,7 @@ void Connections::start(Connection& connection, const protocol::Bytes& frame) {
     if (header.api_version < api->min_version || header.api_version > api->max_version) {
       if (api->key == protocol::ApiKey::api_versions) {
         send(id, refuse_api_versions(header.correlation_id));
-        broker_.traffic.add([this, id] {
-          if (const Connection* idle = find(id); idle != nullptr && !idle->current) serve_next(id);
-        });
-        return;
+        return serve_next_soon(id);
       }
       return reject(id, fmt::format("it sent {} v{}, and versions {} to {} are served", api_name,
                                     header.api_version, api->min_version, api->max_version));
@@ -108,6 +114,7 @@ void Connections::start(Connection& connection, const protocol::Bytes& frame) {
   } catch (const protocol::DecodeError& error) {
     return reject(id, fmt::format("it sent a malformed {}: {}", api_name, error.what()));
   }
+  if (connection.login && !admit_before_login(broker_, connection)) return;
   broker_.traffic.add([call = connection.current] { begin_call(call); });
 }
 
@@ -133,11 +140,15 @@ int Connections::close_client(const std::string& client, int node) {
 void Connections::reject(ConnectionId id, std::string cause) {
   const Connection* connection = find(id);
   if (connection == nullptr) return;
-  broker_.journal.add_or_count({.kind = EventKind::bad_request,
-                                .node = connection->origin.node,
-                                .client = connection->origin.client,
-                                .detail = std::move(cause)});
+  record_rejection(connection->origin, std::move(cause));
   close(id);
+}
+
+void Connections::record_rejection(const Origin& origin, std::string cause) {
+  broker_.journal.add_or_count({.kind = EventKind::bad_request,
+                                .node = origin.node,
+                                .client = origin.client,
+                                .detail = std::move(cause)});
 }
 
 void Connections::set_listening(int node, bool listening) {

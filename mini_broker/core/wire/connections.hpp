@@ -11,6 +11,8 @@
 
 namespace mini_broker {
 
+struct Login;
+
 // Something for the sockets to do.
 struct Output {
   enum class Kind {
@@ -31,6 +33,8 @@ struct Connection {
   Origin origin;
   // What the client calls its software in ApiVersions.
   std::string software;
+  // Set for as long as the client still has to authenticate.
+  std::shared_ptr<Login> login;
   // As in Kafka, one request is served at a time, and the rest wait behind it.
   std::shared_ptr<Call> current;
   std::deque<protocol::Bytes> waiting;
@@ -64,10 +68,14 @@ class Connections {
   int close_client(const std::string& client, int node = 0);
   // Closes the connection for what it sent, and records why.
   void reject(ConnectionId id, std::string cause);
+  // Only records why. The caller closes it, after a last reply.
+  void record_rejection(const Origin& origin, std::string cause);
   void set_listening(int node, bool listening);
 
  private:
   void start(Connection& connection, const protocol::Bytes& frame);
+  // For a frame that was answered without a Call.
+  void serve_next_soon(ConnectionId id);
 
   Broker& broker_;
   std::map<ConnectionId, Connection> open_;

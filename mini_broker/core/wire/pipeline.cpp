@@ -41,8 +41,13 @@ std::optional<Moment> wire_moment(Call& call, std::string_view point) {
 // Errors that are a step of the protocol rather than something that went wrong.
 bool is_routine(const Call& call, ErrorCode error) {
   using protocol::ApiKey;
-  if (call.interference.error || !call.interference.partition_errors.empty()) return false;
-  return error == ErrorCode::member_id_required ||
+  const Interference& injected = call.interference;
+  if (injected.error || !injected.partition_errors.empty() || !injected.group_errors.empty()) {
+    return false;
+  }
+  // A failed login records its cause itself.
+  return error == ErrorCode::member_id_required || error == ErrorCode::sasl_authentication_failed ||
+         error == ErrorCode::unsupported_sasl_mechanism ||
          (error == ErrorCode::rebalance_in_progress && call.api.key == ApiKey::heartbeat) ||
          // These record commit_refused themselves.
          call.api.key == ApiKey::offset_commit || call.api.key == ApiKey::txn_offset_commit;

@@ -40,12 +40,20 @@ void do_fail(Broker& /*broker*/, const ActionArguments& given) {
   Call& call = call_at(given);
   const ErrorCode error = protocol::error_named(given.text("error")).value();
   const Filter& filter = given.firing->filter;
-  if (call.phase != Call::Phase::arriving || !call.api.fails_by_partition || filter.topic.empty()) {
+  const Api& api = call.api;
+  const bool arriving = call.phase == Call::Phase::arriving;
+  const bool denies_group = error == ErrorCode::group_authorization_failed;
+  // A fetch counts as its reader's group's, but Kafka checks only the group that a request names.
+  if (denies_group && !filter.group.empty() && call.subjects().groups.empty()) return;
+  if (arriving && !denies_group && !filter.topic.empty() &&
+      (api.fails_by_partition || api.fails_by_topic)) {
+    for (const Target& target : given.firing->moment.targets) {
+      if (filter.covers(target)) call.interference.partition_errors[target.partition] = error;
+    }
+  } else if (arriving && !filter.group.empty() && api.fails_by_group) {
+    call.interference.group_errors[filter.group] = error;
+  } else {
     call.interference.error = error;
-    return;
-  }
-  for (const Target& target : given.firing->moment.targets) {
-    if (filter.covers(target)) call.interference.partition_errors[target.partition] = error;
   }
 }
 

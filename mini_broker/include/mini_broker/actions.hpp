@@ -62,6 +62,12 @@ Action start_node(std::optional<int> node = {});
 // Stops and starts each node in turn, giving it back the partitions that prefer it.
 Action rolling_restart();
 Action add_partitions(std::string topic, int count);
+// Its committed offsets go with it.
+Action delete_topic(std::string topic);
+// Sets these topic settings and keeps the others.
+Action configure_topic(std::string topic, Settings config);
+// Runs the log cleaner over a topic with cleanup.policy=compact, or over one partition of it.
+Action compact(std::string topic, std::optional<int> partition = {});
 // Deletes the records before this one.
 Action trim(TopicPartition partition, Record before);
 // Metadata replies to one client, or to all, keep showing today's topics until fresh_metadata.

@@ -105,6 +105,8 @@ class Cluster {
   // The address, the client id and shorter waits; nothing that changes what a client means.
   [[nodiscard]] Settings client_config(const std::string& id,
                                        const std::string& library = "librdkafka") const;
+  // Throws UsageError if TLS is off.
+  [[nodiscard]] const Certificates& certificates() const;
 
   Topic create_topic(const std::string& name, const TopicOptions& options = {});
   [[nodiscard]] Topic topic(const std::string& name) { return {*this, name}; }

@@ -49,6 +49,7 @@ enum class EventKind : std::uint8_t {
   reassignment,       // topic, partition
   truncated,          // topic, partition, first..last (the records that are gone)
   trimmed,            // topic, partition, first..last (the records that are gone)
+  compacted,          // topic, partition, first..last (a run of records that are gone)
   partitions_added,   // topic
   node_stopped,       // node
   node_started,       // node

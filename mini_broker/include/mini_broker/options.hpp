@@ -15,6 +15,12 @@ enum class ClockMode {
   real,    // It also follows real time.
 };
 
+enum class Tls {
+  off,
+  on,
+  mutual,  // Clients must also show a certificate from the cluster's CA.
+};
+
 struct ClusterOptions {
   int brokers = 1;
   // Node n listens on port + n - 1. 0 means any free ports.
@@ -32,6 +38,24 @@ struct ClusterOptions {
   std::size_t max_events = 2'000'000;
   // If set, each event is written to this file as a line of JSON when it happens.
   std::string history_file;
+  // Passwords by user name. If there are any, clients must log in with SASL PLAIN or SCRAM.
+  Settings users;
+  Tls tls = Tls::off;
+  // Where the PEM files for TLS go. If empty, in a temporary folder that goes with the cluster.
+  std::string tls_dir;
+};
+
+struct Pem {
+  std::string text;
+  std::string file;
+};
+
+// What clients need for TLS. Each cluster generates its own.
+struct Certificates {
+  Pem ca;
+  // Only with Tls::mutual.
+  Pem client_certificate;
+  Pem client_key;
 };
 
 struct TopicOptions {

@@ -1,0 +1,42 @@
+#include "protocol/messages/describe_cluster.hpp"
+
+#include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/handlers/operations.hpp"
+
+namespace mini_broker {
+namespace {
+
+using protocol::DescribeClusterRequest;
+using protocol::DescribeClusterResponse;
+
+DescribeClusterResponse describe_cluster(Broker& broker, const Call& call,
+                                         const DescribeClusterRequest& request) {
+  constexpr int brokers = 1;
+  constexpr int controllers = 2;
+  if (request.endpoint_type != brokers) {
+    return {.error_code = request.endpoint_type == controllers
+                              ? ErrorCode::mismatched_endpoint_type
+                              : ErrorCode::unsupported_endpoint_type,
+            .error_message = "this is a broker's endpoint"};
+  }
+  DescribeClusterResponse reply{.cluster_id = broker.ids.cluster_id()};
+  for (int node = 1; node <= broker.nodes.count(); ++node) {
+    const bool running = broker.nodes.is_running(node);
+    if (running && reply.controller_id == -1) reply.controller_id = node;
+    if (!running && !request.include_fenced_brokers) continue;
+    reply.brokers.push_back({.broker_id = node,
+                             .host = broker.nodes.host(),
+                             .port = broker.nodes.port(call.origin.address_owner, node),
+                             .is_fenced = !running});
+  }
+  if (request.include_cluster_authorized_operations)
+    reply.cluster_authorized_operations = operations::on_cluster;
+  return reply;
+}
+
+}  // namespace
+
+Api describe_cluster_api() { return api_of<DescribeClusterRequest, describe_cluster>(); }
+
+}  // namespace mini_broker
