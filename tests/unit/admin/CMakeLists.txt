@@ -1,0 +1,1 @@
+mini_broker_add_test(admin_tests FOLDERS . LIBRARIES mini_broker::gtest test_script test_support)
