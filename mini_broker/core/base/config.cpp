@@ -62,6 +62,8 @@ constexpr Setting broker_table[] = {
     {"delete.topic.enable", Kind::flag, "true"},
     {"group.consumer.heartbeat.interval.ms", Kind::int32, "5000", "", 1},
     {"group.consumer.max.size", Kind::int32, "2147483647", "", 1},
+    {"group.consumer.migration.policy", Kind::text, "bidirectional", "", 0,
+     "bidirectional upgrade downgrade disabled "},
     {"group.consumer.session.timeout.ms", Kind::int32, "45000", "", 1},
     {"group.max.session.timeout.ms", Kind::int32, "1800000", "", 1},
     {"group.max.size", Kind::int32, "2147483647", "", 1},

@@ -7,6 +7,21 @@
 
 namespace mini_broker {
 
+ClassicProtocol::ClassicProtocol(Group& group, const ProtocolsById& protocols)
+    : group_(group), protocol_type_("consumer") {
+  for (const auto& [id, offered] : protocols) seats_[id].protocols = offered;
+  chosen_ = elect_protocol();
+}
+
+ClassicProtocol::ProtocolsById ClassicProtocol::hand_over() {
+  ProtocolsById protocols;
+  for (const auto& [id, seat] : seats_) {
+    answer_parked(*group_.find_member(id), ErrorCode::rebalance_in_progress);
+    protocols[id] = seat.protocols;
+  }
+  return protocols;
+}
+
 ClassicProtocol* ClassicProtocol::of(Group* group) {
   return group == nullptr ? nullptr : dynamic_cast<ClassicProtocol*>(group->protocol.get());
 }

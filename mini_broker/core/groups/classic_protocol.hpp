@@ -17,7 +17,14 @@ using SyncCall = Exchange<protocol::SyncGroupRequest>;
 // The protocol of JoinGroup and SyncGroup, in which one member works out the assignment.
 class ClassicProtocol final : public GroupProtocol {
  public:
+  using Protocols = std::vector<protocol::JoinGroupRequest::Protocol>;
+  using ProtocolsById = std::map<std::string, Protocols>;
+
   explicit ClassicProtocol(Group& group) : group_(group) {}
+  // Takes over the members of a consumer group. A rebalance must follow.
+  ClassicProtocol(Group& group, const ProtocolsById& protocols);
+  // Before a consumer group takes over the members. Those that are waiting are told to rejoin.
+  ProtocolsById hand_over();
 
   // Null if the group does not exist or speaks another protocol.
   static ClassicProtocol* of(Group* group);
@@ -47,7 +54,6 @@ class ClassicProtocol final : public GroupProtocol {
   [[nodiscard]] std::vector<std::string> blockers() const override;
 
  private:
-  using Protocols = std::vector<protocol::JoinGroupRequest::Protocol>;
   using Assignments = std::map<std::string, protocol::Bytes>;
 
   // What this protocol adds to a Member.

@@ -28,7 +28,7 @@ Refusal ConsumerProtocol::check_identity(const Request& request) const {
   }
   const Member* holder = group_.find_instance(*request.instance_id);
   if (joining) {
-    if (holder == nullptr || seats_.at(holder->id).away) return {};
+    if (holder == nullptr || seats_.at(holder->id).away || seats_.at(holder->id).classic) return {};
     return {ErrorCode::unreleased_instance_id, "the member that has this instance id has not left"};
   }
   if (holder == nullptr) {
@@ -59,7 +59,8 @@ Refusal ConsumerProtocol::check_heartbeat(const Request& request) const {
                       seat.shown_epoch(), epoch)};
 }
 
-std::string ConsumerProtocol::hear(const Call& call, const Request& request) {
+std::string ConsumerProtocol::hear(const Call& call, const Request& request,
+                                   std::optional<ClassicSeat> classic) {
   Member* member = group_.find_member(request.member_id);
   if (request.member_epoch < joining_epoch) {
     if (request.member_epoch == leaving_epoch) {
@@ -74,7 +75,13 @@ std::string ConsumerProtocol::hear(const Call& call, const Request& request) {
       joining && request.instance_id && group_.find_instance(*request.instance_id) != nullptr;
   // An id that comes back without its instance id, or with another, is a new member.
   const bool is_new = joining && (member == nullptr || request.instance_id || member->instance_id);
-  if (is_new) member = &seat(call, request);
+  if (is_new) member = &admit(call, request);
+  Seat& seat = seats_.at(member->id);
+  seat.away = false;
+  seat.classic = std::move(classic);
+  member->session_timeout =
+      seat.classic ? seat.classic->session_timeout
+                   : Millis{group_.broker.config.number("group.consumer.session.timeout.ms")};
   const bool changed = update_seat(*member, request);
   group_.heard_from(*member, call.origin.connection);
   if (is_new && !returning) {
@@ -85,7 +92,6 @@ std::string ConsumerProtocol::hear(const Call& call, const Request& request) {
     group_.record_assignment();
   }
 
-  Seat& seat = seats_.at(member->id);
   if (auto owned = owned_in(request)) {
     seat.reported = std::move(*owned);
     const auto still_owned = [&](const auto& held) { return seat.reported.contains(held.first); };
@@ -95,7 +101,7 @@ std::string ConsumerProtocol::hear(const Call& call, const Request& request) {
   return member->id;
 }
 
-Member& ConsumerProtocol::seat(const Call& call, const Request& request) {
+Member& ConsumerProtocol::admit(const Call& call, const Request& request) {
   const std::string id =
       request.member_id.empty() ? group_.new_member_id(call.origin.client) : request.member_id;
   Member* predecessor = request.instance_id ? group_.find_instance(*request.instance_id) : nullptr;
@@ -105,13 +111,12 @@ Member& ConsumerProtocol::seat(const Call& call, const Request& request) {
   Member member{.id = id, .instance_id = request.instance_id};
   Seat seat;
   if (predecessor != nullptr) {
+    end_revocation(*predecessor);
     seat = std::move(seats_.extract(predecessor->id).mapped());
-    seat.away = false;
     seat.epoch = 0;
     member.topics = predecessor->topics;
     group_.erase_member(*predecessor, "replaced by a new instance");
   }
-  member.session_timeout = Millis{group_.broker.config.number("group.consumer.session.timeout.ms")};
   seats_[id] = std::move(seat);
   Member& added = group_.add_member(std::move(member), &call);
   publish(added);
@@ -213,6 +218,7 @@ void ConsumerProtocol::remove(Member& member, const std::string& cause) {
   release(seat.mapped().granted);
   release(seat.mapped().revoking);
   group_.erase_member(member, cause);
+  if (is_due_to_downgrade()) return downgrade_soon(departure(name, cause));
   reassign(departure(name, cause));
 }
 

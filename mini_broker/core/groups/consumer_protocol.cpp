@@ -22,6 +22,18 @@ Partitions ConsumerProtocol::named(const PartitionKeys& keys) const {
   return partitions;
 }
 
+ConsumerProtocol::PartitionKeys ConsumerProtocol::keys_for(const Partitions& partitions) const {
+  PartitionKeys keys;
+  for (const auto& [name, numbers] : partitions) {
+    const TopicState* topic = group_.broker.topics.find(name);
+    if (topic == nullptr) continue;
+    for (const int number : numbers) {
+      if (number >= 0 && number < std::ssize(topic->partitions)) keys.emplace(topic->id, number);
+    }
+  }
+  return keys;
+}
+
 ConsumerProtocol::PartitionKeys ConsumerProtocol::keys_in(const Holdings& holdings) {
   PartitionKeys keys;
   for (const auto& [key, epoch] : holdings) keys.insert(keys.end(), key);
@@ -39,6 +51,10 @@ std::optional<ConsumerProtocol::PartitionKeys> ConsumerProtocol::owned_in(const 
 
 bool ConsumerProtocol::is_reconciled(const Seat& seat) const {
   return seat.settled && seat.epoch == target_epoch_;
+}
+
+bool ConsumerProtocol::is_behind(const Seat& seat) const {
+  return seat.epoch != target_epoch_ || would_assign();
 }
 
 bool ConsumerProtocol::is_gaining(const Member& member) const {
@@ -72,8 +88,8 @@ ErrorCode ConsumerProtocol::check_commit(const Identity& identity, int version,
   }
   const auto seat = seats_.find(identity.member_id);
   if (seat == seats_.end()) return ErrorCode::unknown_member_id;
-  if (!transactional && version < 9) return ErrorCode::unsupported_version;
-  return identity.generation > seat->second.shown_epoch() ? ErrorCode::stale_member_epoch
+  if (!transactional && !seat->second.classic && version < 9) return ErrorCode::unsupported_version;
+  return identity.generation > seat->second.shown_epoch() ? seat->second.stale_error()
                                                           : ErrorCode::none;
 }
 
@@ -89,7 +105,7 @@ ErrorCode ConsumerProtocol::check_partition_commit(const Identity& identity,
     const auto held = holdings->find({topic->id, partition.partition});
     if (held != holdings->end() && held->second <= identity.generation) return ErrorCode::none;
   }
-  return ErrorCode::stale_member_epoch;
+  return seat.stale_error();
 }
 
 ErrorCode ConsumerProtocol::check_offset_fetch(const std::optional<std::string>& member_id,
@@ -97,7 +113,7 @@ ErrorCode ConsumerProtocol::check_offset_fetch(const std::optional<std::string>&
   if (!member_id && epoch < 0) return ErrorCode::none;
   const auto seat = seats_.find(member_id.value_or(""));
   if (seat == seats_.end()) return ErrorCode::unknown_member_id;
-  return epoch == seat->second.shown_epoch() ? ErrorCode::none : ErrorCode::stale_member_epoch;
+  return epoch == seat->second.shown_epoch() ? ErrorCode::none : seat->second.stale_error();
 }
 
 GroupState ConsumerProtocol::shown_state() const {
@@ -137,25 +153,26 @@ protocol::ConsumerGroupDescribeResponse::Group ConsumerProtocol::describe() cons
          .subscribed_topic_regex = seat.pattern_text,
          .assignment = shown(keys_in(seat.granted)),
          .target_assignment = shown(seat.target),
-         .member_type = 1});
+         .member_type = static_cast<std::int8_t>(seat.classic ? 0 : 1)});
   }
   return answer;
 }
 
 std::string ConsumerProtocol::blocker(const Member& member, const Seat& seat) const {
-  std::string step = "send a heartbeat";
+  std::string step = seat.classic ? "rejoin" : "send a heartbeat";
   if (seat.away) step = "come back";
   if (!seat.revoking.empty())
     step = "revoke " + mini_broker::describe(named(keys_in(seat.revoking)));
   std::string line =
       fmt::format("group {} waits for {} to {}", group_.id, group_.name_of(member), step);
   const auto session = member.session.remaining();
-  const auto revocation = seat.revocation.remaining();
-  if (session && !group_.is_live(member) && (!revocation || *session <= *revocation)) {
+  auto deadline = seat.revocation.remaining();
+  if (!deadline && seat.classic) deadline = seat.classic->deadline.remaining();
+  if (session && !group_.is_live(member) && (!deadline || *session <= *deadline)) {
     line += fmt::format("; it is gone, and only its session timeout ends that: advance({}ms)",
                         session->count());
-  } else if (revocation) {
-    line += fmt::format("; the rebalance timeout ends that: advance({}ms)", revocation->count());
+  } else if (deadline) {
+    line += fmt::format("; the rebalance timeout ends that: advance({}ms)", deadline->count());
   }
   return line;
 }
@@ -166,8 +183,7 @@ std::vector<std::string> ConsumerProtocol::blockers() const {
   for (const auto& [id, member] : group_.members()) {
     const Seat& seat = seats_.at(id);
     // A member at the target's epoch that revokes nothing only waits for the others.
-    const bool behind = seat.epoch != target_epoch_ || would_assign();
-    if (!member.played && (behind || !seat.revoking.empty() || !group_.is_live(member))) {
+    if (!member.played && (is_behind(seat) || !seat.revoking.empty() || !group_.is_live(member))) {
       lines.push_back(blocker(member, seat));
     }
   }

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "mini_broker/core/groups/classic_protocol.hpp"
 #include "mini_broker/core/groups/group.hpp"
 #include "protocol/messages/consumer_group_describe.hpp"
 #include "protocol/messages/consumer_group_heartbeat.hpp"
@@ -39,13 +40,17 @@ class ConsumerProtocol final : public GroupProtocol {
   // Null if the group does not exist or speaks another protocol.
   static ConsumerProtocol* of(Group* group);
 
+  // Kafka's answer if a classic group cannot become a consumer group.
+  static Refusal check_upgrade(Group& group);
+  static void take_over(Group& group);
+
   // The stages of a heartbeat. Rules may act between them.
 
   // Kafka's answer to a pattern that does not compile.
   static Refusal check_pattern(const std::optional<std::string>& pattern);
   [[nodiscard]] Refusal check_heartbeat(const Request& request) const;
   // Takes in what a heartbeat that passed the check says. Returns the member's id.
-  std::string hear(const Call& call, const Request& request);
+  std::string hear(const Call& call, const Request& request) { return hear(call, request, {}); }
   // Whether a new target is due, and nothing holds it back.
   [[nodiscard]] bool would_assign() const;
   // No other heartbeat makes the target while the result is kept.
@@ -63,6 +68,15 @@ class ConsumerProtocol final : public GroupProtocol {
   void review(Tasks::Task then = {});
   // Real time since a member or the target last changed.
   [[nodiscard]] Micros quiet_for() const;
+
+  // The requests of classic members. A join has the same stages as a heartbeat.
+
+  [[nodiscard]] ErrorCode check_join(const protocol::JoinGroupRequest& request) const;
+  std::string hear_join(const JoinCall& call);
+  protocol::JoinGroupResponse answer_join(Member& member,
+                                          const protocol::JoinGroupRequest& request);
+  void sync(SyncCall& call);
+  ErrorCode hear_classic_heartbeat(const Call& call, const Identity& identity);
 
   // The state as Kafka shows it, in which a static member that is away is not reconciled.
   [[nodiscard]] GroupState shown_state() const;
@@ -95,8 +109,17 @@ class ConsumerProtocol final : public GroupProtocol {
   // With the member epoch at which each was gained.
   using Holdings = std::map<PartitionKey, int>;
 
+  struct ClassicSeat {
+    ClassicProtocol::Protocols protocols;
+    Millis session_timeout{};
+    // The rebalance timeout, for rejoining or for syncing.
+    Timer deadline;
+  };
+
   // What this protocol adds to a Member.
   struct Seat {
+    // Set if the member speaks the classic protocol.
+    std::optional<ClassicSeat> classic;
     int epoch = 0;
     int previous_epoch = -1;
     // A static member that has left, and keeps its partitions until its session ends.
@@ -120,24 +143,39 @@ class ConsumerProtocol final : public GroupProtocol {
     PartitionKeys reported;
 
     [[nodiscard]] int shown_epoch() const { return away ? static_leaving_epoch : epoch; }
+    [[nodiscard]] ErrorCode stale_error() const {
+      return classic ? ErrorCode::illegal_generation : ErrorCode::stale_member_epoch;
+    }
   };
 
   // consumer_protocol.cpp
   [[nodiscard]] Partitions named(const PartitionKeys& keys) const;
+  // Without those that do not exist.
+  [[nodiscard]] PartitionKeys keys_for(const Partitions& partitions) const;
   static PartitionKeys keys_in(const Holdings& holdings);
   // Nothing if the heartbeat does not say.
   static std::optional<PartitionKeys> owned_in(const Request& request);
   [[nodiscard]] bool is_reconciled(const Seat& seat) const;
+  // A newer target is there, or would be made at once.
+  [[nodiscard]] bool is_behind(const Seat& seat) const;
   [[nodiscard]] std::string blocker(const Member& member, const Seat& seat) const;
 
   // consumer_members.cpp
   [[nodiscard]] Refusal check_identity(const Request& request) const;
-  Member& seat(const Call& call, const Request& request);
+  std::string hear(const Call& call, const Request& request, std::optional<ClassicSeat> classic);
+  Member& admit(const Call& call, const Request& request);
   void step_away(Member& member);
   // Each says whether anything changed that a target depends on.
   bool update_seat(Member& member, const Request& request);
   bool resolve_topics(Member& member);
   bool measure_topics();
+
+  // consumer_migration.cpp
+  [[nodiscard]] bool is_due_to_downgrade() const;
+  void downgrade_soon(const std::string& cause);
+  [[nodiscard]] Request as_heartbeat(const protocol::JoinGroupRequest& request) const;
+  [[nodiscard]] ErrorCode check_classic(const Identity& identity) const;
+  void await_classic(Member& member, const char* cause);
 
   // consumer_targets.cpp
   [[nodiscard]] Assignment computed() const;

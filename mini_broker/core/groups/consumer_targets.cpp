@@ -109,16 +109,8 @@ void ConsumerProtocol::assign() {
   auto assignment = group_.dictated();
   if (!assignment) assignment = computed();
   for (auto& [id, seat] : seats_) {
-    seat.target.clear();
+    seat.target = keys_for((*assignment)[id]);
     seat.recalled.clear();
-    for (const auto& [name, numbers] : (*assignment)[id]) {
-      const TopicState* topic = group_.broker.topics.find(name);
-      for (const int number : numbers) {
-        if (topic != nullptr && number < std::ssize(topic->partitions)) {
-          seat.target.emplace(topic->id, number);
-        }
-      }
-    }
   }
   adopt_target();
   reconcile_played();

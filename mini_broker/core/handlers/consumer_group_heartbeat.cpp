@@ -7,6 +7,7 @@
 #include "mini_broker/core/groups/consumer_protocol.hpp"
 #include "mini_broker/core/handlers/group_requests.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/handlers/reconciling_exchange.hpp"
 
 namespace mini_broker {
 namespace {
@@ -47,9 +48,9 @@ const char* flaw_in(const ConsumerGroupHeartbeatRequest& request, int version) {
              : "a join needs topic names or a pattern";
 }
 
-class ConsumerHeartbeatCall final : public Exchange<ConsumerGroupHeartbeatRequest> {
+class ConsumerHeartbeatCall final : public ReconcilingExchange<ConsumerGroupHeartbeatRequest> {
  public:
-  using Exchange::Exchange;
+  using ReconcilingExchange::ReconcilingExchange;
 
   std::optional<Moment> moment_before() override {
     if (request.member_epoch != joining_epoch || check()) return std::nullopt;
@@ -59,20 +60,15 @@ class ConsumerHeartbeatCall final : public Exchange<ConsumerGroupHeartbeatReques
   void handle() override {
     if (const Refusal refusal = check()) return refuse_with(refusal);
     Group& group = broker.groups.prepare(request.group_id);
-    if (ConsumerProtocol::of(&group) == nullptr) {
-      group.switch_protocol(std::make_unique<ConsumerProtocol>(group),
-                            ConsumerProtocol::first_epoch);
-    }
-    member_id_ = ConsumerProtocol::of(&group)->hear(*this, request);
+    if (ConsumerProtocol::of(&group) == nullptr) ConsumerProtocol::take_over(group);
+    std::string member_id = ConsumerProtocol::of(&group)->hear(*this, request);
     if (request.member_epoch < joining_epoch) {
-      return reply({.member_id = member_id_, .member_epoch = request.member_epoch});
+      return reply({.member_id = member_id, .member_epoch = request.member_epoch});
     }
-    after_rules(&ConsumerHeartbeatCall::assign_if_due);
+    answer_after_rules(std::move(member_id));
   }
 
  private:
-  using Stage = void (ConsumerHeartbeatCall::*)(Group&, ConsumerProtocol&, Member&);
-
   [[nodiscard]] Refusal check() const {
     if (const char* flaw = flaw_in(request, version())) return {ErrorCode::invalid_request, flaw};
     if (const auto& name = request.server_assignor; name && name != "uniform" && name != "range") {
@@ -83,61 +79,27 @@ class ConsumerHeartbeatCall final : public Exchange<ConsumerGroupHeartbeatReques
     Group* group = broker.groups.find(request.group_id);
     if (const ConsumerProtocol* consumer = ConsumerProtocol::of(group)) {
       if (Refusal refusal = consumer->check_heartbeat(request)) return refusal;
-    } else if (group != nullptr && group->has_real_members()) {
-      return {ErrorCode::group_id_not_found, "the group has members that use the classic protocol"};
     } else if (request.member_epoch != joining_epoch) {
       return {ErrorCode::group_id_not_found, "there is no consumer group with this id"};
+    } else if (group != nullptr) {
+      if (Refusal refusal = ConsumerProtocol::check_upgrade(*group)) return refusal;
     }
     if (request.member_epoch < joining_epoch) return {};
     return ConsumerProtocol::check_pattern(request.subscribed_topic_regex);
   }
 
-  void refuse_with(const Refusal& refusal) {
+  void refuse_with(const Refusal& refusal) override {
     reply({.error_code = refusal.code, .error_message = refusal.message()});
   }
 
-  // The rules that ran since the last stage may have moved the coordinator or removed the member.
-  void take(Stage stage) {
-    const ErrorCode error = broker.groups.check_coordinator(request.group_id, origin.node);
-    if (error != ErrorCode::none) return refuse_with({error});
-    Group* group = broker.groups.find(request.group_id);
-    ConsumerProtocol* consumer = ConsumerProtocol::of(group);
-    Member* member = consumer == nullptr ? nullptr : group->find_member(member_id_);
-    if (member == nullptr) {
-      return refuse_with({ErrorCode::unknown_member_id, "the member has been removed"});
-    }
-    (this->*stage)(*group, *consumer, *member);
-  }
-
-  void after_rules(Stage stage) {
-    broker.traffic.add([this, alive = share(), stage] { take(stage); });
-  }
-
-  void assign_if_due(Group& group, ConsumerProtocol& consumer, Member& member) {
-    if (!consumer.would_assign() || !group.is_live(member)) return answer(group, consumer, member);
-    Moment moment = member_moment(*this, "about_to_assign", group.id, member.id);
-    moment.call = shared_from_this();
-    broker.rules.pass(std::move(moment),
-                      [this, alive = share(), turn = consumer.begin_assigning()] {
-                        if (interference.error || interference.cut) return send_reply();
-                        take(&ConsumerHeartbeatCall::assign);
-                      });
-  }
-
-  void assign(Group& group, ConsumerProtocol& consumer, Member& member) {
-    consumer.assign();
-    answer(group, consumer, member);
-  }
-
-  void answer(Group& group, ConsumerProtocol& consumer, Member& member) {
+  void answer(Group& group, ConsumerProtocol& consumer, Member& member) override {
     // A member that fell silent while this waited makes no progress.
     if (group.is_live(member)) consumer.reconcile(member, request);
     if (may_park() && consumer.is_up_to_date(member, request)) {
       consumer.review();
       was_parked_ = true;
-      return group.changed.add(park(arrived_at + longest_parking, [this](Wake) {
-        after_rules(&ConsumerHeartbeatCall::assign_if_due);
-      }));
+      return group.changed.add(park(arrived_at + longest_parking,
+                                    [this, id = member.id](Wake) { answer_after_rules(id); }));
     }
     response = consumer.tell(member, request);
     response.heartbeat_interval_ms = static_cast<std::int32_t>(interval(consumer, member).count());
@@ -166,7 +128,6 @@ class ConsumerHeartbeatCall final : public Exchange<ConsumerGroupHeartbeatReques
                       longest);
   }
 
-  std::string member_id_;
   bool was_parked_ = false;
 };
 

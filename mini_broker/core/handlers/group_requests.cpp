@@ -25,7 +25,9 @@ FoundClassic find_classic_group(const Call& call, const std::string& group_id) {
   }
   Group* group = call.broker.groups.find(group_id);
   ClassicProtocol* classic = ClassicProtocol::of(group);
-  if (classic == nullptr) return {.error = ErrorCode::unknown_member_id};
+  if (classic == nullptr) {
+    return {.error = ErrorCode::unknown_member_id, .consumer = ConsumerProtocol::of(group)};
+  }
   return {group, classic};
 }
 

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "mini_broker/core/groups/classic_protocol.hpp"
+#include "mini_broker/core/groups/consumer_protocol.hpp"
 
 // What the handlers of group requests share.
 namespace mini_broker {
@@ -15,6 +16,8 @@ struct FoundClassic {
   Group* group = nullptr;
   ClassicProtocol* classic = nullptr;
   ErrorCode error = ErrorCode::none;
+  // Set in place of `classic` for a consumer group, which may have classic members.
+  ConsumerProtocol* consumer = nullptr;
 };
 FoundClassic find_classic_group(const Call& call, const std::string& group_id);
 

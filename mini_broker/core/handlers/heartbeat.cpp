@@ -33,10 +33,9 @@ class HeartbeatCall final : public Exchange<protocol::HeartbeatRequest> {
 
  private:
   [[nodiscard]] ErrorCode verdict(const FoundClassic& found) const {
-    if (found.classic != nullptr) {
-      return found.classic->check_heartbeat(
-          {request.member_id, request.group_instance_id, request.generation_id});
-    }
+    const Identity identity{request.member_id, request.group_instance_id, request.generation_id};
+    if (found.classic != nullptr) return found.classic->check_heartbeat(identity);
+    if (found.consumer != nullptr) return found.consumer->hear_classic_heartbeat(*this, identity);
     // Kafka lets members carry on while it loads.
     return found.error == ErrorCode::coordinator_load_in_progress ? ErrorCode::none : found.error;
   }

@@ -20,6 +20,7 @@ class SyncGroupCall final : public SyncCall {
   void handle() override {
     const FoundClassic found = find_classic_group(*this, request.group_id);
     if (found.classic != nullptr) return found.classic->sync(*this);
+    if (found.consumer != nullptr) return found.consumer->sync(*this);
     // A coordinator that is loading has lost the rebalance, so the member must join again.
     reply(found.error == ErrorCode::coordinator_load_in_progress ? ErrorCode::rebalance_in_progress
                                                                  : found.error);
