@@ -1,0 +1,78 @@
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.net.HttpURLConnection;
+import java.net.Proxy;
+import java.net.URL;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** `mini-broker serve` on free ports. */
+final class MiniBroker implements Cluster, AutoCloseable {
+  private final Process process;
+  private final String control;
+  private final List<Integer> ports = new ArrayList<>();
+
+  MiniBroker(Path program, int nodes, Map<String, String> settings, List<String> options, Path log)
+      throws IOException {
+    var command = new ArrayList<>(List.of(program.toString(), "serve", "--port", "0", "--clock", "real",
+                                          "--brokers", Integer.toString(nodes)));
+    settings.forEach((name, value) -> command.addAll(List.of("--config", name + "=" + value)));
+    command.addAll(options);
+    process = new ProcessBuilder(command).redirectError(log.toFile()).start();
+    Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
+    String line = process.inputReader().readLine();
+    if (line == null) throw new IOException("mini-broker did not start; see " + log);
+    JsonNode addresses = new ObjectMapper().readTree(line);
+    control = addresses.get("control").asText();
+    for (String address : addresses.get("bootstrap").asText().split(",")) {
+      ports.add(Integer.parseInt(address.substring(address.lastIndexOf(':') + 1)));
+    }
+  }
+
+  @Override
+  public String name() {
+    return "mini-broker";
+  }
+
+  @Override
+  public int nodes() {
+    return ports.size();
+  }
+
+  @Override
+  public int port(int node) {
+    return ports.get(node - 1);
+  }
+
+  @Override
+  public void stop(int node) throws IOException {
+    perform("stop_node", node);
+  }
+
+  @Override
+  public void start(int node) throws IOException {
+    perform("start_node", node);
+  }
+
+  /** All nodes share one state, which has changed by the time that a reply is sent. */
+  @Override
+  public void awaitMetadata() {}
+
+  @Override
+  public void close() throws IOException {
+    if (!process.isAlive()) throw new IOException("mini-broker exited with " + process.exitValue());
+    process.destroyForcibly();
+  }
+
+  private void perform(String action, int node) throws IOException {
+    var http = (HttpURLConnection) new URL(control + "/v1/actions").openConnection(Proxy.NO_PROXY);
+    http.setDoOutput(true);
+    http.setRequestProperty("Content-Type", "application/json");
+    http.getOutputStream().write(
+        Messages.JSON.objectNode().put("do", action).put("node", node).toString().getBytes());
+    http.getInputStream().close();
+  }
+}

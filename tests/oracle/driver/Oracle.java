@@ -1,0 +1,99 @@
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import org.apache.kafka.common.message.ApiMessageType;
+
+/** Oracle DATA_FOLDER SEED [PATTERN]: plays the scripts, or those whose title has the pattern. */
+public final class Oracle {
+  static final Path HOME = Path.of("tests/oracle");
+  private static final Path PROGRAMS = Path.of("build/debug/bin");
+  private static final Path RESULTS = Path.of("build/conformance");
+  private static final int LEAST_RANDOM_REQUESTS = 10_000;
+  private static final int SCRIPTS_AT_ONCE = 8;
+
+  /** Given to both clusters, to bring limits within a script's reach. */
+  private static final Map<String, String> SETTINGS =
+      Map.of("group.max.size", "3", "group.min.session.timeout.ms", "1000");
+
+  private final Path data;
+  private final Requests requests = new Requests();
+  private Findings findings;
+
+  private Oracle(Path data) throws Exception {
+    this.data = data;
+  }
+
+  public static void main(String[] arguments) {
+    boolean passed = false;
+    try {
+      passed = new Oracle(Path.of(arguments[0]))
+          .run(Long.parseLong(arguments[1]), arguments.length > 2 ? arguments[2] : null);
+    } catch (Throwable error) {
+      error.printStackTrace();
+    }
+    System.exit(passed ? 0 : 1);
+  }
+
+  private boolean run(long seed, String only) throws Exception {
+    try (var ours = startOurs(1, List.of()); var connection = new Connection(ours.port(1), "setup")) {
+      findings = new Findings(connection.call(ApiMessageType.API_VERSIONS, 0, Script.parse("")),
+                              RESULTS.resolve("oracle-failures.txt"));
+    }
+    List<Script> scripts = new ArrayList<>(new RandomScripts(seed, findings::served).all());
+    try (var files = Files.list(HOME.resolve("cases"))) {
+      for (Path file : files.sorted().toList()) scripts.addAll(Script.read(file, findings::served));
+    }
+    if (scripts.stream().map(Script::title).distinct().count() < scripts.size()) {
+      throw new IllegalArgumentException("two cases have the same name");
+    }
+    if (only != null) scripts.removeIf(script -> !Pattern.compile(only).matcher(script.title()).find());
+    if (scripts.isEmpty()) throw new IllegalArgumentException("no script's title has " + only);
+
+    if (!of(scripts, "one").isEmpty() || !of(scripts, "login").isEmpty()) {
+      var kafka = new RealKafka(data.resolve("one"), 1, SETTINGS);
+      play(of(scripts, "one"), kafka, List.of());
+      kafka.requireLogin();
+      play(of(scripts, "login"), kafka, List.of("--user", "alice:secret"));
+    }
+    if (!of(scripts, "three").isEmpty()) {
+      play(of(scripts, "three"), new RealKafka(data.resolve("three"), 3, SETTINGS), List.of());
+    }
+    if (only != null) return findings.passed();
+
+    findings.checkCompleteness(LEAST_RANDOM_REQUESTS);
+    var summary = findings.summary(scripts).put("codec_messages", CodecCheck.run(PROGRAMS.resolve("oracle_messages"), findings));
+    if (!findings.passed()) return false;
+    Files.writeString(RESULTS.resolve("oracle.json"), summary.toPrettyString());
+    return true;
+  }
+
+  private static List<Script> of(List<Script> scripts, String setup) {
+    return scripts.stream().filter(script -> script.setup().equals(setup)).toList();
+  }
+
+  private MiniBroker startOurs(int nodes, List<String> options) throws Exception {
+    return new MiniBroker(PROGRAMS.resolve("mini-broker"), nodes, SETTINGS, options, RESULTS.resolve("oracle-mini-broker.log"));
+  }
+
+  private void play(List<Script> scripts, Cluster kafka, List<String> ourOptions) throws Exception {
+    if (scripts.isEmpty()) return;
+    long started = System.nanoTime();
+    try (var ours = startOurs(kafka.nodes(), ourOptions)) {
+    var pool = Executors.newFixedThreadPool(SCRIPTS_AT_ONCE);
+    var runs = scripts.stream().filter(script -> !script.runsAlone())
+        .map(script -> pool.submit(() -> new Run(script, kafka, ours, requests, findings).play())).toList();
+    for (var run : runs) run.get();
+    pool.shutdown();
+    for (Script script : scripts) {
+      if (script.runsAlone()) new Run(script, kafka, ours, requests, findings).play();
+    }
+    }
+    System.err.printf("oracle: played %d scripts of setup %s in %d s%n", scripts.size(), scripts.get(0).setup(),
+                      TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - started));
+  }
+}

@@ -1,0 +1,68 @@
+# Each theme makes `scripts` scripts: its first steps, then random moves up to `length` steps.
+# <one|of|these> is a random choice. A step without a version gets a random one.
+
+- name: logs
+  scripts: 40
+  length: 90
+  first: [CreateTopics, InitProducerId, "b: InitProducerId"]
+  moves:
+    - "Produce partition: <0|0|1|2>, times: [T<1|2|3|4|5><0|5><|, T<10|30|60>|, T20, T7>], codec: <none|none|gzip|snappy|lz4>, key: <k|null>, value: <v|null|v*100>"
+    - "<a|b>: Produce.idempotent partition: <0|1>, sequence: <0|0|1|2|2|3|4|6>, epoch: <0|0|0|1|2>, times: [T1<|, T2>]"
+    - "Fetch isolationLevel: <0|1>, maxBytes: <1000000|1000000|0|300>, partitions: [{fetchOffset: <0|1|2|3|5|8|13|21>, partitionMaxBytes: <1000000|0|200>, currentLeaderEpoch: <-1|-1|0|0|1>, lastFetchedEpoch: <-1|-1|0|1>}<|, {partition: <1|1|2>, fetchOffset: <0|2|4>}>]"
+    - "ListOffsets partition: <0|0|1|2>, timestamp: <-1|-2|-3|-4|0|T<5|15|25|35|55|65>>, isolationLevel: <0|1>, currentLeaderEpoch: <-1|0|0|1>"
+    - "<OffsetForLeaderEpoch partition: <0|1|2>, leaderEpoch: <-1|0|0|1>|DescribeProducers partition: <0|1>|DeleteRecords partition: 1, offset: <-1|0|1|2|3|5|8>>"
+
+# Kafka picks a new leader among several by the hashes of their random ids, so there are at most two
+# members: a client leaves before it joins afresh.
+- name: classic groups
+  scripts: 50
+  length: 100
+  first: [CreateTopics, "b: set instance: <null|second>"]
+  moves:
+    - "a: LeaveGroup; a: JoinGroup member: ''"
+    - "b: LeaveGroup version: 5; b: JoinGroup member: '', version: <5|7|9>"
+    - "a: JoinGroup member: <a/1|a/2|a/3|stranger>"
+    - "<a|b>: JoinGroup version: <5|6|8|9>, metadata: {subscribe: [$t<|||, $u>]}"
+    - "<a|b>: JoinGroup version: <5|6|8|9>"
+    - "<a|b>: SyncGroup assignments: [{memberId: $member, assignment: <one|two>}]"
+    - "<a|b>: SyncGroup <protocolName: range|protocolName: sticky|generation: <1|2|3>>"
+    - "<a|b>: Heartbeat<|| generation: <0|1|2|3>| member: <a/1|b/1|second/1>>"
+    - "<a|b|c>: OffsetCommit partition: <0|1|2>, committedOffset: <1|2|3><||, generation: <-1|1|2>>"
+    - "c: <OffsetFetch|DescribeGroups|ListGroups|OffsetDelete partition: <0|1>>"
+
+- name: consumer groups
+  scripts: 30
+  length: 80
+  first: ["CreateTopics numPartitions: <2|3|5>", "CreateTopics topic: $u"]
+  moves:
+    - "<a|b|c>: ConsumerGroupHeartbeat.join subscribedTopicNames: [<$t|$t|$u|$t, $u>]"
+    - "<a|b|c>: ConsumerGroupHeartbeat.ack"
+    - "<a|b|c>: ConsumerGroupHeartbeat.ack"
+    - "<a|b|c>: ConsumerGroupHeartbeat<| subscribedTopicNames: [<$t|$u|$t, $u>]| generation: <-1|2|3|4|5>>"
+    - "<a|b|c>: OffsetCommit partition: <0|1><|, generation: <2|3|4>>"
+    - "<ConsumerGroupDescribe|ListGroups|OffsetFetch memberId: $member, memberEpoch: <$generation|3>>"
+
+- name: transactions
+  scripts: 25
+  length: 70
+  first: [CreateTopics, InitProducerId.transactional, "b: InitProducerId.transactional"]
+  moves:
+    - "<a|b>: InitProducerId.<transactional|again>"
+    - "<a|b>: Produce.transactional partition: <0|1>, sequence: <0|0|2>, version: <7|11|12|13>"
+    - "<a|b>: AddPartitionsToTxn partition: <0|1>"
+    - "<a|b>: <AddOffsetsToTxn|TxnOffsetCommit committedOffset: <1|2|3>>"
+    - "<a|b>: EndTxn committed: <true|false>"
+    - "Fetch isolationLevel: <0|1|1>, partition: <0|1>, fetchOffset: <0|0|3>"
+    - "<DescribeTransactions|OffsetFetch requireStable: <true|false>|ListOffsets isolationLevel: 1|DescribeProducers>"
+
+- name: topics
+  scripts: 12
+  length: 60
+  first: []
+  moves:
+    - "CreateTopics topic: <$t|$u>, numPartitions: <1|2|0|-1>, validateOnly: <false|false|true>, version: 7"
+    - "<DeleteTopics topic: <$t|$u>|CreatePartitions topic: <$t|$u>, count: <1|2|3>>"
+    - "IncrementalAlterConfigs topic: <$t|$u>, name: <retention.ms|max.message.bytes|cleanup.policy>, configOperation: <0|0|1|2>, value: '<900000000|compact|delete>'"
+    - "<DescribeConfigs|DescribeTopicPartitions|Produce|Fetch|ListOffsets> topic: <$t|$u>"
+    - "Metadata topic: <$t|$u>, version: <4|7|9|12|13>"
+    - "<OffsetCommit|OffsetFetch requireStable: true|DeleteGroups>"
