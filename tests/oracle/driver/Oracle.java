@@ -8,7 +8,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.message.ApiMessageType;
 
-/** Oracle DATA_FOLDER SEED [PATTERN]: plays the scripts, or those whose title has the pattern. */
+/** Oracle SEED [PATTERN]: plays the scripts, or those whose title has the pattern. */
 public final class Oracle {
   static final Path HOME = Path.of("tests/oracle");
   private static final Path PROGRAMS = Path.of("build/debug/bin");
@@ -20,19 +20,15 @@ public final class Oracle {
   private static final Map<String, String> SETTINGS =
       Map.of("group.max.size", "3", "group.min.session.timeout.ms", "1000");
 
-  private final Path data;
   private final Requests requests = new Requests();
   private Findings findings;
 
-  private Oracle(Path data) throws Exception {
-    this.data = data;
-  }
+  private Oracle() throws Exception {}
 
   public static void main(String[] arguments) {
     boolean passed = false;
     try {
-      passed = new Oracle(Path.of(arguments[0]))
-          .run(Long.parseLong(arguments[1]), arguments.length > 2 ? arguments[2] : null);
+      passed = new Oracle().run(Long.parseLong(arguments[0]), arguments.length > 1 ? arguments[1] : null);
     } catch (Throwable error) {
       error.printStackTrace();
     }
@@ -55,13 +51,13 @@ public final class Oracle {
     if (scripts.isEmpty()) throw new IllegalArgumentException("no script's title has " + only);
 
     if (!of(scripts, "one").isEmpty() || !of(scripts, "login").isEmpty()) {
-      var kafka = new RealKafka(data.resolve("one"), 1, SETTINGS);
+      var kafka = startKafka(1);
       play(of(scripts, "one"), kafka, List.of());
       kafka.requireLogin();
       play(of(scripts, "login"), kafka, List.of("--user", "alice:secret"));
     }
     if (!of(scripts, "three").isEmpty()) {
-      play(of(scripts, "three"), new RealKafka(data.resolve("three"), 3, SETTINGS), List.of());
+      play(of(scripts, "three"), startKafka(3), List.of());
     }
     if (only != null) return findings.passed();
 
@@ -76,6 +72,12 @@ public final class Oracle {
     return scripts.stream().filter(script -> script.setup().equals(setup)).toList();
   }
 
+  private static RealKafka startKafka(int nodes) throws Exception {
+    var settings = RealKafka.read("in_step.properties");
+    settings.putAll(SETTINGS);
+    return new RealKafka(nodes, settings);
+  }
+
   private MiniBroker startOurs(int nodes, List<String> options) throws Exception {
     return new MiniBroker(PROGRAMS.resolve("mini-broker"), nodes, SETTINGS, options, RESULTS.resolve("oracle-mini-broker.log"));
   }
@@ -84,14 +86,14 @@ public final class Oracle {
     if (scripts.isEmpty()) return;
     long started = System.nanoTime();
     try (var ours = startOurs(kafka.nodes(), ourOptions)) {
-    var pool = Executors.newFixedThreadPool(SCRIPTS_AT_ONCE);
-    var runs = scripts.stream().filter(script -> !script.runsAlone())
-        .map(script -> pool.submit(() -> new Run(script, kafka, ours, requests, findings).play())).toList();
-    for (var run : runs) run.get();
-    pool.shutdown();
-    for (Script script : scripts) {
-      if (script.runsAlone()) new Run(script, kafka, ours, requests, findings).play();
-    }
+      var pool = Executors.newFixedThreadPool(SCRIPTS_AT_ONCE);
+      var runs = scripts.stream().filter(script -> !script.runsAlone())
+          .map(script -> pool.submit(() -> new Run(script, kafka, ours, requests, findings).play())).toList();
+      for (var run : runs) run.get();
+      pool.shutdown();
+      for (Script script : scripts) {
+        if (script.runsAlone()) new Run(script, kafka, ours, requests, findings).play();
+      }
     }
     System.err.printf("oracle: played %d scripts of setup %s in %d s%n", scripts.size(), scripts.get(0).setup(),
                       TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - started));

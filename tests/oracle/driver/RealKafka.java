@@ -30,14 +30,14 @@ final class RealKafka implements Cluster {
   private final Path folder;
   private final int nodes;
   private final int controller;
-  private final Map<String, String> settings;
+  private final Map<?, ?> settings;
   private final List<Integer> ports;
   private final String clusterId = Uuid.randomUuid().toString();
   private final Map<Integer, KafkaRaftServer> running = new ConcurrentHashMap<>();
   private boolean wantsLogin;
 
-  RealKafka(Path folder, int nodes, Map<String, String> settings) throws Exception {
-    this.folder = Files.createDirectories(folder);
+  RealKafka(int nodes, Map<?, ?> settings) throws Exception {
+    folder = Files.createTempDirectory("kafka");
     this.nodes = nodes;
     this.settings = settings;
     controller = nodes == 1 ? 1 : SEPARATE_CONTROLLER;
@@ -105,11 +105,16 @@ final class RealKafka implements Cluster {
     return (SharedServer) field.get(server);
   }
 
-  private Properties properties(int node) throws IOException {
+  static Properties read(String file) throws IOException {
     var properties = new Properties();
-    try (var text = Files.newBufferedReader(Oracle.HOME.resolve("kafka.properties"))) {
+    try (var text = Files.newBufferedReader(Oracle.HOME.resolve(file))) {
       properties.load(text);
     }
+    return properties;
+  }
+
+  private Properties properties(int node) throws IOException {
+    Properties properties = read("kafka.properties");
     properties.putAll(settings);
     List<String> roles = new ArrayList<>();
     List<String> listeners = new ArrayList<>();
