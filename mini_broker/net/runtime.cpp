@@ -12,9 +12,11 @@
 #include <thread>
 #include <unordered_map>
 
+#include "mini_broker/core/base/address.hpp"
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/faults/work.hpp"
 #include "mini_broker/history/history_file.hpp"
+#include "mini_broker/net/addresses.hpp"
 #include "mini_broker/net/listener.hpp"
 #include "mini_broker/net/session.hpp"
 #include "mini_broker/net/tls_context.hpp"
@@ -27,10 +29,7 @@ namespace asio = boost::asio;
 using SteadyClock = std::chrono::steady_clock;
 
 ClusterOptions resolved(ClusterOptions options) {
-  constexpr int last_port = 65535;
-  if (options.port < 0 || (options.port > 0 && options.brokers > last_port - options.port + 1)) {
-    refuse("port is {}, but the nodes' ports must be from 1 to {}", options.port, last_port);
-  }
+  resolve_addresses(options);
   if (options.max_events == 0) refuse("max_events must be at least 1");
   if (options.tls == Tls::off && !options.tls_dir.empty()) refuse("tls_dir is set, but TLS is off");
   if (!options.debug) {
@@ -190,19 +189,23 @@ class Runtime::Shell final : Session::Owner {
   void open_ports(const std::string& owner, int first_port) {
     std::vector<Port> opened;
     std::vector<int> numbers;
+    const auto host = asio::ip::make_address(broker_.options.listen_address);
+    const int mapped = first_port == 0 ? 0 : broker_.options.advertised_port;
     for (int node = 1; node <= broker_.nodes.count(); ++node) {
       const int wanted = first_port == 0 ? 0 : first_port + node - 1;
-      open_port(opened, owner, node, asio::ip::address_v4::loopback(), wanted);
-      numbers.push_back(opened.back().listener->port());
+      open_port(opened, owner, node, host, wanted);
+      numbers.push_back(mapped == 0 ? opened.back().listener->port() : mapped + node - 1);
       // People type "localhost" with a fixed port, and some clients then try only IPv6.
-      if (wanted != 0) open_port(opened, owner, node, asio::ip::address_v6::loopback(), wanted);
+      if (wanted != 0 &&
+          (host == asio::ip::address_v4::loopback() || host == asio::ip::address_v4::any()))
+        open_port(opened, owner, node, asio::ip::address_v6::loopback(), wanted, /*is_extra=*/true);
     }
     std::ranges::move(opened, std::back_inserter(ports_));
     broker_.nodes.set_ports(owner, std::move(numbers));
   }
 
   void open_port(std::vector<Port>& opened, const std::string& owner, int node,
-                 const asio::ip::address& host, int port) {
+                 const asio::ip::address& host, int port, bool is_extra = false) {
     try {
       auto listener = std::make_unique<Listener>(
           io_, asio::ip::tcp::endpoint(host, static_cast<std::uint16_t>(port)),
@@ -213,9 +216,10 @@ class Runtime::Shell final : Session::Owner {
       if (broker_.nodes.is_running(node)) listener->listen();
       opened.push_back({node, std::move(listener)});
     } catch (const boost::system::system_error& error) {
-      const bool has_no_ipv6 = host.is_v6() && error.code() != asio::error::address_in_use;
+      const bool has_no_ipv6 = is_extra && error.code() != asio::error::address_in_use;
       if (has_no_ipv6) return;
-      throw std::runtime_error(fmt::format("cannot listen on {}:{}: {}", host.to_string(), port,
+      throw std::runtime_error(fmt::format("cannot listen on {}: {}",
+                                           host_and_port(host.to_string(), port),
                                            error.code().message()));
     }
   }

@@ -13,6 +13,7 @@
 
 #include "mini_broker/core/base/errors.hpp"
 #include "mini_broker/core/security/crypto.hpp"
+#include "mini_broker/net/addresses.hpp"
 
 namespace mini_broker {
 namespace {
@@ -124,9 +125,11 @@ Pem TlsContext::Folder::write(const char* name, std::string text, bool secret) c
 TlsContext::TlsContext(const ClusterOptions& options)
     : folder_(options.tls_dir), context_(SSL_CTX_new(TLS_server_method())) {
   const Certified ca = certify("mini-broker test CA", nullptr, {});
-  const Certified node = certify("localhost", &ca,
-                                 {{NID_ext_key_usage, "serverAuth"},
-                                  {NID_subject_alt_name, "DNS:localhost,IP:127.0.0.1,IP:::1"}});
+  const std::string names =
+      fmt::format("DNS:localhost,IP:127.0.0.1,IP:::1,{}:{}",
+                  is_ip_address(options.advertised_host) ? "IP" : "DNS", options.advertised_host);
+  const Certified node = certify(
+      "localhost", &ca, {{NID_ext_key_usage, "serverAuth"}, {NID_subject_alt_name, names.c_str()}});
   must(context_ && SSL_CTX_set_min_proto_version(get(), TLS1_2_VERSION) == 1 &&
            SSL_CTX_use_certificate(get(), node.certificate.get()) == 1 &&
            SSL_CTX_use_PrivateKey(get(), node.key.get()) == 1 &&

@@ -1,5 +1,6 @@
 #include "mini_broker/core/topology/nodes.hpp"
 
+#include "mini_broker/core/base/address.hpp"
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/topology/replication.hpp"
 
@@ -10,6 +11,7 @@ Nodes::Nodes(Broker& broker, int count) : broker_(broker) {
     refuse("brokers is {}, but must be from 1 to {}", count, max_nodes);
   }
   running_.assign(static_cast<std::size_t>(count), true);
+  if (!broker.options.advertised_host.empty()) host_ = broker.options.advertised_host;
 }
 
 std::vector<int> Nodes::running() const {
@@ -67,7 +69,7 @@ int Nodes::port(const std::string& owner, int node) const {
 std::string Nodes::bootstrap(const std::string& owner) const {
   std::string list;
   for (const int port : ports_.at(owner)) {
-    list += fmt::format("{}{}:{}", list.empty() ? "" : ",", host_, port);
+    list += fmt::format("{}{}", list.empty() ? "" : ",", host_and_port(host_, port));
   }
   return list;
 }

@@ -43,6 +43,13 @@ struct ClusterOptions {
   Tls tls = Tls::off;
   // Where the PEM files for TLS go. If empty, in a temporary folder that goes with the cluster.
   std::string tls_dir;
+  // The IP address that the nodes listen on. "0.0.0.0" opens them to other machines and containers.
+  std::string listen_address = "127.0.0.1";
+  // The name or address that clients are told to use. Empty means listen_address, or loopback if
+  // that stands for every address.
+  std::string advertised_host;
+  // For mapped ports: node n is advertised on advertised_port + n - 1. 0 means the real ports.
+  int advertised_port = 0;
 };
 
 struct Pem {
