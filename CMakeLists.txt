@@ -14,6 +14,7 @@ include(cmake/dependencies.cmake)
 
 add_subdirectory(protocol)
 add_subdirectory(mini_broker)
+add_subdirectory(mini_broker/http)
 
 if(MINI_BROKER_BUILD_PROGRAM)
   add_subdirectory(mini_broker/control)

@@ -2,7 +2,7 @@ include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/mini_broker)
 
-install(TARGETS mini_broker_broker mini_broker_protocol EXPORT mini_broker-targets)
+install(TARGETS mini_broker_broker mini_broker_protocol mini_broker_http EXPORT mini_broker-targets)
 install(DIRECTORY mini_broker/include/ TYPE INCLUDE)
 if(TARGET mini_broker_gtest)
   install(TARGETS mini_broker_gtest EXPORT mini_broker-targets)

@@ -1,17 +1,22 @@
 #pragma once
 
-#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
 
 #include <mini_broker/cluster.hpp>
 
-#include "mini_broker/control/query.hpp"
+#include "mini_broker/http/query.hpp"
+#include "mini_broker/http/site.hpp"
 #include "mini_broker/json/document.hpp"
 #include "mini_broker/json/input.hpp"
 
 namespace mini_broker::control {
+
+using http::Query;
+using http::Reply;
+using http::Request;
+using http::Response;
 
 // Scopes of one kind that callers have opened and not yet ended, by id.
 struct OpenScopes {
@@ -26,19 +31,9 @@ struct Service {
   OpenScopes shutdowns;
 };
 
-struct Response {
-  unsigned status = 200;
-  std::string body = "{}";
-  // For status 405: the methods that the path takes.
-  std::string allow;
-};
-
 // {"field": value}
 Response response_with(const char* field, const json::Json& value);
 Response error_response(unsigned status, std::string_view message);
-
-// Sends the response. Any thread may call it, at any later time, and it never blocks.
-using Reply = std::function<void(Response)>;
 
 // A handler must not block. It either calls `reply` once, now or later, or throws UsageError.
 struct Call {

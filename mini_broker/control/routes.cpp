@@ -1,6 +1,5 @@
 #include "mini_broker/control/routes.hpp"
 
-#include <algorithm>
 #include <exception>
 #include <optional>
 #include <string>
@@ -83,18 +82,15 @@ Response no_route(std::string_view method, std::string_view path) {
   const std::string allow = fmt::to_string(fmt::join(methods, ", "));
   Response response = error_response(
       405, fmt::format("{} does not take {}; valid methods: {}", json::quote(path), method, allow));
-  response.allow = allow;
+  response.headers = {{"Allow", allow}};
   return response;
 }
 
 void route_request(Service& service, const Request& request, const Reply& reply) {
-  const std::string_view path = request.target.substr(0, request.target.find('?'));
-  const std::string_view after_path =
-      request.target.substr(std::min(path.size() + 1, request.target.size()));
   for (const Route& route : route_table()) {
-    const auto id = match(route, path);
+    const auto id = match(route, request.path);
     if (!id || route.method != request.method) continue;
-    Query query(after_path, route.parameters);
+    Query query(request.query, route.parameters);
     if (!id->empty()) query.add("id", std::string(*id));
     const json::Json document = json::parse(request.body.empty() ? "{}" : request.body);
     const json::Input body(document);
@@ -102,7 +98,7 @@ void route_request(Service& service, const Request& request, const Reply& reply)
     route.handle({service, service.cluster, std::move(query), body, reply});
     return;
   }
-  reply(no_route(request.method, path));
+  reply(no_route(request.method, request.path));
 }
 
 }  // namespace

@@ -1,16 +1,8 @@
 #pragma once
 
-#include <string_view>
-
 #include "mini_broker/control/call.hpp"
 
 namespace mini_broker::control {
-
-struct Request {
-  std::string_view method;
-  std::string_view target;
-  std::string_view body;
-};
 
 // Hands the request to its route. Every outcome, an error too, is one call of `reply`.
 void dispatch(Service& service, const Request& request, const Reply& reply);

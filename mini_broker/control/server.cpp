@@ -1,59 +1,21 @@
 #include "mini_broker/control/server.hpp"
 
-#include <cstdint>
-#include <stdexcept>
-#include <thread>
-#include <utility>
-
-#include <fmt/format.h>
-#include <boost/asio/io_context.hpp>
-#include <boost/asio/ip/tcp.hpp>
-
-#include "mini_broker/control/call.hpp"
-#include "mini_broker/control/connection.hpp"
-#include "mini_broker/net/listener.hpp"
+#include "mini_broker/control/routes.hpp"
 
 namespace mini_broker::control {
+namespace {
 
-using boost::asio::ip::tcp;
-
-class Server::Loop {
- public:
-  Loop(Cluster& cluster, int port)
-      : service_{.cluster = cluster},
-        listener_(
-            *io_, {boost::asio::ip::address_v4::loopback(), static_cast<std::uint16_t>(port)},
-            [this](tcp::socket socket) { serve_connection(io_, std::move(socket), service_); },
-            [&cluster](const std::string& reason) { cluster.report_failure({reason}); }) {
-    listener_.listen();
-    thread_ = std::thread([this] { io_->run(); });
-  }
-
-  ~Loop() {
-    io_->stop();
-    thread_.join();
-  }
-
-  [[nodiscard]] int port() const { return listener_.port(); }
-
- private:
-  Service service_;
-  std::shared_ptr<boost::asio::io_context> io_ = std::make_shared<boost::asio::io_context>();
-  Listener listener_;
-  std::thread thread_;
-};
-
-Server::Server(Cluster& cluster, int port) {
-  try {
-    loop_ = std::make_unique<Loop>(cluster, port);
-  } catch (const boost::system::system_error& error) {
-    throw std::runtime_error(
-        fmt::format("cannot listen for HTTP on 127.0.0.1:{}: {}", port, error.code().message()));
-  }
+http::Site site_of(Service& service) {
+  return {.handle = [&service](const Request& request,
+                               const Reply& reply) { dispatch(service, request, reply); },
+          .refusal = error_response,
+          .failed = [&service](const std::string& why) { service.cluster.report_failure({why}); },
+          .max_body_bytes = json::max_document_bytes};
 }
 
-Server::~Server() = default;
+}  // namespace
 
-std::string Server::url() const { return fmt::format("http://127.0.0.1:{}", loop_->port()); }
+Server::Server(Cluster& cluster, int port)
+    : service_{.cluster = cluster}, server_(site_of(service_), port) {}
 
 }  // namespace mini_broker::control

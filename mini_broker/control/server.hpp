@@ -1,9 +1,11 @@
 #pragma once
 
-#include <memory>
 #include <string>
 
 #include <mini_broker/cluster.hpp>
+
+#include "mini_broker/control/call.hpp"
+#include "mini_broker/http/server.hpp"
 
 namespace mini_broker::control {
 
@@ -13,16 +15,13 @@ class Server {
  public:
   // Port 0 means any free port. Throws std::runtime_error if the port cannot be had.
   Server(Cluster& cluster, int port);
-  Server(const Server&) = delete;
-  Server& operator=(const Server&) = delete;
-  ~Server();
 
   // "http://127.0.0.1:40123"
-  [[nodiscard]] std::string url() const;
+  [[nodiscard]] std::string url() const { return server_.url(); }
 
  private:
-  class Loop;
-  std::unique_ptr<Loop> loop_;
+  Service service_;
+  http::Server server_;
 };
 
 }  // namespace mini_broker::control

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace mini_broker::control {
+namespace mini_broker::http {
 
 // Each is empty if the request lacks it.
 struct OriginHeaders {
@@ -17,4 +17,4 @@ struct OriginHeaders {
 // 127.0.0.1. Says why the request looks like that, or nothing if it does not.
 std::optional<std::string> why_foreign(const OriginHeaders& headers);
 
-}  // namespace mini_broker::control
+}  // namespace mini_broker::http

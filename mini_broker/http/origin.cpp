@@ -1,4 +1,4 @@
-#include "mini_broker/control/origin.hpp"
+#include "mini_broker/http/origin.hpp"
 
 #include <algorithm>
 #include <array>
@@ -9,7 +9,7 @@
 
 #include "mini_broker/json/input.hpp"
 
-namespace mini_broker::control {
+namespace mini_broker::http {
 namespace {
 
 constexpr std::array<std::string_view, 3> loopback_names{"127.0.0.1", "localhost", "[::1]"};
@@ -40,4 +40,4 @@ std::optional<std::string> why_foreign(const OriginHeaders& headers) {
   return {};
 }
 
-}  // namespace mini_broker::control
+}  // namespace mini_broker::http

@@ -1,4 +1,4 @@
-#include "mini_broker/control/query.hpp"
+#include "mini_broker/http/query.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -11,7 +11,7 @@
 #include "mini_broker/json/bytes.hpp"
 #include "mini_broker/json/input.hpp"
 
-namespace mini_broker::control {
+namespace mini_broker::http {
 namespace {
 
 // The number that is the whole of the text.
@@ -22,11 +22,11 @@ bool read_whole(std::string_view text, Number& number, int base) {
   return result.ec == std::errc{} && result.ptr == end;
 }
 
-std::string url_decoded(std::string_view text) {
+std::string url_decoded(std::string_view text, char plus = ' ') {
   std::string bytes;
   for (std::size_t index = 0; index < text.size(); ++index) {
     if (text[index] != '%') {
-      bytes += text[index] == '+' ? ' ' : text[index];
+      bytes += text[index] == '+' ? plus : text[index];
       continue;
     }
     const std::string_view digits = text.substr(index + 1, 2);
@@ -49,23 +49,35 @@ std::string_view take_until(std::string_view& text, char separator) {
 
 }  // namespace
 
-Query::Query(std::string_view text, const std::vector<std::string_view>& valid) {
+std::vector<std::string> path_segments(std::string_view path) {
+  std::vector<std::string> segments;
+  take_until(path, '/');
+  while (!path.empty()) segments.push_back(url_decoded(take_until(path, '/'), '+'));
+  return segments;
+}
+
+Query::Query(std::string_view text) {
   while (!text.empty()) {
     std::string_view pair = take_until(text, '&');
     if (pair.empty()) continue;
     const std::string parameter = url_decoded(take_until(pair, '='));
+    add(parameter, url_decoded(pair));
+  }
+}
+
+Query::Query(std::string_view text, const std::vector<std::string_view>& valid) : Query(text) {
+  for (const auto& [parameter, value] : values_) {
     if (std::ranges::count(valid, parameter) == 0) {
       throw UsageError(fmt::format(
           "unknown parameter {}; {}{}", json::quote(parameter),
           valid.empty() ? "this call takes none" : "valid parameters: ", fmt::join(valid, ", ")));
     }
-    add(parameter, url_decoded(pair));
   }
 }
 
 void Query::add(const std::string& parameter, std::string value) {
   if (!values_.emplace(parameter, std::move(value)).second) {
-    throw UsageError(fmt::format("the parameter \"{}\" appears twice", parameter));
+    throw UsageError(fmt::format("the parameter {} appears twice", json::quote(parameter)));
   }
 }
 
@@ -102,4 +114,4 @@ const std::string& Query::text(const std::string& parameter) const {
   return found->second;
 }
 
-}  // namespace mini_broker::control
+}  // namespace mini_broker::http

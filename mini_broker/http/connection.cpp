@@ -1,5 +1,6 @@
-#include "mini_broker/control/connection.hpp"
+#include "mini_broker/http/connection.hpp"
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <functional>
@@ -21,14 +22,12 @@
 #include <boost/beast/http/string_body.hpp>
 #include <boost/beast/http/write.hpp>
 
-#include "mini_broker/control/origin.hpp"
-#include "mini_broker/control/routes.hpp"
-#include "mini_broker/json/document.hpp"
+#include "mini_broker/http/origin.hpp"
 
-namespace mini_broker::control {
+namespace mini_broker::http {
 namespace {
 
-namespace http = boost::beast::http;
+namespace wire = boost::beast::http;
 using Socket = boost::asio::ip::tcp::socket;
 using IoError = boost::system::error_code;
 
@@ -36,31 +35,31 @@ constexpr std::size_t max_header_bytes = std::size_t{32} << 10;
 
 std::string_view std_view(boost::beast::string_view text) { return {text.data(), text.size()}; }
 
-Response unreadable(IoError error) {
-  if (error == http::error::body_limit) {
-    return error_response(
-        413, fmt::format("the body is larger than {} MiB", json::max_document_bytes >> 20));
+Response unreadable(IoError error, const Site& site) {
+  if (error == wire::error::body_limit) {
+    return site.refusal(413,
+                        fmt::format("the body is larger than {} MiB", site.max_body_bytes >> 20));
   }
-  if (error == http::error::header_limit || error == http::error::buffer_overflow) {
-    return error_response(431,
-                          fmt::format("the header is larger than {} KiB", max_header_bytes >> 10));
+  if (error == wire::error::header_limit || error == wire::error::buffer_overflow) {
+    return site.refusal(431,
+                        fmt::format("the header is larger than {} KiB", max_header_bytes >> 10));
   }
-  return error_response(400, "not a valid HTTP request: " + error.message());
+  return site.refusal(400, "not a valid HTTP request: " + error.message());
 }
 
 // Lives for as long as an operation on it is pending.
 class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
  public:
   HttpConnection(const std::shared_ptr<boost::asio::io_context>& io, Socket socket,
-                 Service& service)
-      : io_(io), socket_(std::move(socket)), timer_(*io), service_(&service) {}
+                 const Site& site)
+      : io_(io), socket_(std::move(socket)), timer_(*io), site_(&site) {}
 
   void read_request() {
     parser_.emplace();
     parser_->header_limit(max_header_bytes);
-    parser_->body_limit(json::max_document_bytes);
+    parser_->body_limit(site_->max_body_bytes);
     buffer_.reserve(buffer_.max_size());  // Otherwise Beast reads a body 512 bytes at a time.
-    http::async_read_header(socket_, buffer_, *parser_, then(&HttpConnection::check_header));
+    wire::async_read_header(socket_, buffer_, *parser_, then(&HttpConnection::check_header));
   }
 
  private:
@@ -71,42 +70,44 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
     return [self = shared_from_this(), next](IoError error, std::size_t /*bytes*/) {
       if (!error) {
         std::invoke(next, *self);
-      } else if (error != http::error::end_of_stream &&
-                 error.category() == IoError(http::error::bad_method).category()) {
-        self->refuse(unreadable(error));
+      } else if (error != wire::error::end_of_stream &&
+                 error.category() == IoError(wire::error::bad_method).category()) {
+        self->refuse(unreadable(error, *self->site_));
       }
     };
   }
 
   void check_header() {
     const auto& request = parser_->get();
-    const auto reason = why_foreign({.host = std_view(request[http::field::host]),
-                                     .origin = std_view(request[http::field::origin]),
+    const auto reason = why_foreign({.host = std_view(request[wire::field::host]),
+                                     .origin = std_view(request[wire::field::origin]),
                                      .fetch_site = std_view(request["Sec-Fetch-Site"])});
     if (reason) {
-      refuse(error_response(403, *reason));
-    } else if (boost::beast::iequals(request[http::field::expect], "100-continue")) {
+      refuse(site_->refusal(403, *reason));
+    } else if (boost::beast::iequals(request[wire::field::expect], "100-continue")) {
       write("HTTP/1.1 100 Continue\r\n\r\n", {}, &HttpConnection::read_body);
     } else {
       read_body();
     }
   }
 
-  void read_body() { http::async_read(socket_, buffer_, *parser_, then(&HttpConnection::answer)); }
+  void read_body() { wire::async_read(socket_, buffer_, *parser_, then(&HttpConnection::answer)); }
 
   void answer() {
     // The reply may come much later. This wait owns the connection until then.
     timer_.expires_at(boost::asio::steady_timer::time_point::max());
     timer_.async_wait([self = shared_from_this()](IoError /*cancelled*/) {});
     const auto& request = parser_->get();
-    dispatch(*service_,
-             {.method = std_view(request.method_string()),
-              .target = std_view(request.target()),
-              .body = request.body()},
-             reply_from_any_thread());
+    const std::string_view target = std_view(request.target());
+    const std::string_view path = target.substr(0, target.find('?'));
+    site_->handle({.method = std_view(request.method_string()),
+                   .path = path,
+                   .query = target.substr(std::min(path.size() + 1, target.size())),
+                   .body = request.body()},
+                  reply_from_any_thread());
   }
 
-  // It owns nothing, since the cluster may call it after the server is gone.
+  // It owns nothing, since the site may call it after the server is gone.
   Reply reply_from_any_thread() {
     return [weak_io = io_, weak_self = weak_from_this()](Response response) {
       const auto io = weak_io.lock();
@@ -125,17 +126,18 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
   void send(Response response, bool keep_alive) {
     timer_.cancel();
     const auto& request = parser_->get();
-    http::response<http::empty_body> head;
+    wire::response<wire::empty_body> head;
     head.version(request.version());
     head.result(response.status);
-    head.set(http::field::content_type, "application/json");
-    head.set(http::field::cache_control, "no-store");
+    head.set(wire::field::content_type, response.content_type);
+    head.set(wire::field::cache_control, "no-store");
     head.set("X-Content-Type-Options", "nosniff");
-    if (!response.allow.empty()) head.set(http::field::allow, response.allow);
-    response.body += '\n';
+    for (const auto& [name, value] : response.headers) head.set(name, value);
+    // For the sake of a terminal.
+    if (response.content_type == "application/json") response.body += '\n';
     head.content_length(response.body.size());
     head.keep_alive(keep_alive);
-    if (request.method() == http::verb::head) response.body.clear();
+    if (request.method() == wire::verb::head) response.body.clear();
     std::ostringstream text;
     text << head.base();
     write(text.str(), std::move(response.body),
@@ -169,9 +171,9 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
   std::weak_ptr<boost::asio::io_context> io_;
   Socket socket_;
   boost::asio::steady_timer timer_;
-  Service* service_;
+  const Site* site_;
   boost::beast::flat_buffer buffer_{2 * max_header_bytes};
-  std::optional<http::request_parser<http::string_body>> parser_;
+  std::optional<wire::request_parser<wire::string_body>> parser_;
   std::string head_;
   std::string body_;
 };
@@ -179,10 +181,10 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
 }  // namespace
 
 void serve_connection(const std::shared_ptr<boost::asio::io_context>& io, Socket socket,
-                      Service& service) {
+                      const Site& site) {
   IoError ignored;
   socket.set_option(boost::asio::ip::tcp::no_delay(true), ignored);
-  std::make_shared<HttpConnection>(io, std::move(socket), service)->read_request();
+  std::make_shared<HttpConnection>(io, std::move(socket), site)->read_request();
 }
 
-}  // namespace mini_broker::control
+}  // namespace mini_broker::http

@@ -9,13 +9,18 @@
 
 #include <mini_broker/values.hpp>
 
-namespace mini_broker::control {
+namespace mini_broker::http {
+
+// The decoded parts of a path that begins with "/". Throws UsageError for a broken escape.
+std::vector<std::string> path_segments(std::string_view path);
 
 // The parameters in a URL. Whatever is unknown, repeated, missing or malformed throws UsageError.
 class Query {
  public:
   // `text` is what follows the "?".
   Query(std::string_view text, const std::vector<std::string_view>& valid);
+  // Takes any parameter.
+  explicit Query(std::string_view text);
 
   void add(const std::string& parameter, std::string value);
 
@@ -28,11 +33,10 @@ class Query {
   [[nodiscard]] int small_number(const std::string& parameter) const;
   // From "topic" and "partition".
   [[nodiscard]] TopicPartition partition() const;
-
- private:
   [[nodiscard]] const std::string& text(const std::string& parameter) const;
 
+ private:
   std::map<std::string, std::string> values_;
 };
 
-}  // namespace mini_broker::control
+}  // namespace mini_broker::http

@@ -6,12 +6,12 @@
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 
-#include "mini_broker/control/call.hpp"
+#include "mini_broker/http/site.hpp"
 
-namespace mini_broker::control {
+namespace mini_broker::http {
 
 // Takes over an accepted socket, and answers its requests in order until either side closes.
 void serve_connection(const std::shared_ptr<boost::asio::io_context>& io,
-                      boost::asio::ip::tcp::socket socket, Service& service);
+                      boost::asio::ip::tcp::socket socket, const Site& site);
 
-}  // namespace mini_broker::control
+}  // namespace mini_broker::http
