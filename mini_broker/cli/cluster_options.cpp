@@ -1,33 +1,15 @@
 #include "mini_broker/cli/cluster_options.hpp"
 
-#include <array>
-#include <cerrno>
-#include <fstream>
 #include <sstream>
-#include <system_error>
 
 #include "mini_broker/cli/numbers.hpp"
 #include "mini_broker/history/text.hpp"
 #include "mini_broker/json/document.hpp"
 #include "mini_broker/json/input.hpp"
+#include "mini_broker/json/scenario.hpp"
 
 namespace mini_broker::cli {
 namespace {
-
-// Stops just past the parser's limit, so that an endless file is refused too.
-std::string read_scenario_text(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  std::string text;
-  std::array<char, std::size_t{1} << 16> chunk{};
-  while (file && text.size() <= json::max_document_bytes) {
-    file.read(chunk.data(), chunk.size());
-    text.append(chunk.data(), file.gcount());
-  }
-  if (!file && !file.eof()) {
-    throw UsageError("cannot read the scenario: " + std::generic_category().message(errno));
-  }
-  return text;
-}
 
 ScenarioTopic parse_topic(const std::string& text) {
   std::vector<std::string> parts;
@@ -92,8 +74,8 @@ ClusterPlan plan_cluster(const ClusterArguments& arguments) {
   ClusterPlan plan;
   if (const auto& path = arguments.scenario_file) {
     plan.scenario_file = printable(*path);
-    plan.scenario = json::at_place(plan.scenario_file,
-                                   [&] { return scenario_from_json(read_scenario_text(*path)); });
+    plan.scenario = json::at_place(
+        plan.scenario_file, [&] { return scenario_from_json(json::read_scenario_text(*path)); });
   }
   plan.options = options_for(plan.scenario);
   plan.options.brokers = arguments.brokers.value_or(plan.options.brokers);

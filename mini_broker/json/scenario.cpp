@@ -1,5 +1,11 @@
+#include "mini_broker/json/scenario.hpp"
+
+#include <array>
+#include <cerrno>
 #include <cstdint>
+#include <fstream>
 #include <string>
+#include <system_error>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -38,7 +44,23 @@ void apply_each(std::string_view list, const std::vector<Entry>& entries, const 
   }
 }
 
-// The cluster may already have rules, so a scenario's own numbers are not the cluster's.
+}  // namespace
+
+// Stops just past the parser's limit, so that an endless file is refused too.
+std::string read_scenario_text(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string text;
+  std::array<char, std::size_t{1} << 16> chunk{};
+  while (file && text.size() <= json::max_document_bytes) {
+    file.read(chunk.data(), chunk.size());
+    text.append(chunk.data(), file.gcount());
+  }
+  if (!file && !file.eof()) {
+    throw UsageError("cannot read the scenario: " + std::generic_category().message(errno));
+  }
+  return text;
+}
+
 RuleSpec with_cluster_numbers(RuleSpec rule, const std::vector<Rule>& declared) {
   const auto after = rule.when.fields.find("after");
   if (after == rule.when.fields.end()) return rule;
@@ -49,8 +71,6 @@ RuleSpec with_cluster_numbers(RuleSpec rule, const std::vector<Rule>& declared) 
   after->second = std::int64_t{declared[*number - 1].id};
   return rule;
 }
-
-}  // namespace
 
 ScenarioTopic read_topic(const Input& input) {
   input.allow_only({"name", "partitions", "replicas", "config", "records"});

@@ -127,7 +127,7 @@ struct ExploreOptions {
   std::size_t runs = 300;
   std::chrono::milliseconds time = std::chrono::seconds{60};
   // No schedule starts once this many have failed.
-  std::size_t max_failures = 50;
+  std::size_t max_failures = 20;
   bool pairs = true;
   // Decides the order of the schedules, and so which of them a budget leaves out.
   std::uint64_t seed = 1;
@@ -175,6 +175,8 @@ struct Exploration {
   // Of this shard.
   std::map<Fault, Coverage> singles;
   Coverage pairs;
+  // Runs that seemed to hang, and did not when they were run again with more patience.
+  std::size_t stalls = 0;
   std::size_t parallel = 0;
   std::chrono::microseconds took{};
   bool cancelled = false;

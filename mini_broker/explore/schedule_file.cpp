@@ -1,0 +1,29 @@
+#include <mini_broker/explore.hpp>
+
+#include <fstream>
+
+#include <mini_broker/json.hpp>
+
+#include "mini_broker/core/base/errors.hpp"
+#include "mini_broker/json/scenario.hpp"
+
+namespace mini_broker {
+
+Schedule read_schedule(const std::filesystem::path& file) {
+  try {
+    Schedule schedule{file.string(), scenario_from_json(json::read_scenario_text(file)).rules};
+    if (schedule.rules.empty()) refuse("the scenario has no rules");
+    return schedule;
+  } catch (const UsageError& error) {
+    refuse("{}: {}", file.string(), error.what());
+  }
+}
+
+void save_schedule(const Schedule& schedule, const std::filesystem::path& file) {
+  if (file.has_parent_path()) std::filesystem::create_directories(file.parent_path());
+  std::ofstream out(file, std::ios::binary);
+  if (!(out << to_json(Scenario{.rules = schedule.rules}) << '\n' << std::flush))
+    throw std::runtime_error("cannot write " + file.string());
+}
+
+}  // namespace mini_broker
