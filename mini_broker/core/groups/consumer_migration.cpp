@@ -30,10 +30,10 @@ Refusal ConsumerProtocol::check_upgrade(Group& group) {
   if (classic.protocol_type() != "consumer") return refusal("its members are not consumers");
   for (const auto& [id, member] : group.members()) {
     const protocol::Bytes bytes = classic.assignment_of(member);
-    if (bytes.size() == 0) continue;
+    if (bytes.empty()) continue;
     const auto assignment = protocol::read_assignment(bytes);
     if (!assignment) return refusal("an assignment is malformed");
-    if (assignment->user_data && assignment->user_data->size() != 0) {
+    if (assignment->user_data && !assignment->user_data->empty()) {
       return refusal("its assignor keeps user data, which would be lost");
     }
   }

@@ -9,7 +9,7 @@ namespace mini_broker {
 
 // Three nodes, and a topic of two partitions. Node 1 leads the first.
 class AdminTest : public testing::Test {
- protected:
+ public:
   AdminTest() { script.create_topic("orders", 2, 3); }
   ~AdminTest() override {
     for (const Failure& failure : script.broker.failures()) ADD_FAILURE() << failure.message;

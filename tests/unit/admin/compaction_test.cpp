@@ -1,8 +1,8 @@
 #include <random>
 #include <set>
 
+#include "tests/script/scripted_producer.hpp"
 #include "tests/unit/admin/admin_test.hpp"
-#include "tests/unit/transactions/scripted_producer.hpp"
 
 namespace mini_broker {
 namespace {

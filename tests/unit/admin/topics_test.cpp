@@ -1,5 +1,5 @@
+#include "tests/script/scripted_producer.hpp"
 #include "tests/unit/admin/admin_test.hpp"
-#include "tests/unit/transactions/scripted_producer.hpp"
 
 namespace mini_broker {
 namespace {

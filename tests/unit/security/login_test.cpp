@@ -12,7 +12,7 @@ using namespace std::string_literals;
 using testing::HasSubstr;
 
 class LoginTest : public testing::Test {
- protected:
+ public:
   ~LoginTest() override {
     for (const Failure& failure : script.broker.failures()) ADD_FAILURE() << failure.message;
   }

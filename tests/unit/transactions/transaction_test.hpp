@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "tests/unit/transactions/scripted_producer.hpp"
+#include "tests/script/scripted_producer.hpp"
 
 namespace mini_broker {
 

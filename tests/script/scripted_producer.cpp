@@ -1,4 +1,4 @@
-#include "tests/unit/transactions/scripted_producer.hpp"
+#include "tests/script/scripted_producer.hpp"
 
 #include <algorithm>
 
