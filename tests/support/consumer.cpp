@@ -174,7 +174,8 @@ Error Consumer::store(const Positions& positions) {
 
 Error Consumer::seek(const TopicPartition& partition, Offset offset) {
   const auto list = to_native(Positions{{partition, offset}});
-  must(rd_kafka_seek_partitions(handle(), list.get(), 30'000), "seek");
+  // No timeout, because librdkafka 2.0.2 takes this one's milliseconds for microseconds.
+  must(rd_kafka_seek_partitions(handle(), list.get(), -1), "seek");
   return list->elems[0].err;
 }
 
