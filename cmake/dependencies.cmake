@@ -19,6 +19,11 @@ find_package(PkgConfig REQUIRED)
 set(mini_broker_codec_modules liblz4 libzstd libisal)
 pkg_check_modules(mini_broker_codecs REQUIRED IMPORTED_TARGET GLOBAL ${mini_broker_codec_modules})
 pkg_check_modules(mini_broker_re2 REQUIRED IMPORTED_TARGET GLOBAL re2)
+# Only mini_broker::contracts needs PCRE2, so a project that fetches this one may go without both.
+if(MINI_BROKER_BUILD_PROGRAM OR MINI_BROKER_BUILD_TESTS OR MINI_BROKER_INSTALL)
+  set(mini_broker_pcre2_need REQUIRED)
+endif()
+pkg_check_modules(mini_broker_pcre2 ${mini_broker_pcre2_need} IMPORTED_TARGET GLOBAL libpcre2-8)
 
 if(NOT TARGET GTest::gmock
    AND (MINI_BROKER_BUILD_TESTS OR (MINI_BROKER_BUILD_GTEST AND MINI_BROKER_INSTALL)))

@@ -4,6 +4,8 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/mini_broker)
 
 install(TARGETS mini_broker_broker mini_broker_protocol mini_broker_http EXPORT mini_broker-targets)
 install(DIRECTORY mini_broker/include/ TYPE INCLUDE)
+install(TARGETS mini_broker_contracts EXPORT mini_broker-targets)
+install(DIRECTORY mini_broker/contracts/include/ TYPE INCLUDE)
 if(TARGET mini_broker_gtest)
   install(TARGETS mini_broker_gtest EXPORT mini_broker-targets)
   install(DIRECTORY fixtures/gtest/include/ TYPE INCLUDE)

@@ -19,6 +19,7 @@ build      liblz4-dev          has_header lz4frame.h
 build      libzstd-dev         has_header zstd.h
 build      libisal-dev         has_header isa-l/crc.h
 build      libre2-dev          has_header re2/re2.h
+build      libpcre2-dev        has_header pcre2.h
 build      libgtest-dev        has_header gtest/gtest.h
 build      libgmock-dev        has_header gmock/gmock.h
 test       librdkafka-dev      has_header librdkafka/rdkafka.h
@@ -34,6 +35,7 @@ java       maven               has_program mvn
 clients    python3-venv        has_module ensurepip
 clients    nodejs              has_program node
 clients    npm                 has_program npm
+contracts  python3-venv        has_module ensurepip
 packaging  git                 has_program git
 packaging  googletest          test -f ${GOOGLETEST_SOURCE:-/usr/src/googletest}/CMakeLists.txt
 TABLE

@@ -1,5 +1,6 @@
 add_subdirectory(admin)
 add_subdirectory(consumer_groups)
+add_subdirectory(contracts)
 add_subdirectory(core)
 add_subdirectory(history)
 add_subdirectory(protocol)

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace mini_broker::pact {
+
+// A pattern of Java's DateTimeFormatter, read as the official engine reads it: numbers need no
+// leading zeros, and names are English in any case.
+class DateFormat {
+ public:
+  // A run of one letter, a bracket of an optional section, or (with letter 0) literal text.
+  struct Token {
+    char letter = 0;
+    std::size_t count = 1;
+    std::string literal;
+  };
+
+  // Throws UsageError.
+  explicit DateFormat(std::string_view format);
+
+  [[nodiscard]] bool matches(std::string_view text) const;
+
+ private:
+  std::vector<Token> tokens_;
+};
+
+}  // namespace mini_broker::pact

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace mini_broker::pact {
+
+constexpr std::string_view json_media_type = "application/json";
+
+// "text/plain" of "Text/Plain; charset=utf-8".
+std::string base_media_type(std::string_view type);
+bool is_json_type(std::string_view type);
+bool is_text_type(std::string_view type);
+
+// The type that bytes appear to have.
+std::string_view sniff_media_type(std::string_view bytes);
+// Throws UsageError for a type that sniffing never gives.
+void require_sniffable(std::string_view type);
+
+}  // namespace mini_broker::pact

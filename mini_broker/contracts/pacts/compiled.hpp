@@ -1,0 +1,66 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <mini_broker/pact/builder.hpp>
+#include <mini_broker/pact/interaction.hpp>
+
+#include "mini_broker/contracts/matching/plan.hpp"
+#include "mini_broker/json/input.hpp"
+
+namespace mini_broker::pact {
+
+// Our own part of a pact's metadata, and the fields in it that are not extensions.
+constexpr const char* own_metadata = "miniBroker";
+constexpr const char* version_field = "consumerVersion";
+constexpr const char* strict_field = "strict";
+
+constexpr const char* message_interaction_type = "Asynchronous/Messages";
+constexpr const char* key_metadata = "kafka_messageKey";
+constexpr const char* topic_metadata = "kafka_topic";
+
+enum class PayloadForm { any, none, json, text };
+
+// What stands for a piece of metadata in a record that has no header of that name.
+enum class MetadataRole { header, content_type, key, topic };
+
+struct ExpectedMetadata {
+  std::string name;
+  MetadataRole role = MetadataRole::header;
+  const Node* node = nullptr;
+};
+
+struct Interaction::Compiled {
+  std::shared_ptr<const json::Json> pact;
+  std::string description;
+  std::vector<State> states;
+  std::string id;
+  bool pending = false;
+  std::string topic;
+  Message example;
+
+  PayloadForm form = PayloadForm::any;
+  std::optional<Document> json_example;
+  Value text_example;
+  RuleTree payload_rules;
+  std::optional<Plan> payload_plan;
+
+  std::optional<Document> metadata_example;
+  RuleTree metadata_rules;
+  std::optional<Plan> metadata_plan;
+  std::vector<ExpectedMetadata> metadata;
+};
+
+// Reads an interaction that stands in `pact`. Throws UsageError, which names the place.
+std::shared_ptr<const Interaction::Compiled> compile(std::shared_ptr<const json::Json> pact,
+                                                     const json::Input& input,
+                                                     Specification specification, bool strict);
+
+// 16 hex digits.
+std::string short_hash(std::string_view text);
+
+}  // namespace mini_broker::pact

@@ -1,0 +1,192 @@
+#include <algorithm>
+
+#include <nlohmann/json.hpp>
+
+#include <mini_broker/pact/pact.hpp>
+
+#include "mini_broker/contracts/matching/strict_rules.hpp"
+#include "mini_broker/contracts/pacts/compiled.hpp"
+#include "mini_broker/contracts/pacts/files.hpp"
+#include "mini_broker/core/base/errors.hpp"
+#include "mini_broker/json/bytes.hpp"
+
+namespace mini_broker::pact {
+
+using json::Input;
+using json::Json;
+
+struct Pact::Contents {
+  explicit Contents(Json source);
+
+  // A copy of the document with one field of our own metadata set.
+  [[nodiscard]] Json with(const std::string& field, Json value) const;
+
+  std::shared_ptr<const Json> document;
+  std::string consumer;
+  std::string version;
+  std::string provider;
+  bool strict = false;
+  Json extensions = Json::object();
+  std::string fingerprint;
+  std::vector<Interaction> interactions;
+  // For each interaction, where it stands in the document and its compiled form.
+  std::vector<std::pair<Json::json_pointer, std::shared_ptr<const Interaction::Compiled>>> places;
+  std::vector<std::string> others;
+
+ private:
+  void read_metadata(const Input& root);
+  void read_interactions(const Input& root, const char* list, Specification specification);
+};
+
+namespace {
+
+bool is_message(const Input& interaction) {
+  if (!interaction.find("type") && interaction.find("request")) return false;
+  return interaction.at("type").choice({message_interaction_type, "Synchronous/HTTP",
+                                        "Synchronous/Messages"}) == message_interaction_type;
+}
+
+// What a verifier acts on, less what a Pact Broker or another library adds to the same pact.
+Json demands_of(Json interaction) {
+  for (const char* field : {"_id", "key", "comments"}) interaction.erase(field);
+  return interaction;
+}
+
+}  // namespace
+
+Pact::Contents::Contents(Json source) : document(std::make_shared<Json>(std::move(source))) {
+  const Input root(*document);
+  consumer = root.at("consumer").at("name").text();
+  provider = root.at("provider").at("name").text();
+  read_metadata(root);
+  read_interactions(root, "messages", Specification::v3);
+  read_interactions(root, "interactions", Specification::v4);
+  if (interactions.empty()) refuse("the pact has no message interactions, so it checks nothing");
+
+  std::vector<std::string> demands;
+  for (const auto& place : places) {
+    demands.push_back(json::compact(demands_of(document->at(place.first))));
+  }
+  std::ranges::sort(demands);
+  fingerprint = short_hash(json::compact(Json::array({demands, strict, extensions})));
+}
+
+void Pact::Contents::read_metadata(const Input& root) {
+  // A Pact Broker adds this to the pacts that it serves.
+  const Json::json_pointer broker_version("/_links/pb:consumer-version/name");
+  if (document->contains(broker_version)) {
+    version = Input(document->at(broker_version), broker_version.to_string()).text();
+  }
+  const auto metadata = root.find("metadata");
+  const auto own = metadata ? metadata->find(own_metadata) : std::nullopt;
+  if (!own) return;
+  if (const auto field = own->find(version_field)) version = field->text();
+  if (const auto field = own->find(strict_field)) strict = field->flag();
+  extensions = own->value();
+  extensions.erase(version_field);
+  extensions.erase(strict_field);
+}
+
+void Pact::Contents::read_interactions(const Input& root, const char* list,
+                                       Specification specification) {
+  const auto field = root.find(list);
+  if (!field) return;
+  const auto items = field->list([](const Input& item) { return item; });
+  for (std::size_t index = 0; index < items.size(); ++index) {
+    const Input& item = items[index];
+    if (specification == Specification::v4 && !is_message(item)) {
+      others.push_back(item.at("description").text());
+      continue;
+    }
+    const auto compiled = compile(document, item, specification, strict);
+    interactions.emplace_back(compiled);
+    places.emplace_back(Json::json_pointer() / list / index, compiled);
+  }
+}
+
+Json Pact::Contents::with(const std::string& field, Json value) const {
+  Json changed = *document;
+  changed["metadata"][own_metadata][field] = std::move(value);
+  return changed;
+}
+
+Pact::Pact(std::shared_ptr<const Contents> contents) : contents_(std::move(contents)) {}
+
+Pact Pact::parse(std::string_view text) {
+  return Pact(std::make_shared<Contents>(json::parse(text)));
+}
+
+Pact Pact::load(const std::string& file) {
+  const std::string text = read_whole_file(file);
+  return json::at_place(printable(file), [&] { return parse(text); });
+}
+
+const std::string& Pact::consumer() const { return contents_->consumer; }
+const std::string& Pact::version() const { return contents_->version; }
+const std::string& Pact::provider() const { return contents_->provider; }
+bool Pact::is_strict() const { return contents_->strict; }
+const std::vector<Interaction>& Pact::interactions() const { return contents_->interactions; }
+const std::vector<std::string>& Pact::other_interactions() const { return contents_->others; }
+const std::string& Pact::fingerprint() const { return contents_->fingerprint; }
+
+const Interaction& Pact::interaction(std::string_view name) const {
+  const auto is_named = [&](const Interaction& one) {
+    return one.description() == name || one.id() == name;
+  };
+  const auto count = std::ranges::count_if(interactions(), is_named);
+  if (count == 1) return *std::ranges::find_if(interactions(), is_named);
+  std::vector<std::string> names;
+  for (const Interaction& one : interactions()) {
+    names.push_back(fmt::format("{} ({})", json::quote(one.description()), one.id()));
+  }
+  refuse("{} interactions of {} are named {}; choose a description or id from: {}", count,
+         consumer(), json::quote(name), list_of(names));
+}
+
+std::vector<Message> Pact::examples() const {
+  std::vector<Message> messages;
+  for (const Interaction& one : interactions()) messages.push_back(one.example());
+  return messages;
+}
+
+Pact Pact::strict() const {
+  if (is_strict()) return *this;
+  Json changed = contents_->with(strict_field, true);
+  for (const auto& [place, compiled] : contents_->places) {
+    if (compiled->form != PayloadForm::json) continue;
+    Json& rules = changed[place]["matchingRules"];
+    rules["body"] = strict_rules(compiled->payload_plan->root());
+    rules.erase("content");
+    rules.erase("contents");
+  }
+  return Pact(std::make_shared<Contents>(std::move(changed)));
+}
+
+Pact Pact::with_version(const std::string& version) const {
+  if (version == this->version()) return *this;
+  if (!json::is_utf8(version)) refuse("the version {} is not UTF-8", json::quote(version));
+  return Pact(std::make_shared<Contents>(contents_->with(version_field, version)));
+}
+
+std::optional<std::string> Pact::extension(const std::string& name) const {
+  if (!contents_->extensions.contains(name)) return {};
+  return json::compact(contents_->extensions.at(name));
+}
+
+Pact Pact::with_extension(const std::string& name, std::string_view json) const {
+  if (name == version_field || name == strict_field || !json::is_utf8(name)) {
+    refuse("{} cannot name an extension", json::quote(name));
+  }
+  return parse(json::compact(contents_->with(name, json::parse(json))));
+}
+
+std::string Pact::to_json() const { return json::indented(*contents_->document) + '\n'; }
+
+std::string Pact::write(const std::string& folder) const {
+  const auto path = std::filesystem::path(folder) /
+                    (file_name_for(consumer()) + '-' + file_name_for(provider()) + ".json");
+  replace_file(path, to_json());
+  return path.string();
+}
+
+}  // namespace mini_broker::pact

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <mini_broker/pact/folder.hpp>
+
+// Results as text for people and as JSON for programs. The public headers declare the rest.
+namespace mini_broker::pact {
+
+// "billing 1.0.0", safe to show.
+std::string name_of(const Version& version);
+// A line for each thing that is wrong.
+std::vector<std::string> reasons_of(const InteractionResult& result);
+
+// With the metadata that was left unchecked, for a bare payload.
+std::string to_json(const Verification& verification, const std::vector<std::string>& unchecked);
+
+std::string interactions_text(const std::vector<Pact>& pacts);
+std::string interactions_json(const std::vector<Pact>& pacts);
+std::string versions_json(const std::vector<Version>& versions);
+
+}  // namespace mini_broker::pact
