@@ -31,16 +31,23 @@ void expect_round_trip(Cluster& kafka, const Settings& settings) {
 
 // Returns the client's first error, once the timeline has given the cause.
 support::Error turned_away(Cluster& kafka, const Settings& settings, const std::string& cause) {
-  support::Consumer consumer(with(settings, {{"group.id", "g"}}));
+  // A connection's errors go only to the error callback.
+  std::vector<support::Error> errors;
+  const support::Handle client =
+      support::make_client(RD_KAFKA_PRODUCER, settings, [&](rd_kafka_conf_t* conf) {
+        rd_kafka_conf_set_opaque(conf, &errors);
+        rd_kafka_conf_set_error_cb(conf, [](rd_kafka_t*, int error, const char*, void* list) {
+          static_cast<std::vector<support::Error>*>(list)->push_back(
+              static_cast<support::Error>(error));
+        });
+      });
   kafka.eventually(cause, [&] {
-    consumer.poll(std::chrono::milliseconds{1});
-    return !consumer.errors().empty() &&
-           std::ranges::any_of(kafka.history().events, [&](const Event& event) {
-             return event.kind == EventKind::bad_request &&
-                    event.detail.find(cause) != std::string::npos;
-           });
+    rd_kafka_poll(client.get(), 1);
+    return !errors.empty() && std::ranges::any_of(kafka.history().events, [&](const Event& event) {
+      return event.kind == EventKind::bad_request && event.detail.find(cause) != std::string::npos;
+    });
   });
-  return consumer.errors().front();
+  return errors.front();
 }
 
 class Mechanism : public testing::TestWithParam<const char*> {
