@@ -69,11 +69,16 @@ class UncleanElection : public GroupTest {
   }
 };
 
-TEST_F(UncleanElection, ClientWithoutEpochsMissesNewRecords) {
-  if (client_knows_epochs()) GTEST_SKIP() << "this librdkafka detects truncation";
-  EXPECT_EQ(entries_booked(/*checks_numbers=*/false, 15), runs({{0, 9}, {14, 15}}));
-  EXPECT_THAT(kafka.history(), HasFinding(Check::skipped_records));
-  EXPECT_THAT(kafka.history(), HasFinding(Check::lost_processing));
+TEST_F(UncleanElection, OnlyAClientWithoutEpochsMissesNewRecords) {
+  const Offsets booked = entries_booked(/*checks_numbers=*/false, 15);
+  if (client_knows_epochs()) {
+    EXPECT_EQ(booked, runs({{0, 15}}));
+    EXPECT_THAT(kafka.history(), ProcessedExactlyOnce("app"));
+  } else {
+    EXPECT_EQ(booked, runs({{0, 9}, {14, 15}}));
+    EXPECT_THAT(kafka.history(), HasFinding(Check::skipped_records));
+    EXPECT_THAT(kafka.history(), HasFinding(Check::lost_processing));
+  }
 }
 
 TEST_F(UncleanElection, NumberedEntriesShowTheGap) {
@@ -82,11 +87,16 @@ TEST_F(UncleanElection, NumberedEntriesShowTheGap) {
 }
 
 // The log now ends before the consumer's position, so auto.offset.reset decides.
-TEST_F(UncleanElection, ShorterLogResetsAClientWithoutEpochs) {
-  if (client_knows_epochs()) GTEST_SKIP() << "this librdkafka detects truncation";
-  EXPECT_EQ(entries_booked(/*checks_numbers=*/false, 10), runs({{0, 9}, {0, 5}, {10, 10}}));
-  EXPECT_THAT(kafka.history(), HasFinding(Check::offset_reset));
-  EXPECT_THAT(kafka.history(), HasFinding(Check::duplicate_processing));
+TEST_F(UncleanElection, ShorterLogResetsOnlyAClientWithoutEpochs) {
+  const Offsets booked = entries_booked(/*checks_numbers=*/false, 10);
+  if (client_knows_epochs()) {
+    EXPECT_EQ(booked, runs({{0, 10}}));
+    EXPECT_THAT(kafka.history(), ProcessedExactlyOnce("app"));
+  } else {
+    EXPECT_EQ(booked, runs({{0, 9}, {0, 5}, {10, 10}}));
+    EXPECT_THAT(kafka.history(), HasFinding(Check::offset_reset));
+    EXPECT_THAT(kafka.history(), HasFinding(Check::duplicate_processing));
+  }
 }
 
 TEST_F(UncleanElection, NumberedEntriesSurviveTheReset) {
