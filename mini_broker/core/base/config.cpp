@@ -58,6 +58,8 @@ constexpr Setting topic_table[] = {
 // Only those that take effect here. The ones that stand for a topic setting are added below.
 constexpr Setting broker_table[] = {
     {"auto.create.topics.enable", Kind::flag, "true"},
+    // One rack for each node, with commas between them.
+    {"broker.rack", Kind::text, ""},
     {"default.replication.factor", Kind::int32, "1", "", 1},
     {"delete.topic.enable", Kind::flag, "true"},
     {"group.consumer.heartbeat.interval.ms", Kind::int32, "5000", "", 1},
@@ -72,6 +74,8 @@ constexpr Setting broker_table[] = {
     {"offset.metadata.max.bytes", Kind::int32, "4096"},
     {"offsets.retention.minutes", Kind::int32, "10080", "", 1},
     {"replica.lag.time.max.ms", Kind::int32, "30000", "", 1},
+    {"replica.selector.class", Kind::text, "", "", 0,
+     "org.apache.kafka.common.replica.RackAwareReplicaSelector "},
     {"socket.request.max.bytes", Kind::int32, "104857600", "", 1},
     {"transaction.max.timeout.ms", Kind::int32, "900000", "", 1},
     {"transaction.version", Kind::text, "2", "", 0, "0 1 2 "},
@@ -94,6 +98,16 @@ const Setting& known_setting(std::span<const Setting> table, std::string_view na
 std::string_view trimmed(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
   return text.substr(0, text.find_last_not_of(' ') + 1);
+}
+
+std::vector<std::string_view> item_views(std::string_view value) {
+  std::vector<std::string_view> items;
+  for (std::size_t from = 0; from < value.size();) {
+    const std::size_t to = std::min(value.find(',', from), value.size());
+    items.push_back(trimmed(value.substr(from, to - from)));
+    from = to + 1;
+  }
+  return items;
 }
 
 bool is_word(std::string_view text, const char* word) {
@@ -183,13 +197,8 @@ const Setting* setting_named(std::span<const Setting> table, std::string_view na
 }
 
 std::vector<std::string> list_items(std::string_view value) {
-  std::vector<std::string> items;
-  for (std::size_t from = 0; from < value.size();) {
-    const std::size_t to = std::min(value.find(',', from), value.size());
-    items.emplace_back(trimmed(value.substr(from, to - from)));
-    from = to + 1;
-  }
-  return items;
+  const std::vector<std::string_view> items = item_views(value);
+  return {items.begin(), items.end()};
 }
 
 std::span<const Setting> topic_settings() { return topic_table; }
@@ -215,6 +224,11 @@ bool is_alterable(std::string_view name) { return setting_named(broker_table, na
 
 Config::Config(Settings given, int nodes) : given_(std::move(given)), nodes_(nodes) {
   refuse_if(check_settings(broker_settings(), "broker", given_));
+  if (const auto racks = given_.find("broker.rack");
+      racks != given_.end() && std::ssize(item_views(racks->second)) != nodes) {
+    refuse("broker.rack is \"{}\", but must be a list with a rack for each of the {} nodes",
+           racks->second, nodes);
+  }
 }
 
 std::string_view Config::text(std::string_view name) const {
@@ -232,6 +246,9 @@ std::vector<SettingValue> Config::values(std::string_view name, int node) const 
     look_in(altered_.at(node), SettingSource::node);
   if (altered_.contains(every_node)) look_in(altered_.at(every_node), SettingSource::cluster);
   look_in(given_, SettingSource::broker);
+  if (name == "broker.rack" && !all.empty() && node != every_node) {
+    all.back().text = item_views(all.back().text).at(static_cast<std::size_t>(node - 1));
+  }
   if (const Setting* setting = setting_named(broker_settings(), name)) {
     all.push_back({setting->name, setting->default_value, SettingSource::built_in});
   }

@@ -3,6 +3,7 @@
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
 #include "mini_broker/core/handlers/operations.hpp"
+#include "mini_broker/core/topology/racks.hpp"
 
 namespace mini_broker {
 namespace {
@@ -28,6 +29,7 @@ DescribeClusterResponse describe_cluster(Broker& broker, const Call& call,
     reply.brokers.push_back({.broker_id = node,
                              .host = broker.nodes.host(),
                              .port = broker.nodes.port(call.origin.address_owner, node),
+                             .rack = rack_of(broker.config, node),
                              .is_fenced = !running});
   }
   if (request.include_cluster_authorized_operations)

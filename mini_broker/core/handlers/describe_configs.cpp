@@ -41,6 +41,9 @@ DescribedSetting described_setting(std::string_view name, const Setting* setting
                          .config_source = static_cast<std::int8_t>(values.front().source),
                          .config_type = type_code(setting),
                          .documentation = std::nullopt};
+  if (setting != nullptr && setting->type == Setting::Type::text && values.front().text.empty()) {
+    entry.value.reset();
+  }
   for (const SettingValue& value : values) {
     entry.synonyms.push_back(
         {std::string(value.name), std::string(value.text), static_cast<std::int8_t>(value.source)});

@@ -6,6 +6,7 @@
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
 #include "mini_broker/core/handlers/leader_hints.hpp"
+#include "mini_broker/core/topology/racks.hpp"
 
 namespace mini_broker {
 namespace {
@@ -124,6 +125,14 @@ class FetchCall final : public Exchange<FetchRequest> {
     answer.log_start_offset = log.start();
     if (!read_committed()) answer.aborted_transactions.reset();
 
+    if (origin.node == partition.leader) {
+      if (const auto follower = preferred_read_replica(broker.config, partition, request.rack_id,
+                                                       wanted.fetch_offset)) {
+        answer.preferred_read_replica = *follower;
+        urgent_ = true;
+        return ErrorCode::none;
+      }
+    }
     if (wanted.last_fetched_epoch >= 0) {
       const EpochEnd ended = log.end_of_epoch(wanted.last_fetched_epoch);
       if (ended.end < 0) return ErrorCode::offset_out_of_range;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/topology/racks.hpp"
 #include "protocol/messages/leader_hint.hpp"
 
 namespace mini_broker {
@@ -14,8 +15,9 @@ inline protocol::CurrentLeader hint_at_leader(const Call& call, const Partition&
   const Nodes& nodes = call.broker.nodes;
   if (partition.leader != no_leader &&
       std::ranges::count(endpoints, partition.leader, &protocol::NodeEndpoint::node_id) == 0) {
-    endpoints.push_back(
-        {partition.leader, nodes.host(), nodes.port(call.origin.address_owner, partition.leader)});
+    endpoints.push_back({partition.leader, nodes.host(),
+                         nodes.port(call.origin.address_owner, partition.leader),
+                         rack_of(call.broker.config, partition.leader)});
   }
   return {partition.leader, partition.leader_epoch};
 }

@@ -6,6 +6,7 @@
 #include "mini_broker/core/handlers/group_requests.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
 #include "mini_broker/core/handlers/operations.hpp"
+#include "mini_broker/core/topology/racks.hpp"
 
 namespace mini_broker {
 namespace {
@@ -56,8 +57,9 @@ MetadataResponse cluster_metadata(Broker& broker, const Call& call,
                                   const MetadataRequest& request) {
   MetadataResponse reply{.cluster_id = broker.ids.cluster_id()};
   for (const int node : broker.nodes.running()) {
-    reply.brokers.push_back(
-        {node, broker.nodes.host(), broker.nodes.port(call.origin.address_owner, node)});
+    reply.brokers.push_back({node, broker.nodes.host(),
+                             broker.nodes.port(call.origin.address_owner, node),
+                             rack_of(broker.config, node)});
   }
   if (!reply.brokers.empty()) reply.controller_id = reply.brokers.front().node_id;
 
