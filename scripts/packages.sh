@@ -36,6 +36,7 @@ clients    python3-venv        has_module ensurepip
 clients    nodejs              has_program node
 clients    npm                 has_program npm
 contracts  python3-venv        has_module ensurepip
+client_bugs python3-confluent-kafka has_module confluent_kafka
 packaging  git                 has_program git
 packaging  googletest          test -f ${GOOGLETEST_SOURCE:-/usr/src/googletest}/CMakeLists.txt
 TABLE
