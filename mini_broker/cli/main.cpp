@@ -9,6 +9,7 @@
 #include <CLI/CLI.hpp>
 
 #include "mini_broker/cli/commands.hpp"
+#include "mini_broker/cli/contract.hpp"
 #include "mini_broker/history/text.hpp"
 
 namespace mini_broker::cli {
@@ -24,6 +25,7 @@ ExitStatus run_program(int argc, char** argv) {
     commands[name] = declare(*app.add_subcommand(name, description));
   };
   add("serve", "Run a cluster until Ctrl-C", serve_command);
+  add("contract", "Verify pacts, and answer can-i-deploy", contract_command);
 
   try {
     app.parse(argc, argv);

@@ -134,7 +134,6 @@ Shape one_of(const std::vector<std::string>& choices) {
       pattern += c;
     }
   }
-  // Without the anchor, the official engine would settle for a choice that begins another.
   return regex(pattern + ")$", choices.front());
 }
 

@@ -1,0 +1,235 @@
+#include "mini_broker/cli/contract.hpp"
+
+#include <iostream>
+#include <map>
+#include <memory>
+
+#include "mini_broker/contracts/pacts/reports.hpp"
+#include "mini_broker/core/base/errors.hpp"
+
+namespace mini_broker::cli {
+namespace {
+
+// The options of the subcommands that work on a pact folder. Each declares those that it takes.
+struct FolderOptions {
+  std::string path;
+  pact::Version version;
+  std::string environment;
+  std::string instance;
+  std::string tag;
+  std::vector<std::string> files;
+  std::vector<std::string> ignore;
+  pact::Selection selection;
+  bool strict = false;
+  bool replace = false;
+  bool json = false;
+
+  [[nodiscard]] pact::PactFolder folder() const { return pact::PactFolder(path); }
+};
+
+void declare_json(CLI::App& app, bool& json) {
+  app.add_flag("--json", json, "Print the result as JSON");
+}
+
+std::shared_ptr<FolderOptions> declare_folder(CLI::App& app) {
+  auto options = std::make_shared<FolderOptions>();
+  app.add_option("--folder", options->path, "The pact folder")->required();
+  declare_json(app, options->json);
+  return options;
+}
+
+std::shared_ptr<FolderOptions> declare_version(CLI::App& app) {
+  auto options = declare_folder(app);
+  app.add_option("--application", options->version.application, "Its name")->required();
+  app.add_option("--version", options->version.number, "Its version")->required();
+  return options;
+}
+
+CLI::Option* declare_environment(CLI::App& app, FolderOptions& options) {
+  // To the library no name means all environments, which an unset shell variable must not say.
+  return app.add_option("--environment", options.environment, "Such as production")
+      ->check([](const std::string& name) { return name.empty() ? "it is empty" : ""; });
+}
+
+ExitStatus report_change(const FolderOptions& options, const std::vector<pact::Version>& versions,
+                         const std::string& change) {
+  if (options.json) {
+    std::cout << pact::versions_json(versions) << '\n';
+  } else {
+    for (const pact::Version& version : versions) {
+      std::cout << pact::name_of(version) << printable(change) << '\n';
+    }
+  }
+  return ExitStatus::passed;
+}
+
+Command publish_command(CLI::App& app) {
+  auto options = declare_folder(app);
+  app.add_option("--pact", options->files, "Pact files")->required();
+  app.add_option("--version", options->version.number, "The consumer's, if the pact has none");
+  app.add_option("--tag", options->selection.tags, "Tag that version");
+  app.add_flag("--strict", options->strict, "The consumer rejects unknown fields");
+  app.add_flag("--replace", options->replace, "Replace another pact of that version");
+  return [options] {
+    std::vector<pact::Version> published;
+    for (pact::Pact one : PactSource{options->files, options->strict}.load()) {
+      if (!options->version.number.empty()) one = one.with_version(options->version.number);
+      using enum pact::PactFolder::IfChanged;
+      options->folder().publish(one, options->replace ? replace : refuse);
+      published.push_back({one.consumer(), one.version()});
+      for (const auto& tag : options->selection.tags) options->folder().tag(published.back(), tag);
+    }
+    return report_change(*options, published, " is published");
+  };
+}
+
+Command create_version_command(CLI::App& app) {
+  return [options = declare_version(app)] {
+    options->folder().create_version(options->version);
+    return report_change(*options, {options->version}, " is known");
+  };
+}
+
+Command create_environment_command(CLI::App& app) {
+  auto options = declare_folder(app);
+  declare_environment(app, *options)->required();
+  return [options] {
+    options->folder().create_environment(options->environment);
+    return report_change(*options, {}, "");
+  };
+}
+
+Command tag_command(CLI::App& app) {
+  auto options = declare_version(app);
+  app.add_option("--tag", options->tag, "Such as main")->required();
+  return [options] {
+    options->folder().tag(options->version, options->tag);
+    return report_change(*options, {options->version}, " has the tag " + options->tag);
+  };
+}
+
+Command record_deployment_command(CLI::App& app) {
+  auto options = declare_version(app);
+  declare_environment(app, *options)->required();
+  app.add_option("--instance", options->instance, "One of several in the environment");
+  return [options] {
+    options->folder().record_deployment(options->version, options->environment, options->instance);
+    return report_change(*options, {options->version}, " is deployed in " + options->environment);
+  };
+}
+
+Command record_release_command(CLI::App& app) {
+  auto options = declare_version(app);
+  declare_environment(app, *options)->required();
+  return [options] {
+    options->folder().record_release(options->version, options->environment);
+    return report_change(*options, {options->version}, " is released in " + options->environment);
+  };
+}
+
+Command retire_command(CLI::App& app) {
+  auto options = declare_version(app);
+  declare_environment(app, *options);
+  return [options] {
+    options->folder().retire(options->version, options->environment);
+    return report_change(*options, {options->version}, " is retired");
+  };
+}
+
+Command live_command(CLI::App& app) {
+  auto options = declare_folder(app);
+  declare_environment(app, *options);
+  return [options] {
+    return report_change(*options, options->folder().live_versions(options->environment), "");
+  };
+}
+
+Command can_i_deploy_command(CLI::App& app) {
+  auto options = declare_version(app);
+  app.add_option("--environment,--to-environment", options->selection.environments,
+                 "Check against every version that is live there");
+  app.add_option("--tag,--to", options->selection.tags, "Check against the versions with that tag");
+  app.add_option("--ignore", options->ignore, "Leave out an application");
+  return [options] {
+    const pact::Matrix matrix =
+        options->folder().can_i_deploy(options->version, options->selection, options->ignore);
+    std::cout << (options->json ? to_json(matrix) + '\n' : to_string(matrix));
+    return matrix.deployable() ? ExitStatus::passed : ExitStatus::check_failed;
+  };
+}
+
+Command interactions_command(CLI::App& app) {
+  auto source = std::make_shared<PactSource>();
+  auto json = std::make_shared<bool>();
+  source->declare(app);
+  declare_json(app, *json);
+  return [source, json] {
+    const auto pacts = source->load();
+    std::cout << (*json ? pact::interactions_json(pacts) + '\n' : pact::interactions_text(pacts));
+    return ExitStatus::passed;
+  };
+}
+
+Command strict_command(CLI::App& app) {
+  auto file = std::make_shared<std::string>();
+  app.add_option("--pact", *file, "A pact file")->required();
+  return [file] {
+    std::cout << pact::Pact::load(*file).strict().to_json();
+    return ExitStatus::passed;
+  };
+}
+
+}  // namespace
+
+CLI::Option* PactSource::declare(CLI::App& app) {
+  auto* file_option = app.add_option("--pact", files, "Pact files");
+  app.add_flag("--strict", strict, "Their consumers reject unknown fields")->needs(file_option);
+  auto* folder_option = app.add_option("--folder", folder, "A pact folder")->excludes(file_option);
+  const auto selects = [&](const char* name, auto& into, const char* description) {
+    return app.add_option(name, into, description)->needs(folder_option);
+  };
+  folder_option->needs(selects("--provider", provider, "Take the pacts with this provider"));
+  selects("--environment", selection.environments, "Only of the versions that are live there");
+  selects("--tag", selection.tags, "Only of the versions with that tag");
+  auto* name = selects("--consumer", consumer, "Only of this consumer");
+  name->needs(selects("--consumer-version", consumer_version, "In this version")->needs(name));
+  return folder_option;
+}
+
+std::vector<pact::Pact> PactSource::load() const {
+  if (!folder.empty()) {
+    pact::Selection chosen = selection;
+    if (!consumer.empty()) chosen.versions.push_back({consumer, consumer_version});
+    return pact::PactFolder(folder).pacts(provider, chosen);
+  }
+  if (files.empty()) refuse("name the pacts with --pact or --folder");
+  std::vector<pact::Pact> pacts;
+  for (const std::string& file : files) {
+    const pact::Pact one = pact::Pact::load(file);
+    pacts.push_back(strict ? one.strict() : one);
+  }
+  return pacts;
+}
+
+Command contract_command(CLI::App& app) {
+  app.require_subcommand(1);
+  std::map<std::string, Command> commands;
+  const auto add = [&](const char* name, const char* description, Command (*declare)(CLI::App&)) {
+    commands[name] = declare(*app.add_subcommand(name, description));
+  };
+  add("verify", "Check messages against pacts", contract_verify_command);
+  add("interactions", "List what pacts expect", interactions_command);
+  add("strict", "Print a pact as that of a consumer that rejects unknown fields", strict_command);
+  add("publish", "Put a consumer version's pacts in the folder", publish_command);
+  add("create-version", "Add a version that has no contract yet", create_version_command);
+  add("create-environment", "Add an environment with nothing in it", create_environment_command);
+  add("tag", "Move a tag to a version", tag_command);
+  add("record-deployment", "Replace the deployed version", record_deployment_command);
+  add("record-release", "Add a version beside those that are live", record_release_command);
+  add("retire", "End a version's deployments and releases", retire_command);
+  add("live", "List the versions that are deployed or released", live_command);
+  add("can-i-deploy", "Say whether a version works with all that is live", can_i_deploy_command);
+  return [&app, commands] { return commands.at(app.get_subcommands().front()->get_name())(); };
+}
+
+}  // namespace mini_broker::cli

@@ -1,0 +1,128 @@
+#include <iostream>
+#include <memory>
+#include <optional>
+#include <set>
+
+#include "mini_broker/cli/contract.hpp"
+#include "mini_broker/contracts/pacts/files.hpp"
+#include "mini_broker/contracts/pacts/messages_file.hpp"
+#include "mini_broker/contracts/pacts/reports.hpp"
+#include "mini_broker/core/base/errors.hpp"
+#include "mini_broker/json/input.hpp"
+
+namespace mini_broker::cli {
+namespace {
+
+struct VerifyOptions {
+  PactSource source;
+  std::string provider_version;
+  std::string message_file;
+  std::string messages_file;
+  std::string interaction;
+  std::vector<std::string> headers;
+  std::optional<std::string> key;
+  std::string topic;
+  bool json = false;
+
+  [[nodiscard]] bool has_metadata() const { return !headers.empty() || key || !topic.empty(); }
+};
+
+pact::Produced given_message(const VerifyOptions& options) {
+  std::string payload = pact::read_whole_file(options.message_file);
+  // Editors add this mark, and it is no part of what the producer sends.
+  if (payload.starts_with("\xEF\xBB\xBF")) payload.erase(0, 3);
+  pact::Produced made{{.key = options.key, .value = std::move(payload)}, options.topic};
+  for (const std::string& header : options.headers) {
+    const std::size_t equals = header.find('=');
+    if (equals == std::string::npos) {
+      refuse("--header: expected NAME=VALUE, found {}", json::quote(header));
+    }
+    made.message.headers.push_back({header.substr(0, equals), header.substr(equals + 1)});
+  }
+  return made;
+}
+
+// One message must satisfy some interaction of each pact. A bare payload has no metadata to check.
+pact::Verification verify_one_message(const VerifyOptions& options,
+                                      const std::vector<pact::Pact>& pacts,
+                                      std::set<std::string>& unchecked) {
+  const pact::Produced made = given_message(options);
+  const pact::CheckOptions how{made.topic,
+                               options.has_metadata() ? pact::Part::all : pact::Part::payload};
+  pact::Verification verification;
+  for (const pact::Pact& one : pacts) {
+    verification.pacts.push_back(check(one, made.message, how, options.interaction));
+    for (const pact::InteractionResult& result : verification.pacts.back().interactions) {
+      const auto names = result.interaction.required_metadata();
+      if (!options.has_metadata()) unchecked.insert(names.begin(), names.end());
+    }
+  }
+  return verification;
+}
+
+// Every interaction must be satisfied by its message. Whoever made those has set up the states.
+pact::Verification verify_each_interaction(const VerifyOptions& options,
+                                           const std::vector<pact::Pact>& pacts) {
+  pact::Provider provider(pacts.empty() ? options.source.provider : pacts.front().provider());
+  provider.other_states([](const pact::State& /*state*/) {});
+  if (options.messages_file.empty()) {
+    return provider.other_messages([made = given_message(options)] { return made; }).verify(pacts);
+  }
+  const auto messages = pact::read_messages_file(options.messages_file);
+  provider.other_messages([&](const pact::Interaction& interaction) {
+    auto found = messages.find(interaction.id());
+    if (found == messages.end()) found = messages.find(interaction.description());
+    if (found == messages.end()) refuse("the file of messages has none for this interaction");
+    return found->second;
+  });
+  return provider.verify(pacts);
+}
+
+ExitStatus verify_contracts(const VerifyOptions& options) {
+  if (options.message_file.empty() && options.messages_file.empty()) {
+    refuse("name what to check with --message or --messages");
+  }
+  const std::vector<pact::Pact> pacts = options.source.load();
+  const bool from_folder = !options.source.folder.empty();
+  std::set<std::string> unchecked;
+  const pact::Verification verification = from_folder || options.message_file.empty()
+                                              ? verify_each_interaction(options, pacts)
+                                              : verify_one_message(options, pacts, unchecked);
+  if (from_folder) {
+    pact::PactFolder(options.source.folder)
+        .record(verification, {options.source.provider, options.provider_version});
+  }
+  if (options.json) {
+    std::cout << to_json(verification, {unchecked.begin(), unchecked.end()}) << '\n';
+  } else {
+    std::cout << to_string(verification);
+    if (!unchecked.empty()) {
+      std::cout << "Only the payload was checked. Give --header, --key or --topic to check: "
+                << printable(list_of(unchecked)) << '\n';
+    }
+  }
+  return verification.passed() ? ExitStatus::passed : ExitStatus::check_failed;
+}
+
+}  // namespace
+
+Command contract_verify_command(CLI::App& app) {
+  auto options = std::make_shared<VerifyOptions>();
+  auto* folder = options->source.declare(app);
+  folder->needs(
+      app.add_option("--provider-version", options->provider_version, "Record the results under it")
+          ->needs(folder));
+  auto* one = app.add_option("--message", options->message_file, "A file that holds one payload");
+  app.add_option("--header", options->headers, "Its headers, as NAME=VALUE")->needs(one);
+  app.add_option("--key", options->key, "Its key")->needs(one);
+  app.add_option("--topic", options->topic, "Its topic")->needs(one);
+  app.add_option("--interaction", options->interaction, "The description or id that it must meet")
+      ->needs(one)
+      ->excludes(folder);
+  app.add_option("--messages", options->messages_file, "JSON with a message for each interaction")
+      ->excludes(one);
+  app.add_flag("--json", options->json, "Print the result as JSON");
+  return [options] { return verify_contracts(*options); };
+}
+
+}  // namespace mini_broker::cli

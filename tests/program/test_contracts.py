@@ -1,0 +1,81 @@
+import json
+import tempfile
+import unittest
+from pathlib import Path
+
+from harness import run_program
+
+
+def message(description, contents, **metadata):
+    rules = {"body": {"$": {"matchers": [{"match": "type"}]}}}
+    return dict(description=description, contents=contents, matchingRules=rules, metadata=metadata)
+
+
+class Contracts(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.root = Path(folder.name)
+        messages = [message("paid", {"amount": 1}, type="paid"), message("void", {"reason": "x"})]
+        self.pact = self.write(
+            {"consumer": {"name": "mail"}, "provider": {"name": "pay"}, "messages": messages}
+        )
+
+    def write(self, value):
+        path = self.root / f"{len(list(self.root.iterdir()))}.json"
+        path.write_text(json.dumps(value))
+        return str(path)
+
+    def contract(self, status, *arguments):
+        done = run_program("contract", *arguments)
+        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
+        return json.loads(done.stdout) if "--json" in arguments else done.stdout + done.stderr
+
+    def verify(self, status, payload, *options):
+        given = ("--pact", self.pact, "--message", self.write(payload))
+        return self.contract(status, "verify", *given, *options)
+
+    def in_folder(self, status, command, *options):
+        return self.contract(status, *command.split(), "--folder", self.root / "facts", *options)
+
+    def test_a_message_must_satisfy_some_interaction_or_the_named_one(self):
+        self.assertIn("passed: void", self.verify(0, {"reason": "y"}))
+        self.verify(1, {"reason": "y"}, "--interaction", "paid")
+        self.assertIn('"paid"', self.verify(2, {}, "--interaction", "payd"))
+
+    def test_strict_flag_and_strict_file_reject_an_added_field(self):
+        added = {"amount": 2, "tip": 1}
+        self.verify(0, added)
+        result = self.verify(1, added, "--strict", "--json")
+        self.assertEqual(result["pacts"][0]["interactions"][0]["mismatches"][0]["path"], "$.tip")
+        self.pact = self.write(json.loads(self.contract(0, "strict", "--pact", self.pact)))
+        self.verify(1, added)
+
+    def test_metadata_is_checked_when_given_and_named_when_not(self):
+        self.assertEqual(self.verify(0, {"amount": 2}, "--json")["unchecked_metadata"], ["type"])
+        self.verify(0, {"amount": 2}, "--header", "type=paid")
+        self.verify(1, {"amount": 2}, "--header", "type=other")
+
+    def test_bad_input_names_the_file(self):
+        self.pact = self.write({"consumer": {"name": "a"}, "provider": {"name": "b"}})
+        self.assertIn(f"{self.pact}: the pact has no message", self.verify(2, {}))
+        self.contract(2, "verify", "--pact", self.pact)
+
+    def test_from_publishing_to_can_i_deploy(self):
+        self.in_folder(0, f"publish --version 1 --tag main --pact {self.pact}")
+        self.in_folder(0, "record-deployment --application mail --version 1 --environment prod")
+        question = "can-i-deploy --application pay --version 7 --environment prod"
+        self.assertIn("No", self.in_folder(1, question))
+
+        [pact] = self.in_folder(0, "interactions --provider pay --json")["pacts"]
+        made = [{"interaction": i["id"], "message": i["message"]} for i in pact["interactions"]]
+        verify = "verify --provider pay --provider-version 7 --messages"
+        self.in_folder(1, f"{verify} {self.write(made[:1])}")
+        self.assertEqual(self.in_folder(1, question, "--json")["rows"][0]["outcome"], "failed")
+        self.in_folder(0, f"{verify} {self.write(made)}")
+        self.assertIn("Yes", self.in_folder(0, question))
+
+        self.in_folder(2, question + "uction")
+        self.assertEqual(self.in_folder(0, "live"), "mail 1\n")
+        self.in_folder(0, "retire --application mail --version 1")
+        self.assertEqual(self.in_folder(0, "live --json"), {"versions": []})
