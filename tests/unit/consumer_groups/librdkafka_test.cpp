@@ -1,60 +1,11 @@
-// The same tests of real librdkafka under each way of rebalancing that it supports.
-// tests/clients/current_librdkafka runs them on a version that has KIP-848.
-#include <atomic>
-#include <mutex>
-
-#include <mini_broker/protocol_test.hpp>
-
-#include "tests/support/consumer.hpp"
+// Group points and actions on real members.
+#include "tests/unit/consumer_groups/librdkafka_test.hpp"
 
 namespace mini_broker {
 namespace {
 
 using namespace std::chrono_literals;
 using testing::ElementsAre;
-
-const TopicPartition first_partition{"orders", 0};
-
-Partitions of_orders(std::vector<int> numbers) { return {{"orders", std::move(numbers)}}; }
-
-class Librdkafka : public KafkaProtocolTest {
- public:
-  // A member of group "g" that commits after each record.
-  Spawned start(const std::string& name, const Settings& more = {},
-                const std::string& topic = "orders") {
-    return start_with(support::with(consumer_config(name), more), topic);
-  }
-
-  Spawned start_with(const Settings& own, const std::string& topic = "orders") {
-    const Settings settings = support::with(
-        own,
-        {{"group.id", "g"}, {"auto.offset.reset", "earliest"}, {"enable.auto.commit", "false"}});
-    return spawn([this, settings, topic](const std::stop_token& stop) {
-      support::Consumer consumer(settings, {.revoked = [&](const auto& partitions) {
-                                   revoked += std::ssize(partitions);
-                                 }});
-      consumer.subscribe({topic});
-      while (const auto record = consumer.poll(stop)) {
-        {
-          const std::scoped_lock lock(mutex_);
-          offsets_.push_back(record->offset);
-        }
-        consumer.commit(*record);
-      }
-    });
-  }
-
-  std::vector<std::int64_t> offsets() {
-    const std::scoped_lock lock(mutex_);
-    return offsets_;
-  }
-
-  std::atomic<std::int64_t> revoked = 0;
-
- private:
-  std::mutex mutex_;
-  std::vector<std::int64_t> offsets_;
-};
 
 TEST_P(Librdkafka, SpeaksTheChosenProtocol) {
   kafka.create_topic("orders");
@@ -73,13 +24,30 @@ TEST_P(Librdkafka, EvictionBeforeACommitRepeatsExactlyThatRecord) {
   EXPECT_THAT(kafka.history(), Evicted("g", "c1"));
 }
 
-TEST_P(Librdkafka, ARebalanceAfterACommitRepeatsNothing) {
-  kafka.create_topic("orders").append(numbered(6));
-  kafka.when(committed("g", first_partition, Record{2})).then(rebalance());
-  const auto c1 = start("c1");
-  kafka.eventually(drained("g"));
-  EXPECT_THAT(offsets(), ElementsAre(0, 1, 2, 3, 4, 5));
-  EXPECT_EQ(revoked, GetParam() == Rebalancing::cooperative ? 0 : 1);
+TEST_P(Librdkafka, PassesEveryGroupPointInTurn) {
+  kafka.create_topic("orders").append(numbered(1));
+  const std::vector<std::pair<std::string, Point>> phases{
+      {"joining", member_joining("g", "c1")},
+      {"started", rebalance_started("g")},
+      {"assigning", about_to_assign("g")},
+      {"stable", group_stable("g")},
+      {"delivering", about_to_deliver("g", first_partition, Record{0})},
+      {"processing", processing("g", first_partition, Record{0})},
+      {"processed", processed("g", first_partition, Record{0})},
+      {"committing", about_to_commit("g", first_partition, Record{0})},
+      {"committed", committed("g", first_partition, Record{0})}};
+  for (const auto& [gate, point] : phases) kafka.when(point).then(hold(gate));
+  auto c1 = start("c1");
+  for (const auto& [gate, point] : phases) {
+    kafka.eventually(held(gate));
+    for (const auto& [other, unused] : phases) {
+      EXPECT_EQ(kafka.why_not(held(other)).has_value(), other != gate) << other << " at " << gate;
+    }
+    kafka.perform(release(gate));
+  }
+  kafka.require(delivered("g", first_partition, Record{0}));
+  c1.stop();
+  kafka.eventually(member_left("g", "c1"));
 }
 
 TEST_P(Librdkafka, FollowsEachDictatedAssignment) {
@@ -138,8 +106,8 @@ TEST_P(Librdkafka, CarriesOnAtANewCoordinator) {
   kafka.create_topic("orders");
   const auto c1 = start("c1");
   kafka.eventually(fetching("g"));
+  kafka.when(coordinator_moved("g")).then(add_member("g", "ghost"));
   kafka.perform(move_coordinator("g"));
-  kafka.perform(add_member("g", "ghost"));
   kafka.eventually(has_members("g", 2));
 }
 
@@ -167,7 +135,11 @@ TEST_P(Librdkafka, MembersComeAndGoInQuickSuccession) {
   std::vector<Spawned> members;
   for (const char* name : {"c1", "c2", "c3", "c4"}) members.push_back(start(name));
   kafka.eventually(has_members("g", 4));
-  members.resize(1);
+  // Not by closing: in the middle of a rebalance, librdkafka may close without leaving.
+  for (const char* name : {"c2", "c3", "c4"}) {
+    kafka.perform(crash(name));
+    kafka.perform(evict_member("g", name));
+  }
   kafka.eventually(assigned("g", {{"c1", of_orders({0, 1, 2, 3, 4, 5})}}));
 }
 

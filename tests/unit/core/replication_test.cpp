@@ -194,6 +194,16 @@ TEST_F(Reassigning, AdminRequestsDriveAndShowTheSameState) {
   EXPECT_EQ(alter({{2, 2}}), ErrorCode::invalid_replica_assignment);
 }
 
+TEST_F(Reassigning, ImpossibleActionsChangeNothing) {
+  EXPECT_THAT([&] { perform(move_leader(orders0, 4)); }, IsRefused("node 4 is no replica"));
+  EXPECT_THAT([&] { perform(elect_unclean(orders0, 4)); }, IsRefused("node 4 is no replica"));
+  EXPECT_THAT([&] { perform(lag_replica(orders0, 4)); }, IsRefused("node 4 is no replica"));
+  EXPECT_THAT([&] { perform(reassign(orders0, {4, 9})); }, IsRefused("there is no node 9"));
+  EXPECT_THAT([&] { perform(reassign(orders0, {4, 4})); }, IsRefused("among the replicas twice"));
+  EXPECT_THAT([&] { perform(step_reassignment(orders0)); }, IsRefused("is not being reassigned"));
+  EXPECT_EQ(transcript(), "\n");
+}
+
 TEST_F(Reassigning, WaitsForAStoppedReplica) {
   perform(stop_node(4));
   perform(reassign(orders0, {4}));
