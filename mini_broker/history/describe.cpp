@@ -68,6 +68,8 @@ std::string sentence(const Event& event) {
                                     : format("{} is out{}", event.member, remark(event.detail));
     case rebalance_started:
       return format("rebalance started{}", remark(event.detail));
+    case rebalance_phase:
+      return "the state is " + event.detail;
     case group_stable:
       return format("generation {} is stable; {}", event.generation,
                     describe(event.assignment ? *event.assignment : Assignment{}));
@@ -113,6 +115,9 @@ std::string sentence(const Event& event) {
     case bad_request:
       return format("node {} closed a connection of {}: {}", event.node, actor(event, "a client"),
                     event.detail);
+    case noted:
+      return event.error.empty() ? event.detail + " succeeded"
+                                 : format("{} failed: {}", event.detail, event.error);
   }
   return {};
 }

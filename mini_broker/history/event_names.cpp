@@ -38,6 +38,8 @@ std::string_view name_of(EventKind kind) {
       return "member_left";
     case EventKind::rebalance_started:
       return "rebalance_started";
+    case EventKind::rebalance_phase:
+      return "rebalance_phase";
     case EventKind::group_stable:
       return "group_stable";
     case EventKind::group_empty:
@@ -76,6 +78,8 @@ std::string_view name_of(EventKind kind) {
       return "request_failed";
     case EventKind::bad_request:
       return "bad_request";
+    case EventKind::noted:
+      return "noted";
   }
   return {};
 }

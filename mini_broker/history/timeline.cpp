@@ -38,6 +38,7 @@ std::vector<TimelineRow> fold(const std::vector<Event>& events) {
   for (const Event& event : events) {
     // `processed` says it again, and the assignment says who joined.
     if (event.kind == EventKind::processing || event.kind == EventKind::member_joined) continue;
+    if (event.kind == EventKind::rebalance_phase) continue;
     const auto open = std::min(rows.size() - flow_start, is_flow(event) ? streams_searched : 0);
     const auto end = rows.rbegin() + static_cast<std::ptrdiff_t>(open);
     const auto row = std::find_if(rows.rbegin(), end, [&](const TimelineRow& earlier) {

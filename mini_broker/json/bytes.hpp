@@ -20,4 +20,7 @@ std::optional<std::string> decode_name(std::string_view text);
 // Text for people. If it is not UTF-8, the offending bytes are escaped.
 std::string encode_prose(std::string_view text);
 
+// That text as a JSON string with its quotes, for output too long to build as a Json.
+std::string prose_literal(std::string_view text);
+
 }  // namespace mini_broker::json

@@ -9,6 +9,7 @@
 #include <mini_broker/values.hpp>
 
 #include "mini_broker/history/text.hpp"
+#include "mini_broker/json/bytes.hpp"
 #include "mini_broker/json/input.hpp"
 
 namespace mini_broker::json {
@@ -76,6 +77,8 @@ Json parse(std::string_view text) {
 }
 
 std::string compact(const Json& value) { return value.dump(); }
+
+std::string prose_literal(std::string_view text) { return compact(encode_prose(text)); }
 
 std::string indented(const Json& value) { return value.dump(2); }
 

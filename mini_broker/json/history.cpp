@@ -30,6 +30,7 @@ Json write_event(const Event& event) {
   name("error", event.error);
   number("partition", event.partition, -1);
   number("node", event.node, -1);
+  number("former_node", event.former_node, -1);
   number("generation", event.generation, -1);
   number("first", event.first, -1);
   number("last", event.last, -1);
@@ -39,6 +40,10 @@ Json write_event(const Event& event) {
   if (event.ambiguous) object["ambiguous"] = true;
   if (!event.detail.empty()) object["detail"] = encode_prose(event.detail);
   if (event.assignment) object["assignment"] = write_assignment(*event.assignment);
+  if (event.note) {
+    object["duration_us"] = event.note->duration.count();
+    object["attributes"] = write_settings(event.note->attributes);
+  }
   return object;
 }
 

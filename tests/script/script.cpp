@@ -73,8 +73,9 @@ void Script::wait(Millis time) {
 
 std::string Script::transcript() {
   std::string text = "\n";
-  for (const Event& event : broker.journal.history(transcribed_).events)
-    text += describe(event) + '\n';
+  for (const Event& event : broker.journal.history(transcribed_).events) {
+    if (event.kind != EventKind::rebalance_phase) text += describe(event) + '\n';
+  }
   transcribed_ = broker.journal.last_sequence();
   return text;
 }

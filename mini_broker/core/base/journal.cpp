@@ -52,7 +52,8 @@ std::deque<Event>::const_iterator Journal::following(std::int64_t sequence) cons
 History Journal::history(std::int64_t after) const {
   return {.events = {following(after), events_.end()},
           .dropped = last_sequence_ - static_cast<std::int64_t>(events_.size()),
-          .taken_at = real_time_.now()};
+          .taken_at = real_time_.now(),
+          .started_at = started_at_};
 }
 
 }  // namespace mini_broker

@@ -15,7 +15,8 @@ namespace mini_broker {
 // The events of a cluster, as they happen.
 class Journal {
  public:
-  Journal(const Timers& real_time, std::size_t limit) : real_time_(real_time), limit_(limit) {}
+  Journal(const Timers& real_time, Micros started_at, std::size_t limit)
+      : real_time_(real_time), started_at_(started_at), limit_(limit) {}
 
   void stream_to(std::function<void(const Event&)> sink) { sink_ = std::move(sink); }
 
@@ -35,6 +36,7 @@ class Journal {
 
  private:
   const Timers& real_time_;
+  Micros started_at_;
   std::size_t limit_;
   std::int64_t last_sequence_ = 0;
   std::deque<Event> events_;

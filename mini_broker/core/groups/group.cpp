@@ -136,6 +136,13 @@ void Group::move_to(GroupState next, const std::string& cause, Tasks::Task then)
   const GroupState before = std::exchange(state_, next);
   const bool starts_over =
       next != before && (next == GroupState::preparing || next == GroupState::assigning);
+  const auto record_phase = [&] {
+    if (next == before) return;
+    broker.journal.add({.kind = EventKind::rebalance_phase,
+                        .generation = generation,
+                        .group = id,
+                        .detail = std::string(mini_broker::name_of(next))});
+  };
   if (next == GroupState::stable) {
     expected_members = 0;
     record_assignment();
@@ -152,12 +159,13 @@ void Group::move_to(GroupState next, const std::string& cause, Tasks::Task then)
                         .generation = generation,
                         .group = id,
                         .detail = cause});
+    record_phase();
     broker.rules.raise({.point = "rebalance_started",
                         .groups = {id},
                         .generation = generation,
                         .pause = hold_rebalance()});
   } else {
-    return;
+    return record_phase();
   }
   changed.notify(broker.steps, Wake::hurry);
 }

@@ -46,14 +46,14 @@ void truncate_log(Broker& broker, Partition& partition, std::int64_t end) {
 }
 
 void change_leader(Broker& broker, Partition& partition, int node) {
-  const bool moved = partition.leader != node;
-  partition.leader = node;
+  const int former = std::exchange(partition.leader, node);
   ++partition.leader_epoch;
   if (node != no_leader) partition.log.begin_epoch(partition.leader_epoch);
   partition.changed.notify(broker.steps, Wake::changed);
-  if (!moved) return;
+  if (former == node) return;
   Event event = partition_event(EventKind::leader_changed, partition);
   event.node = node;
+  event.former_node = former;
   event.generation = partition.leader_epoch;
   broker.journal.add(std::move(event));
   broker.rules.raise({.point = "leader_changed", .targets = {{partition.id}}, .node = node});

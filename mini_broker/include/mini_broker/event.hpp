@@ -41,10 +41,11 @@ enum class EventKind : std::uint8_t {
   member_joined,      // group, member, client
   member_left,        // group, member, client
   rebalance_started,  // group, generation (the one that ends)
+  rebalance_phase,    // group, generation; detail is the state that it enters, by Kafka's name
   group_stable,       // group, generation, assignment
   group_empty,        // group, generation
   coordinator_moved,  // group, node
-  leader_changed,     // topic, partition, node (-1 for none), generation (the leader epoch)
+  leader_changed,     // topic, partition, node and former_node (or -1), generation (the epoch)
   replicas_changed,   // topic, partition
   reassignment,       // topic, partition
   truncated,          // topic, partition, first..last (the records that are gone)
@@ -63,9 +64,16 @@ enum class EventKind : std::uint8_t {
   request_failed,
   // A connection was closed for what it sent. client if known, node.
   bad_request,
+  // A span that ends now, from note_span. detail (its name), error (why it failed), note.
+  noted,
 };
 
 std::string_view name_of(EventKind kind);
+
+struct Note {
+  std::chrono::microseconds duration{};
+  Settings attributes;
+};
 
 struct Event {
   std::int64_t sequence = 0;         // From 1.
@@ -74,6 +82,7 @@ struct Event {
   bool ambiguous = false;
   int partition = -1;
   int node = -1;
+  int former_node = -1;
   int generation = -1;
   int repeats = 0;  // How many more times the same thing happened straight after.
   std::string group;
@@ -91,6 +100,7 @@ struct Event {
   std::string error;
   std::string detail;
   std::shared_ptr<const Assignment> assignment;
+  std::shared_ptr<const Note> note;
 };
 
 }  // namespace mini_broker

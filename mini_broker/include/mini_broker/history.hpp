@@ -17,6 +17,8 @@ struct History {
   std::int64_t dropped = 0;
   // Real time since the cluster started.
   std::chrono::microseconds taken_at{};
+  // When the cluster started, in time since 1970.
+  std::chrono::microseconds started_at{};
 };
 
 // One line in the words of the domain, with control characters escaped.
