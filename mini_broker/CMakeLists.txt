@@ -3,7 +3,9 @@ add_library(mini_broker::broker ALIAS mini_broker_broker)
 mini_broker_configure(mini_broker_broker)
 mini_broker_add_folders(mini_broker_broker
   api core core/base core/groups core/handlers core/log core/security core/topology core/transactions
-  core/wire explore faults faults/actions history json net process)
+  core/wire explore faults faults/actions history json net page process trace)
+include(page/embed.cmake)
+mini_broker_embed_page(mini_broker_broker)
 set_target_properties(mini_broker_broker PROPERTIES EXPORT_NAME broker)
 target_include_directories(mini_broker_broker PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>

@@ -37,6 +37,10 @@ clients    nodejs              has_program node
 clients    npm                 has_program npm
 contracts  python3-venv        has_module ensurepip
 client_bugs python3-confluent-kafka has_module confluent_kafka
+page       chromium-headless-shell has_program ${CHROMIUM:-chromium-headless-shell}
+page       fonts-liberation    test -d /usr/share/fonts/truetype/liberation
+page       openssl             has_program openssl
+page       python3-venv        has_module ensurepip
 packaging  git                 has_program git
 packaging  googletest          test -f ${GOOGLETEST_SOURCE:-/usr/src/googletest}/CMakeLists.txt
 TABLE

@@ -11,6 +11,7 @@
 
 #include "mini_broker/cli/cluster_options.hpp"
 #include "mini_broker/cli/commands.hpp"
+#include "mini_broker/cli/final_trace.hpp"
 #include "mini_broker/cli/numbers.hpp"
 #include "mini_broker/control/server.hpp"
 
@@ -63,6 +64,7 @@ ExitStatus serve(const ServeArguments& arguments) {
 
   show_failures_until(stop_signals, *cluster);
   for (const Failure& unfired : cluster->unfired_rules()) tell(unfired.message);
+  export_final_trace(*cluster, control, {});
   return ExitStatus::passed;
 }
 

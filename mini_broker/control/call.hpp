@@ -1,8 +1,11 @@
 #pragma once
 
+#include <atomic>
+#include <future>
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <mini_broker/cluster.hpp>
 
@@ -29,6 +32,9 @@ struct Service {
   Cluster& cluster;
   OpenScopes guards;
   OpenScopes shutdowns;
+  std::vector<std::future<void>> trace_exports;
+  // Any thread may read this one.
+  std::atomic<bool> trace_exported = false;
 };
 
 // {"field": value}

@@ -37,6 +37,16 @@ void delete_guard(const Call& call);
 void post_client_shutdown(const Call& call);
 void delete_client_shutdown(const Call& call);
 
+// routes_page.cpp
+void get_live_page(const Call& call);
+void get_or_post_page(const Call& call);
+void get_page_data(const Call& call);
+
+// routes_trace.cpp
+void get_trace(const Call& call);
+void post_trace(const Call& call);
+void post_span(const Call& call);
+
 // routes_history.cpp
 void get_history(const Call& call);
 void get_timeline(const Call& call);

@@ -18,6 +18,7 @@ class Server {
 
   // "http://127.0.0.1:40123"
   [[nodiscard]] std::string url() const { return server_.url(); }
+  [[nodiscard]] bool trace_exported() const { return service_.trace_exported; }
 
  private:
   Service service_;

@@ -45,6 +45,7 @@ Snapshot read_snapshot(const Input& input);
 Json write_event(const Event& event);
 
 // report.cpp
+Json write_report(const Report& report);
 Json write_findings(const std::vector<Finding>& findings);
 
 // The text of a list, written an item at a time. A million items as one Json take gigabytes.

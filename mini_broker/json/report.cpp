@@ -29,17 +29,19 @@ Json write_findings(const std::vector<Finding>& findings) {
   return list;
 }
 
+Json write_report(const Report& report) {
+  Json object;
+  object["findings"] = write_findings(report.findings);
+  Json& verdicts = object["verdicts"] = Json::object();
+  for (const auto& [name, verdict] : report.verdicts) verdicts[name_of(name)] = name_of(verdict);
+  object["partial"] = report.partial;
+  return object;
+}
+
 }  // namespace mini_broker::json
 
 namespace mini_broker {
 
-std::string to_json(const Report& report) {
-  json::Json object;
-  object["findings"] = json::write_findings(report.findings);
-  json::Json& verdicts = object["verdicts"] = json::Json::object();
-  for (const auto& [name, verdict] : report.verdicts) verdicts[name_of(name)] = name_of(verdict);
-  object["partial"] = report.partial;
-  return json::indented(object);
-}
+std::string to_json(const Report& report) { return json::indented(json::write_report(report)); }
 
 }  // namespace mini_broker

@@ -1,0 +1,22 @@
+# Puts the page's files into a header. A change to one of them makes the build write it again.
+function(mini_broker_embed_page target)
+  set(markup_files page.html)
+  set(style_files page.css)
+  # They become one script, in this order.
+  set(scripts_files text.js marks.js lanes.js axis.js painter.js drawing.js event_list.js timeline.js
+                    cluster_tables.js live.js records.js main.js)
+  foreach(part markup style scripts)
+    set(${part} "")
+    set(separator "")
+    foreach(name IN LISTS ${part}_files)
+      set(path ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/web/${name})
+      set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+      file(READ ${path} text)
+      string(APPEND ${part} "${separator}R\"asset(${text})asset\"")
+      set(separator ",")
+    endforeach()
+  endforeach()
+  set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+  configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/assets.hpp.in ${generated}/page_assets.hpp @ONLY)
+  target_include_directories(${target} SYSTEM PRIVATE ${generated})
+endfunction()

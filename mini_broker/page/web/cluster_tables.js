@@ -1,0 +1,68 @@
+// The snapshot as tables: groups with their lag, topics and nodes.
+
+const mostTableRows = 500;
+
+const absent = (text) => element("span", { class: "absent" }, text);
+const alarming = (text) => element("span", { class: "bad" }, text);
+
+function cappedTable(name, remark, headings, items, rowOf) {
+  const cut = items.length > mostTableRows ? `, the first ${mostTableRows} rows of ${grouped(items.length)}` : "";
+  const caption = [element("strong", {}, visible(name)), " ", element("span", { class: "hint" }, visible(remark + cut))];
+  return table(caption, headings, items.slice(0, mostTableRows).map(rowOf));
+}
+
+// Each partition that the group owns or has committed on. As in Kafka's tools, one without a
+// committed offset has no lag.
+function readingsOf(group, topics) {
+  const readings = new Map();
+  const reading = (place) => entryOf(readings, placeOf(place), () => ({ ...place }));
+  for (const { offset, ...place } of group.committed) reading(place).offset = offset;
+  for (const [member, owned] of Object.entries(group.members)) {
+    for (const [topic, numbers] of Object.entries(owned)) {
+      for (const partition of numbers) reading({ topic, partition }).owner = member;
+    }
+  }
+  for (const each of readings.values()) {
+    each.end = topics[each.topic]?.[each.partition]?.high_watermark;
+    if (each.end !== undefined && each.offset >= 0) each.lag = each.end - each.offset;
+  }
+  return [...readings.values()].sort((one, other) =>
+    one.topic.localeCompare(other.topic) || one.partition - other.partition);
+}
+
+function groupTable([name, group], topics) {
+  const readings = readingsOf(group, topics);
+  const idle = Object.keys(group.members).filter((member) => !ownedText(group.members[member]));
+  const known = readings.filter((each) => each.lag !== undefined);
+  const remark = [group.state, `generation ${group.generation}`, group.assignor,
+    counted(Object.keys(group.members).length, "member"), `coordinator ${group.coordinator}`,
+    known.length && `lag ${grouped(known.reduce((sum, each) => sum + each.lag, 0))}`].filter(Boolean).join(", ");
+  const number = (value) => (value === undefined ? absent("\u2013") : grouped(value));
+  return cappedTable(name, remark, ["Partition", "Owner", "#Committed", "#High watermark", "#Lag"],
+    [...readings, ...idle.map((owner) => ({ owner }))], (each) => [
+      each.topic === undefined ? absent("none") : visible(placeOf(each)),
+      each.owner === undefined ? absent("none") : visible(each.owner),
+      number(each.offset), number(each.end),
+      each.lag > 0 ? element("span", { class: "behind" }, number(each.lag)) : number(each.lag),
+    ]);
+}
+
+function topicTable([name, partitions]) {
+  const headings = ["#Partition", "#Leader", "#Epoch", "Replicas", "In sync", "#Log start", "#High watermark"];
+  return cappedTable(name, counted(partitions.length, "partition"), headings, partitions, (each) => [
+    `${each.partition}`, each.leader < 0 ? alarming("none") : `${each.leader}`, `${each.leader_epoch}`,
+    each.replicas.join(", ") + (each.reassignment ? ` (reassigning: ${each.reassignment})` : ""),
+    each.in_sync.length < each.replicas.length ? alarming(each.in_sync.join(", ")) : each.in_sync.join(", "),
+    grouped(each.log_start), grouped(each.high_watermark),
+  ]);
+}
+
+const showCluster = onChange(({ nodes, topics, groups }) => {
+  const section = (title, tables) => element("section", {}, element("h2", {}, title),
+    ...(tables.length ? tables : [element("p", {}, absent("None"))]));
+  byId("cluster").replaceChildren(
+    section("Groups", Object.entries(groups).map((group) => groupTable(group, topics))),
+    section("Topics", Object.entries(topics).map(topicTable)),
+    section("Nodes", [table([], ["#Node", "State"],
+      nodes.map((node) => [`${node.id}`, node.running ? "running" : alarming("stopped")]))]));
+});
