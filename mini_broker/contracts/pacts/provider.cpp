@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <chrono>
 #include <exception>
 
 #include <mini_broker/pact/provider.hpp>
+#include <mini_broker/trace.hpp>
 
 #include "mini_broker/core/base/errors.hpp"
 #include "mini_broker/json/input.hpp"
@@ -17,6 +19,10 @@ void attempt(const std::string& what, std::string& error, const Step& step) {
   } catch (const std::exception& thrown) {
     if (error.empty()) error = fmt::format("{} failed: {}", what, printable(thrown.what()));
   }
+}
+
+std::string failure_of(const InteractionResult& result) {
+  return result.mismatches.empty() ? result.error : to_string(result.mismatches.front());
 }
 
 }  // namespace
@@ -53,6 +59,11 @@ Provider& Provider::state(const std::string& name, StateHandler set_up, StateHan
 
 Provider& Provider::other_states(StateHandler set_up, StateHandler tear_down) {
   other_states_ = {std::move(set_up), std::move(tear_down)};
+  return *this;
+}
+
+Provider& Provider::trace_in(Cluster& cluster) {
+  traced_in_ = &cluster;
   return *this;
 }
 
@@ -105,7 +116,16 @@ Verification Provider::verify(const std::vector<Pact>& pacts) const {
     }
     PactResult& result = verification.pacts.emplace_back(PactResult{pact});
     for (const Interaction& interaction : pact.interactions()) {
+      const auto started = std::chrono::steady_clock::now();
       result.interactions.push_back(run(interaction));
+      if (traced_in_ == nullptr) continue;
+      note_span(*traced_in_, {.name = "verify pact " + pact.consumer(),
+                              .started = started,
+                              .attributes = {{"pact.consumer.version", pact.version()},
+                                             {"pact.provider", name_},
+                                             {"pact.provider.version", version_},
+                                             {"pact.interaction", interaction.description()}},
+                              .failure = failure_of(result.interactions.back())});
     }
   }
   return verification;

@@ -10,6 +10,10 @@
 
 #include <mini_broker/pact/pact.hpp>
 
+namespace mini_broker {
+class Cluster;
+}
+
 namespace mini_broker::pact {
 
 struct InteractionResult {
@@ -75,6 +79,10 @@ class Provider {
     return *this;
   }
 
+  // Each interaction that is verified becomes a span in the trace of this cluster, which must
+  // outlive the verification.
+  Provider& trace_in(Cluster& cluster);
+
   // These throw UsageError for a pact with another provider, or for no pacts.
   [[nodiscard]] Verification verify(const Pact& pact) const;
   [[nodiscard]] Verification verify(const std::vector<Pact>& pacts) const;
@@ -108,6 +116,7 @@ class Provider {
   StateHandlers other_states_;
   std::map<std::string, Producer> producers_;
   Producer other_producer_;
+  Cluster* traced_in_ = nullptr;
 };
 
 }  // namespace mini_broker::pact
