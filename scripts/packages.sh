@@ -41,6 +41,7 @@ page       chromium-headless-shell has_program ${CHROMIUM:-chromium-headless-she
 page       fonts-liberation    test -d /usr/share/fonts/truetype/liberation
 page       openssl             has_program openssl
 page       python3-venv        has_module ensurepip
+screenshots pngquant           has_program pngquant
 packaging  git                 has_program git
 packaging  googletest          test -f ${GOOGLETEST_SOURCE:-/usr/src/googletest}/CMakeLists.txt
 TABLE

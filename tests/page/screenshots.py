@@ -1,5 +1,6 @@
 """Draws the README's picture, and others to look at after a change to the page."""
 
+import subprocess
 from contextlib import closing
 from pathlib import Path
 
@@ -17,8 +18,9 @@ def draw(browser, served):
 
     with headline_duplicate(served):
         headline = saved_page(served, title="KafkaTest.ChargesEachOrderOnce")
-    tab = Tab(browser, browser.saved(headline), size=(1440, 530))
-    (ROOT / "docs/timeline.png").write_bytes(tab.screenshot())
+    tab = Tab(browser, browser.saved(headline), size=(1560, 490))
+    shrink = ["pngquant", "--nofs", "--force", "--output", ROOT / "docs/timeline.png", "128", "-"]
+    subprocess.run(shrink, input=tab.screenshot(), check=True)
     keep("narrow", Tab(browser, browser.saved(headline), size=(600, 1200)))
 
     busy_cluster(served)

@@ -50,7 +50,9 @@ class SavedPage(PageTest):
         lanes = tab.value(LANES)
         self.assertEqual(lanes["billing-1"], ["", "owns orders/0"] * 2)
         self.assertEqual(lanes["read by billing"], ["owner: billing-1"] * 2)
-        self.assertEqual(lanes["group billing"][::2], ["rebalance"] * 2)
+        self.assertEqual(
+            lanes["group billing"][:3], ["rebalance", "stable, generation 1", "rebalance"]
+        )
         again = tab.value(
             "timeline.lanes.events.filter(each => each.again).map(each => each.first)"
         )
