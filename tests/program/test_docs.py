@@ -43,7 +43,7 @@ class Docs(ProgramTest):
         self.assertEqual(self.serve(scenario=json.loads(scenario)).values(), ["v"])
 
     def test_every_call_is_listed(self):
-        error = self.serve().call("GET", "/")[1]["error"]
+        error = self.serve().call("GET", "/nowhere")[1]["error"]
         self.assert_mentions(page("http.md"), *error.split("valid calls: ")[1].split(", "))
 
     def test_every_option_is_listed(self):
