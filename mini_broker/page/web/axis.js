@@ -79,12 +79,13 @@ class Axis {
     if (x < axisMargin || x > this.width - axisMargin) this.pan(x - this.width / 2);
   }
 
-  // Shows these two events and what surrounds them, close enough to read if they are close.
-  frame(first, last) {
+  // Comes close enough to read an event, with as much of the stretch around it as fits.
+  frame(event, first = event, last = event) {
     const spread = this.#place(last) - this.#place(first);
-    const length = Math.max(spread * 1.2, this.byTime ? 2000 : this.#span);
+    const length = this.byTime ? Math.max(spread * 1.2, 2000) : this.#span;
+    const middle = clamp(this.#place(first) + spread / 2, this.#place(event) - length * 0.3, this.#place(event) + length * 0.3);
     if (length * 1.1 >= this.#end) this.fit();
-    else this.#show(this.#place(first) + spread / 2 - length / 2, length);
+    else this.#show(middle - length / 2, length);
   }
 
   // Each is {x, label}.

@@ -90,7 +90,7 @@ class Timeline {
   }
 
   #visit(event) {
-    this.drawing.axis.frame(event, event);
+    this.drawing.axis.frame(event);
     this.select(event, true);
   }
 
@@ -108,7 +108,7 @@ class Timeline {
     this.#scene.finding = finding;
     for (const each of this.#scene.findings) each.button.setAttribute("aria-current", each === finding);
     if (!event) return;
-    this.drawing.axis.frame(finding.causes[0], finding.at);
+    this.drawing.axis.frame(event, finding.causes[0], finding.at);
     this.select(event, true);
   }
 
