@@ -45,6 +45,14 @@ class GroupTest : public mini_broker::KafkaTest {
     };
   }
 
+  // Also waits until the members are at work, since librdkafka 2.0.2 can hang if it closes just as
+  // an assignment arrives.
+  void wait_for_members(int count,
+                        mini_broker::SourceLine where = mini_broker::SourceLine::here()) {
+    kafka.eventually(mini_broker::has_members("app", count), {}, where);
+    kafka.eventually(mini_broker::fetching("app"), {}, where);
+  }
+
   // The records that one client, or any, has processed, in that order.
   Offsets processed_offsets(const mini_broker::TopicPartition& partition,
                             const std::string& client = {}) {

@@ -67,7 +67,7 @@ class SlowRevoke : public GroupTest {
     kafka.topic("events").append({{.value = "flush"}});
     kafka.eventually(drained("app"));
     kafka.perform(release("sixth upload"));
-    kafka.eventually(has_members("app", 2));
+    wait_for_members(2);
   }
 };
 

@@ -47,7 +47,7 @@ class EvictedInMidBatch : public GroupTest {
     auto b = spawn(Mailer{settings_of("b"), handler_of("b"), checks_commits});
     kafka.eventually(drained("app"));
     kafka.perform(release("stall"));
-    kafka.eventually(has_members("app", 2));
+    wait_for_members(2);
 
     EXPECT_EQ(processed_offsets(events0, "b"), runs({{4, 9}}));
     EXPECT_EQ(kafka.committed_offset("app", events0), Offset{10});

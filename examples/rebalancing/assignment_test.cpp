@@ -181,7 +181,7 @@ TEST_F(Assignments, LateCommitOfAZombieIsRefused) {
   auto c2 = start("c2");
   kafka.eventually(drained("app"));
   kafka.perform(release("slow network"));
-  kafka.eventually(has_members("app", 2));
+  wait_for_members(2);
 
   EXPECT_THAT(kafka.history(), CommitRefused("app", "UNKNOWN_MEMBER_ID"));
   EXPECT_EQ(kafka.committed_offset("app", events0), Offset{10});
