@@ -25,9 +25,14 @@ class Agreement(unittest.TestCase):
         self.assertTrue(0.1 < sum(ours) / len(ours) < 0.9, "too few cases pass, or too few fail")
 
     def test_generated_cases(self):
-        counts = dict(
-            structure=1500, scalar=1000, formatted=1000, sniffed=200, text=300, metadata=300
-        )
+        counts = {
+            "structure": 1500,
+            "scalar": 1000,
+            "formatted": 1000,
+            "sniffed": 200,
+            "text": 300,
+            "metadata": 300,
+        }
         for kind, count in counts.items():
             with self.subTest(kind):
                 cases = generated(kind, count)

@@ -1,4 +1,4 @@
-"""Pacts go both ways. In each direction, our verifier and the official one judge the same messages."""
+"""Pacts go both ways. Each time, our verifier and the official one judge the same messages."""
 
 import json
 import subprocess
@@ -44,7 +44,7 @@ class BothWays(unittest.TestCase):
         self.folder = Path(folder.name)
 
     def expect_failures(self, pact_file, failing, changes=None, metadata=METADATA):
-        """Both verifiers must fail just those interactions, once the payloads have these changes."""
+        """Both verifiers must fail just those interactions, given these changes to the payloads."""
         values = {**GOOD, **{name: GOOD[name] | change for name, change in (changes or {}).items()}}
         payloads = {k: v if isinstance(v, str) else json.dumps(v) for k, v in values.items()}
         ours = verify(pact_file, {name: (text, metadata) for name, text in payloads.items()})

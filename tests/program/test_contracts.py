@@ -8,7 +8,12 @@ from harness import run_program
 
 def message(description, contents, **metadata):
     rules = {"body": {"$": {"matchers": [{"match": "type"}]}}}
-    return dict(description=description, contents=contents, matchingRules=rules, metadata=metadata)
+    return {
+        "description": description,
+        "contents": contents,
+        "matchingRules": rules,
+        "metadata": metadata,
+    }
 
 
 class Contracts(unittest.TestCase):

@@ -44,8 +44,9 @@ PactResult check(const Pact& pact, const Message& message, const CheckOptions& o
     result.interactions.push_back({interaction, interaction.check(message, options)});
     if (result.interactions.back().passed()) return {pact, {result.interactions.back()}};
   }
-  std::ranges::stable_sort(result.interactions, {},
-                           [](const InteractionResult& one) { return one.mismatches.size(); });
+  std::ranges::sort(result.interactions, {}, [](const InteractionResult& one) {
+    return std::pair(one.mismatches.size(), one.interaction.description());
+  });
   return result;
 }
 

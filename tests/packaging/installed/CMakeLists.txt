@@ -4,3 +4,7 @@ project(billing CXX)
 find_package(mini_broker 0.1 REQUIRED)
 
 include(../programs.cmake)
+
+add_executable(contract ../contract.cpp)
+target_link_libraries(contract PRIVATE mini_broker::contracts)
+add_test(NAME contract COMMAND contract)
