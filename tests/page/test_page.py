@@ -48,7 +48,9 @@ class SavedPage(PageTest):
     def test_lanes_show_ownership_and_the_second_delivery(self):
         tab = self.open(self.html)
         lanes = tab.value(LANES)
-        self.assertEqual(lanes["billing-1"], ["", "owns orders/0"] * 2)
+        # kafka-python may join before it knows the topic, and own nothing for a generation.
+        owning = [band for band in lanes["billing-1"] if band != "owns nothing"]
+        self.assertEqual(owning, ["", "owns orders/0"] * 2)
         self.assertEqual(lanes["read by billing"], ["owner: billing-1"] * 2)
         self.assertEqual(
             lanes["group billing"][:3], ["rebalance", "stable, generation 1", "rebalance"]
