@@ -18,6 +18,7 @@ add_subdirectory(mini_broker/http)
 if(mini_broker_pcre2_FOUND)
   add_subdirectory(mini_broker/contracts)
 endif()
+add_subdirectory(mini_broker/registry)
 
 if(MINI_BROKER_BUILD_PROGRAM)
   add_subdirectory(mini_broker/control)

@@ -2,7 +2,8 @@ include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/mini_broker)
 
-install(TARGETS mini_broker_broker mini_broker_protocol mini_broker_http EXPORT mini_broker-targets)
+install(TARGETS mini_broker_broker mini_broker_protocol mini_broker_http mini_broker_registry
+        EXPORT mini_broker-targets)
 install(DIRECTORY mini_broker/include/ TYPE INCLUDE)
 install(TARGETS mini_broker_contracts EXPORT mini_broker-targets)
 install(DIRECTORY mini_broker/contracts/include/ TYPE INCLUDE)

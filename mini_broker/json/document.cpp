@@ -11,6 +11,7 @@
 #include "mini_broker/history/text.hpp"
 #include "mini_broker/json/bytes.hpp"
 #include "mini_broker/json/input.hpp"
+#include "mini_broker/json/syntax.hpp"
 
 namespace mini_broker::json {
 namespace {
@@ -19,6 +20,8 @@ namespace {
 // quadratic time over a list of objects.
 class DocumentCheck : public nlohmann::json_sax<Json> {
  public:
+  explicit DocumentCheck(std::size_t max_depth) : max_depth_(max_depth) {}
+
   bool null() override { return true; }
   bool boolean(bool /*value*/) override { return true; }
   bool number_integer(number_integer_t /*value*/) override { return true; }
@@ -46,8 +49,8 @@ class DocumentCheck : public nlohmann::json_sax<Json> {
 
  private:
   bool enter() {
-    if (keys_.size() == max_document_depth) {
-      throw UsageError(fmt::format("the JSON is nested more than {} deep", max_document_depth));
+    if (keys_.size() == max_depth_) {
+      throw UsageError(fmt::format("the JSON is nested more than {} deep", max_depth_));
     }
     keys_.emplace_back();
     return true;
@@ -58,12 +61,13 @@ class DocumentCheck : public nlohmann::json_sax<Json> {
     return true;
   }
 
+  std::size_t max_depth_;
   std::vector<std::set<std::string>> keys_;
 };
 
 }  // namespace
 
-Json parse(std::string_view text) {
+void check_syntax(std::string_view text, const Syntax& syntax) {
   if (text.size() > max_document_bytes) {
     throw UsageError(fmt::format("the JSON is larger than {} MiB", max_document_bytes >> 20));
   }
@@ -71,10 +75,16 @@ Json parse(std::string_view text) {
   if (text.find('\0') != std::string_view::npos) {
     throw UsageError("not valid JSON: it holds a NUL byte, as UTF-16 does; JSON must be UTF-8");
   }
-  DocumentCheck check;
-  Json::sax_parse(text, &check);
-  return Json::parse(text);
+  DocumentCheck events(syntax.max_depth);
+  Json::sax_parse(text, &events, Json::input_format_t::json, /*strict=*/true, syntax.comments);
 }
+
+Json parse(std::string_view text, const Syntax& syntax) {
+  check_syntax(text, syntax);
+  return Json::parse(text, nullptr, /*allow_exceptions=*/true, syntax.comments);
+}
+
+Json parse(std::string_view text) { return parse(text, Syntax{}); }
 
 std::string compact(const Json& value) { return value.dump(); }
 

@@ -1,0 +1,12 @@
+add_library(mini_broker_registry STATIC)
+add_library(mini_broker::registry ALIAS mini_broker_registry)
+mini_broker_configure(mini_broker_registry)
+mini_broker_add_folders(mini_broker_registry . formats)
+set_target_properties(mini_broker_registry PROPERTIES EXPORT_NAME registry)
+target_link_libraries(mini_broker_registry
+  PUBLIC mini_broker::broker
+  PRIVATE mini_broker_http fmt::fmt PkgConfig::mini_broker_re2 $<BUILD_INTERFACE:Boost::headers>
+          $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+if(NOT MINI_BROKER_INSTALL)
+  set_target_properties(mini_broker_registry PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()

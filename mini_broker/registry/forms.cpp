@@ -1,0 +1,134 @@
+#include "mini_broker/registry/forms.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <nlohmann/json.hpp>
+
+#include "mini_broker/json/forms.hpp"
+#include "mini_broker/json/syntax.hpp"
+
+namespace mini_broker::registry {
+namespace {
+
+using json::Input;
+using json::Json;
+
+// Each in the order of its enum.
+constexpr std::array<std::string_view, 3> type_names{"AVRO", "JSON", "PROTOBUF"};
+constexpr std::array<std::string_view, 3> mode_names{"READWRITE", "READONLY", "IMPORT"};
+constexpr std::array<std::string_view, 7> level_names{
+    "NONE", "BACKWARD",       "BACKWARD_TRANSITIVE", "FORWARD", "FORWARD_TRANSITIVE",
+    "FULL", "FULL_TRANSITIVE"};
+
+template <class Enum, std::size_t Count>
+Enum read_enum(const Input& input, const std::array<std::string_view, Count>& names) {
+  std::string upper = input.text();
+  for (char& c : upper) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
+  const Json value = upper;
+  const std::string name = Input(value, input.path()).choice({names.begin(), names.end()});
+  return static_cast<Enum>(std::ranges::find(names, name) - names.begin());
+}
+
+std::string read_object_text(const Input& schema, std::string_view field) {
+  const auto found = schema.find(field);
+  if (found && !found->value().is_object()) found->refuse_all_but("an object");
+  return found ? json::compact(found->value()) : "";
+}
+
+SchemaReference read_reference(const Input& input) {
+  return {input.at("name").text(), input.at("subject").text(),
+          input.at("version").small_number(-1)};
+}
+
+Json change_fields(const AddVersion& change) {
+  Json object = write_schema(change.content.schema);
+  object["change"] = "add";
+  object["version"] = change.version;
+  object["id"] = change.id;
+  return object;
+}
+
+Json change_fields(const DeleteVersions& change) {
+  return {{"change", "delete"}, {"versions", change.versions}, {"permanent", change.permanent}};
+}
+
+template <class Value>
+Json change_fields(const Setting<Value>& change) {
+  return {{"change", std::is_same_v<Value, Mode> ? "mode" : "compatibility"},
+          {"value", change.value ? Json(name_of(*change.value)) : Json()}};
+}
+
+template <class Value>
+Setting<Value> read_setting(const Input& input, Value (*read)(const Input&)) {
+  const auto value = input.find("value");
+  return {input.at("subject").text(), value ? std::optional(read(*value)) : std::nullopt};
+}
+
+}  // namespace
+
+std::string_view name_of(Compatibility level) {
+  return level_names.at(static_cast<std::size_t>(level));
+}
+
+std::string_view name_of(Mode mode) { return mode_names.at(static_cast<std::size_t>(mode)); }
+
+Compatibility read_level(const Input& input) {
+  return read_enum<Compatibility>(input, level_names);
+}
+
+Mode read_mode(const Input& input) { return read_enum<Mode>(input, mode_names); }
+
+Json write_schema(const Schema& schema) {
+  Json object;
+  object["schema"] = schema.text;
+  object["schemaType"] = type_names.at(static_cast<std::size_t>(schema.type));
+  for (const auto& [name, subject, version] : schema.references) {
+    object["references"].push_back({{"name", name}, {"subject", subject}, {"version", version}});
+  }
+  // One level is left for the object around them.
+  const json::Syntax inner{.max_depth = json::max_document_depth - 1};
+  if (!schema.metadata.empty()) object["metadata"] = json::parse(schema.metadata, inner);
+  if (!schema.rule_set.empty()) object["ruleSet"] = json::parse(schema.rule_set, inner);
+  for (const char* field : {"metadata", "ruleSet"}) read_object_text(Input(object), field);
+  return object;
+}
+
+Schema read_schema(const Input& input) {
+  Schema schema{.text = input.at("schema").text(),
+                .metadata = read_object_text(input, "metadata"),
+                .rule_set = read_object_text(input, "ruleSet")};
+  if (const auto type = input.find("schemaType"); type && !type->text().empty()) {
+    schema.type = read_enum<SchemaType>(*type, type_names);
+  }
+  if (const auto list = input.find("references")) schema.references = list->list(read_reference);
+  return schema;
+}
+
+std::string write_change(const Change& change) {
+  const auto write = [](const auto& kind) {
+    Json object = change_fields(kind);
+    object["subject"] = kind.subject;
+    return json::compact(object);
+  };
+  return std::visit(write, change);
+}
+
+Change read_change(std::string_view text, const State& state) {
+  const Json document = json::parse(text);
+  const Input input(document);
+  const std::string kind = input.at("change").choice({"add", "delete", "compatibility", "mode"});
+  if (kind == "mode") return read_setting(input, read_mode);
+  if (kind == "compatibility") return read_setting(input, read_level);
+  const std::string subject = input.at("subject").text();
+  if (kind == "delete") {
+    return DeleteVersions{subject, json::read_numbers(input.at("versions")),
+                          input.at("permanent").flag()};
+  }
+  AddVersion change{subject, input.at("version").small_number(1), input.at("id").small_number(1),
+                    state.prepare(read_schema(input))};
+  state.require_free(change);
+  return change;
+}
+
+}  // namespace mini_broker::registry

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "mini_broker/json/input.hpp"
+#include "mini_broker/registry/state.hpp"
+
+// The JSON forms of the REST API, and of changes. Readers throw UsageError.
+namespace mini_broker::registry {
+
+std::string_view name_of(Compatibility level);
+std::string_view name_of(Mode mode);
+Compatibility read_level(const json::Input& input);
+Mode read_mode(const json::Input& input);
+
+json::Json write_schema(const Schema& schema);
+Schema read_schema(const json::Input& input);
+
+std::string write_change(const Change& change);
+// The state must be the one that the change was made to.
+Change read_change(std::string_view text, const State& state);
+
+}  // namespace mini_broker::registry

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "mini_broker/http/query.hpp"
+#include "mini_broker/json/input.hpp"
+#include "mini_broker/registry/store.hpp"
+
+namespace mini_broker::registry {
+
+struct RestCall {
+  Store& store;
+  // What the first and second "*" of the route matched, or empty.
+  std::string first;
+  std::string second;
+  http::Query query;
+  json::Input body;
+};
+
+struct RestRoute {
+  std::string_view method;
+  std::string_view path;
+  json::Json (*handle)(const RestCall&);
+  // It answers with a string that goes out as it is.
+  bool is_raw = false;
+};
+
+const std::vector<RestRoute>& rest_routes();
+
+}  // namespace mini_broker::registry
