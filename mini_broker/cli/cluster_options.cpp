@@ -1,20 +1,19 @@
 #include "mini_broker/cli/cluster_options.hpp"
 
-#include <sstream>
+#include <utility>
+
+#include <CLI/App.hpp>
 
 #include "mini_broker/cli/numbers.hpp"
 #include "mini_broker/history/text.hpp"
-#include "mini_broker/json/document.hpp"
 #include "mini_broker/json/input.hpp"
-#include "mini_broker/json/scenario.hpp"
+#include "mini_broker/json/source_text.hpp"
 
 namespace mini_broker::cli {
 namespace {
 
 ScenarioTopic parse_topic(const std::string& text) {
-  std::vector<std::string> parts;
-  std::istringstream fields(text + ':');
-  for (std::string part; std::getline(fields, part, ':');) parts.push_back(part);
+  const std::vector<std::string> parts = split(text, ':');
   if (parts.size() > 3) {
     throw UsageError("--topic: expected NAME[:PARTITIONS[:REPLICAS]], found " + json::quote(text));
   }
@@ -41,10 +40,22 @@ void add_user(const std::string& text, Settings& users) {
     throw UsageError("--user: " + json::quote(name) + " is given twice");
 }
 
+void read_seeds(const ClusterArguments& arguments, ClusterPlan& plan) {
+  for (const auto* topics : {&plan.topics, &plan.scenario_topics.topics}) {
+    for (const ScenarioTopic& topic : *topics)
+      plan.seeds.expect_topic(topic.name, topic.options.partitions);
+  }
+  for (const std::string& file : arguments.record_files)
+    plan.seeds.read(file, json::LineForm::record);
+  for (const std::string& file : arguments.value_files)
+    plan.seeds.read(file, json::LineForm::value);
+}
+
 }  // namespace
 
 void add_cluster_options(CLI::App& app, ClusterArguments& arguments) {
-  add_number_option(app, "--brokers", arguments.brokers, "How many nodes (default 1)", 1);
+  add_number_option(app, "--brokers", arguments.brokers,
+                    fmt::format("How many nodes (default {})", arguments.usual_brokers), 1);
   app.add_option("--topic", arguments.topics, "Create a topic; may be repeated")
       ->type_name("NAME[:PARTITIONS[:REPLICAS]]")
       ->allow_extra_args(false);
@@ -55,6 +66,13 @@ void add_cluster_options(CLI::App& app, ClusterArguments& arguments) {
          "--scenario", [&arguments](const std::string& path) { arguments.scenario_file = path; },
          "Topics, records and rules, as JSON")
       ->type_name("FILE");
+  app.add_option("--records", arguments.record_files,
+                 "Append records from JSON Lines, such as {\"key\": \"k\", \"value\": \"v\"}")
+      ->type_name("[TOPIC=]FILE")
+      ->allow_extra_args(false);
+  app.add_option("--values", arguments.value_files, "Append each line of JSON as a record's value")
+      ->type_name("TOPIC=FILE")
+      ->allow_extra_args(false);
   add_number_option(app, "--seed", arguments.seed, "The source of every generated id (default 1)",
                     std::uint64_t{0});
   app.add_option("--clock", arguments.clock, "Whether the cluster clock runs by itself")
@@ -74,10 +92,11 @@ ClusterPlan plan_cluster(const ClusterArguments& arguments) {
   ClusterPlan plan;
   if (const auto& path = arguments.scenario_file) {
     plan.scenario_file = printable(*path);
-    plan.scenario = json::at_place(
-        plan.scenario_file, [&] { return scenario_from_json(json::read_scenario_text(*path)); });
+    plan.scenario_text = json::at_place(plan.scenario_file, [&] { return json::read_file(*path); });
+    plan.scenario = json::in_file(plan.scenario_file, plan.scenario_text,
+                                  [&] { return scenario_from_json(plan.scenario_text); });
   }
-  plan.options = options_for(plan.scenario);
+  plan.options = options_for(plan.scenario, {.brokers = arguments.usual_brokers});
   plan.options.brokers = arguments.brokers.value_or(plan.options.brokers);
   plan.options.seed = arguments.seed.value_or(plan.options.seed);
   plan.options.clock = arguments.clock == "real" ? ClockMode::real : ClockMode::manual;
@@ -89,6 +108,8 @@ ClusterPlan plan_cluster(const ClusterArguments& arguments) {
   if (plan.options.tls == Tls::off && !arguments.tls_dir.empty())
     throw UsageError("--tls-dir needs --tls or --mutual-tls");
   for (const std::string& topic : arguments.topics) plan.topics.push_back(parse_topic(topic));
+  plan.scenario_topics.topics = std::exchange(plan.scenario.topics, {});
+  read_seeds(arguments, plan);
   return plan;
 }
 
@@ -97,7 +118,12 @@ std::unique_ptr<Cluster> start_cluster(const ClusterPlan& plan) {
   for (const ScenarioTopic& topic : plan.topics) {
     json::at_place("--topic", [&] { cluster->create_topic(topic.name, topic.options); });
   }
-  json::at_place(plan.scenario_file, [&] { apply_scenario(plan.scenario, *cluster); });
+  const auto apply = [&](const Scenario& part) {
+    json::in_file(plan.scenario_file, plan.scenario_text, [&] { apply_scenario(part, *cluster); });
+  };
+  apply(plan.scenario_topics);
+  plan.seeds.apply(*cluster);
+  apply(plan.scenario);
   return cluster;
 }
 

@@ -6,21 +6,26 @@
 #include <string>
 #include <vector>
 
-#include <CLI/App.hpp>
-
 #include <mini_broker/cluster.hpp>
 #include <mini_broker/json.hpp>
+
+#include "mini_broker/cli/commands.hpp"
+#include "mini_broker/cli/support/seeds.hpp"
 
 // The options that describe a cluster, for every command that starts one.
 namespace mini_broker::cli {
 
 struct ClusterArguments {
   std::optional<int> brokers;
+  // Unless the option or the scenario says otherwise.
+  int usual_brokers = 1;
   std::optional<std::uint64_t> seed;
   std::string clock = "real";
   std::vector<std::string> topics;
   std::vector<std::string> config;
   std::optional<std::string> scenario_file;
+  std::vector<std::string> record_files;
+  std::vector<std::string> value_files;
   std::vector<std::string> users;
   bool tls = false;
   bool mutual_tls = false;
@@ -35,9 +40,13 @@ struct ClusterPlan {
   // The file's, overridden by the command line's.
   ClusterOptions options;
   std::vector<ScenarioTopic> topics;
+  // The seeds go in between the scenario's topics and the rest of it.
+  Scenario scenario_topics;
+  Seeds seeds;
   Scenario scenario;
-  // As messages show it.
+  // For messages.
   std::string scenario_file;
+  std::string scenario_text;
 };
 
 // Both throw UsageError, which names the option or the place in the file.

@@ -4,6 +4,8 @@
 #include <map>
 #include <memory>
 
+#include <CLI/App.hpp>
+
 #include "mini_broker/contracts/pacts/reports.hpp"
 #include "mini_broker/core/base/errors.hpp"
 

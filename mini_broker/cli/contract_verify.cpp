@@ -3,6 +3,8 @@
 #include <optional>
 #include <set>
 
+#include <CLI/App.hpp>
+
 #include "mini_broker/cli/contract.hpp"
 #include "mini_broker/contracts/pacts/files.hpp"
 #include "mini_broker/contracts/pacts/messages_file.hpp"

@@ -1,9 +1,12 @@
+#include <algorithm>
 #include <csignal>
 #include <exception>
 #include <iostream>
 #include <map>
+#include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
@@ -14,6 +17,19 @@
 
 namespace mini_broker::cli {
 namespace {
+
+// CLI11 would read a word such as "[a,b]" as a list, so a command's words go round it.
+void parse_keeping_command(CLI::App& app, std::vector<std::string> words) {
+  const auto named = app.get_subcommands([&](const CLI::App* subcommand) {
+    return !words.empty() && subcommand->get_name() == words.front();
+  });
+  CLI::Option* const command =
+      named.empty() ? nullptr : named.front()->get_option_no_throw("COMMAND");
+  const auto dashes = command == nullptr ? words.end() : std::ranges::find(words, "--");
+  app.parse(std::vector<std::string>(std::make_reverse_iterator(dashes), words.rend()));
+  if (dashes == words.end()) return;
+  command->allow_extra_args(false)->add_result(std::vector<std::string>(dashes + 1, words.end()));
+}
 
 ExitStatus run_program(int argc, char** argv) {
   CLI::App app("A Kafka-compatible cluster for tests, with faults at exact points", "mini-broker");
@@ -26,9 +42,29 @@ ExitStatus run_program(int argc, char** argv) {
   };
   add("serve", "Run a cluster until Ctrl-C", serve_command);
   add("contract", "Verify pacts, and answer can-i-deploy", contract_command);
+  add("run", "Run a command against a cluster of its own", run_command);
+  add("explore", "Run a command again under each fault at each point", explore_command);
+  add("status", "Show the nodes, partitions, groups and lag of a running cluster", status_command);
+  add("rebalance", "Start a rebalance of a group", rebalance_command);
+  add("evict", "Remove a member from its group, as a session timeout does", evict_command);
+  add("move-leader", "Move the leader of a partition", move_leader_command);
+  add("reassign", "Move a partition to other nodes", reassign_command);
+  add("do", "Perform any other action", do_command);
+  add("snapshot", "Print leaders, replicas, assignments and offsets as JSON", snapshot_command);
+  add("diff", "Compare two snapshots; the status is 1 if they differ", diff_command);
+  add("report", "Print the timeline and the checker's findings", report_command);
+  // Set last, since a subcommand would inherit it.
+  app.footer(R"(
+Examples:
+  mini-broker serve --brokers 3 --topic orders:12
+  mini-broker evict billing
+  mini-broker explore --records orders=orders.jsonl --until drained:billing -- ./billing-service
+
+`mini-broker SUBCOMMAND --help` has the options of each.
+Exit status: 0 passed, 1 a check failed, 2 bad usage or input, 130 interrupted.)");
 
   try {
-    app.parse(argc, argv);
+    parse_keeping_command(app, {argv + 1, argv + argc});
   } catch (const CLI::Success& help_or_version) {
     app.exit(help_or_version);
     return ExitStatus::passed;
@@ -44,6 +80,11 @@ ExitStatus run_program(int argc, char** argv) {
 }
 
 }  // namespace
+
+void print(std::string_view text) {
+  if (!(std::cout << text << std::flush))
+    throw std::runtime_error("cannot write to standard output");
+}
 
 void tell(std::string_view message) { std::cerr << fmt::format("mini-broker: {}\n", message); }
 

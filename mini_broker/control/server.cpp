@@ -1,21 +1,28 @@
 #include "mini_broker/control/server.hpp"
 
+#include <utility>
+
 #include "mini_broker/control/routes.hpp"
 
 namespace mini_broker::control {
 namespace {
 
-http::Site site_of(Service& service) {
+http::Site site_of(Service& service, std::string token) {
+  const ClusterOptions& options = service.cluster.options();
+  http::Access access{options.listen_address, options.advertised_host, std::move(token)};
+  if (!access.is_local() && access.token.empty())
+    throw UsageError("a control port beyond loopback needs a token");
   return {.handle = [&service](const Request& request,
                                const Reply& reply) { dispatch(service, request, reply); },
           .refusal = error_response,
           .failed = [&service](const std::string& why) { service.cluster.report_failure({why}); },
-          .max_body_bytes = json::max_document_bytes};
+          .max_body_bytes = json::max_document_bytes,
+          .access = std::move(access)};
 }
 
 }  // namespace
 
-Server::Server(Cluster& cluster, int port)
-    : service_{.cluster = cluster}, server_(site_of(service_), port) {}
+Server::Server(Cluster& cluster, int port, std::string token)
+    : service_{.cluster = cluster}, server_(site_of(service_, std::move(token)), port) {}
 
 }  // namespace mini_broker::control

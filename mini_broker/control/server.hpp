@@ -9,12 +9,12 @@
 
 namespace mini_broker::control {
 
-// Serves a cluster's HTTP calls on a loopback port, from a thread of its own. The cluster must
+// Serves a cluster's HTTP calls at its listen address, from a thread of its own. The cluster must
 // outlive it.
 class Server {
  public:
   // Port 0 means any free port. Throws std::runtime_error if the port cannot be had.
-  Server(Cluster& cluster, int port);
+  Server(Cluster& cluster, int port, std::string token = {});
 
   // "http://127.0.0.1:40123"
   [[nodiscard]] std::string url() const { return server_.url(); }

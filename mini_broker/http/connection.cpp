@@ -47,6 +47,14 @@ Response unreadable(IoError error, const Site& site) {
   return site.refusal(400, "not a valid HTTP request: " + error.message());
 }
 
+Response unauthorized(const Site& site) {
+  Response response = site.refusal(
+      401,
+      "this port needs its token: send \"Authorization: Bearer TOKEN\", or set MINI_BROKER_TOKEN");
+  response.headers.emplace_back("WWW-Authenticate", R"(Basic realm="mini-broker")");
+  return response;
+}
+
 // Lives for as long as an operation on it is pending.
 class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
  public:
@@ -81,9 +89,12 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
     const auto& request = parser_->get();
     const auto reason = why_foreign({.host = std_view(request[wire::field::host]),
                                      .origin = std_view(request[wire::field::origin]),
-                                     .fetch_site = std_view(request["Sec-Fetch-Site"])});
+                                     .fetch_site = std_view(request["Sec-Fetch-Site"])},
+                                    site_->access);
     if (reason) {
       refuse(site_->refusal(403, *reason));
+    } else if (!site_->access.admits(std_view(request[wire::field::authorization]))) {
+      refuse(unauthorized(*site_));
     } else if (boost::beast::iequals(request[wire::field::expect], "100-continue")) {
       write("HTTP/1.1 100 Continue\r\n\r\n", {}, &HttpConnection::read_body);
     } else {

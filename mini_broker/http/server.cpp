@@ -9,7 +9,9 @@
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 
+#include "mini_broker/core/base/address.hpp"
 #include "mini_broker/http/connection.hpp"
+#include "mini_broker/net/addresses.hpp"
 #include "mini_broker/net/listener.hpp"
 
 namespace mini_broker::http {
@@ -21,7 +23,8 @@ class Server::Loop {
   Loop(Site site, int port)
       : site_(std::move(site)),
         listener_(
-            *io_, {boost::asio::ip::address_v4::loopback(), static_cast<std::uint16_t>(port)},
+            *io_,
+            {boost::asio::ip::make_address(site_.access.address), static_cast<std::uint16_t>(port)},
             [this](tcp::socket socket) { serve_connection(io_, std::move(socket), site_); },
             site_.failed) {
     listener_.listen();
@@ -33,7 +36,9 @@ class Server::Loop {
     thread_.join();
   }
 
-  [[nodiscard]] int port() const { return listener_.port(); }
+  [[nodiscard]] std::string url() const {
+    return "http://" + host_and_port(reachable_address(site_.access.address), listener_.port());
+  }
 
  private:
   Site site_;
@@ -43,16 +48,17 @@ class Server::Loop {
 };
 
 Server::Server(Site site, int port) {
+  const std::string address = host_and_port(site.access.address, port);
   try {
     loop_ = std::make_unique<Loop>(std::move(site), port);
   } catch (const boost::system::system_error& error) {
     throw std::runtime_error(
-        fmt::format("cannot listen for HTTP on 127.0.0.1:{}: {}", port, error.code().message()));
+        fmt::format("cannot listen for HTTP on {}: {}", address, error.code().message()));
   }
 }
 
 Server::~Server() = default;
 
-std::string Server::url() const { return fmt::format("http://127.0.0.1:{}", loop_->port()); }
+std::string Server::url() const { return loop_->url(); }
 
 }  // namespace mini_broker::http

@@ -7,7 +7,7 @@
 
 namespace mini_broker::http {
 
-// Serves a site on a loopback port, from a thread of its own.
+// Serves a site at the address of its Access, from a thread of its own.
 class Server {
  public:
   // Port 0 means any free port. Throws std::runtime_error if the port cannot be had.

@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "mini_broker/http/access.hpp"
+
 namespace mini_broker::http {
 
 // Valid until the handler returns.
@@ -37,6 +39,7 @@ struct Site {
   // Hears that the port cannot accept connections.
   std::function<void(const std::string& reason)> failed;
   std::size_t max_body_bytes = 0;
+  Access access;
 };
 
 }  // namespace mini_broker::http

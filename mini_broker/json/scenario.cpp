@@ -1,11 +1,7 @@
 #include "mini_broker/json/scenario.hpp"
 
-#include <array>
-#include <cerrno>
 #include <cstdint>
-#include <fstream>
 #include <string>
-#include <system_error>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -18,6 +14,7 @@
 
 #include "mini_broker/json/bytes.hpp"
 #include "mini_broker/json/forms.hpp"
+#include "mini_broker/json/source_text.hpp"
 
 namespace mini_broker::json {
 namespace {
@@ -46,20 +43,7 @@ void apply_each(std::string_view list, const std::vector<Entry>& entries, const 
 
 }  // namespace
 
-// Stops just past the parser's limit, so that an endless file is refused too.
-std::string read_scenario_text(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  std::string text;
-  std::array<char, std::size_t{1} << 16> chunk{};
-  while (file && text.size() <= json::max_document_bytes) {
-    file.read(chunk.data(), chunk.size());
-    text.append(chunk.data(), file.gcount());
-  }
-  if (!file && !file.eof()) {
-    throw UsageError("cannot read the scenario: " + std::generic_category().message(errno));
-  }
-  return text;
-}
+std::string read_scenario_text(const std::string& path) { return read_file(path); }
 
 RuleSpec with_cluster_numbers(RuleSpec rule, const std::vector<Rule>& declared) {
   const auto after = rule.when.fields.find("after");

@@ -54,11 +54,6 @@ void resolve_addresses(ClusterOptions& options) {
 
 bool is_ip_address(const std::string& text) { return parse_address(text).has_value(); }
 
-bool is_loopback_address(const std::string& text) {
-  const auto address = parse_address(text);
-  return address && address->is_loopback();
-}
-
 std::string reachable_address(const std::string& listen_address) {
   const auto address = parse_address(listen_address);
   if (!address || !address->is_unspecified()) return listen_address;

@@ -10,8 +10,6 @@ namespace mini_broker {
 void resolve_addresses(ClusterOptions& options);
 
 bool is_ip_address(const std::string& text);
-// False for anything but an IP address.
-bool is_loopback_address(const std::string& text);
 // The address at which this machine reaches a port that listens on `listen_address`.
 std::string reachable_address(const std::string& listen_address);
 

@@ -1,7 +1,6 @@
 #include "mini_broker/net/tls_context.hpp"
 
 #include <cerrno>
-#include <cstdlib>
 #include <fstream>
 #include <initializer_list>
 #include <system_error>
@@ -93,23 +92,12 @@ std::string key_text(const Certified& owner) {
 
 }  // namespace
 
-TlsContext::Folder::Folder(const std::string& given) : temporary_(given.empty()) {
+TlsContext::Folder::Folder(const std::string& given)
+    : path_(given.empty() ? temporary_.emplace().path() : std::filesystem::absolute(given)) {
   std::error_code error;
-  if (temporary_) {
-    std::string pattern = std::filesystem::temp_directory_path() / "mini-broker-XXXXXX";
-    if (mkdtemp(pattern.data()) == nullptr) error.assign(errno, std::generic_category());
-    path_ = pattern;
-  } else {
-    path_ = std::filesystem::absolute(given);
-    std::filesystem::create_directories(path_, error);
-  }
+  std::filesystem::create_directories(path_, error);
   if (error)
     refuse("cannot make the folder {} for the certificates: {}", path_.string(), error.message());
-}
-
-TlsContext::Folder::~Folder() {
-  std::error_code ignored;
-  if (temporary_) std::filesystem::remove_all(path_, ignored);
 }
 
 Pem TlsContext::Folder::write(const char* name, std::string text, bool secret) const {

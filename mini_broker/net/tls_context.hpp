@@ -1,12 +1,14 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 
 #include <openssl/ssl.h>
 #include <mini_broker/options.hpp>
 
 #include "mini_broker/net/openssl_handle.hpp"
+#include "mini_broker/process/temporary_folder.hpp"
 
 namespace mini_broker {
 
@@ -24,15 +26,12 @@ class TlsContext {
   class Folder {
    public:
     explicit Folder(const std::string& given);
-    Folder(const Folder&) = delete;
-    Folder& operator=(const Folder&) = delete;
-    ~Folder();
 
     [[nodiscard]] Pem write(const char* name, std::string text, bool secret = false) const;
 
    private:
+    std::optional<TemporaryFolder> temporary_;
     std::filesystem::path path_;
-    bool temporary_;
   };
 
   Folder folder_;

@@ -54,6 +54,10 @@ pid_t launch(Launch what) {
   for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
     if (what.output >= 0) posix_spawn_file_actions_adddup2(&files, what.output, stream);
   }
+  // Another thread may have just opened a socket, and not yet marked it to close on exec.
+#if defined(__GLIBC__) && (__GLIBC__ > 2 || __GLIBC_MINOR__ >= 34)
+  posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
+#endif
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   sigset_t signals;
@@ -107,10 +111,19 @@ struct Process::State {
   ~State() {
     if (guard == 0) return;
     ::kill(-guard, SIGKILL);
-    reap(guard, 0);
-    if (pid == 0 || status) return;
-    ::kill(pid, SIGKILL);  // It may have left the group.
-    reap(pid, 0);
+    if (pid != 0 && !status) {
+      signal_if_it_left(SIGKILL);
+      reap(pid, 0);
+    }
+    // The guard, and any orphans of the group that this process has adopted.
+    while (::waitpid(-guard, nullptr, 0) > 0 || errno == EINTR) {
+    }
+  }
+
+  // `timeout` and `setsid` lead a group of their own.
+  void signal_if_it_left(int signal) const {
+    const pid_t group = ::getpgid(pid);
+    if (group != guard) ::kill(group == pid ? -pid : pid, signal);
   }
 
   Descriptor lifeline;
@@ -159,7 +172,7 @@ int Process::pid() const { return state_->pid; }
 void Process::send_signal(int signal) {
   ::kill(-state_->guard, signal);
   const std::lock_guard lock(state_->mutex);
-  if (!state_->status && ::getpgid(state_->pid) != state_->guard) ::kill(state_->pid, signal);
+  if (!state_->status) state_->signal_if_it_left(signal);
 }
 
 void Process::terminate() { send_signal(SIGTERM); }

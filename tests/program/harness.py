@@ -10,6 +10,8 @@ import tempfile
 import unittest
 from contextlib import closing
 from pathlib import Path
+from unittest import mock
+from urllib.parse import urlsplit
 
 PROGRAM = os.environ["MINI_BROKER_PROGRAM"]
 # Only a failing test waits this long.
@@ -22,18 +24,37 @@ def numbered(count):
     return [{"value": str(number)} for number in range(count)]
 
 
-def run_program(*arguments):
+def run_program(*arguments, env=None, **options):
     return subprocess.run(
-        [PROGRAM, *arguments], capture_output=True, text=True, timeout=PATIENCE_S, check=False
+        [PROGRAM, *arguments],
+        env=os.environ | (env or {}),
+        capture_output=True,
+        text=True,
+        timeout=3 * PATIENCE_S,
+        check=False,
+        **options,
     )
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def call_control(control, path, body):
+    with closing(http.client.HTTPConnection(control.removeprefix("http://"))) as connection:
+        connection.request("POST", path, json.dumps(body))
+        response = connection.getresponse()
+        return response.status, json.loads(response.read())
 
 
 class Served:
     """A running `mini-broker serve`."""
 
-    def __init__(self, *arguments):
+    def __init__(self, *arguments, env=None):
         self.process = subprocess.Popen(
-            [PROGRAM, "serve", "--port", "0", *arguments],
+            [PROGRAM, "serve", *([] if "--port" in arguments else ["--port", "0"]), *arguments],
+            env=os.environ | (env or {}),
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,
@@ -44,7 +65,9 @@ class Served:
         ready = json.loads(self.ready_line)
         self.bootstrap = ready["bootstrap"]
         self.control = ready["control"]
-        self.control_port = int(self.control.rpartition(":")[2])
+        self.token = ready.get("token")
+        self.control_host = urlsplit(self.control).hostname
+        self.control_port = urlsplit(self.control).port
 
     def stop(self, stop_signal=signal.SIGTERM):
         """Returns what is left of standard output and standard error."""
@@ -55,10 +78,10 @@ class Served:
             self.process.kill()
 
     def connect(self):
-        return http.client.HTTPConnection("127.0.0.1", self.control_port, timeout=PATIENCE_S)
+        return http.client.HTTPConnection(self.control_host, self.control_port, timeout=PATIENCE_S)
 
     def raw_socket(self):
-        return socket.create_connection(("127.0.0.1", self.control_port), timeout=PATIENCE_S)
+        return socket.create_connection((self.control_host, self.control_port), timeout=PATIENCE_S)
 
     def begin(self, method, path, body=None, headers=None):
         """Sends a request. `finish` reads its answer."""
@@ -106,10 +129,20 @@ class Served:
 class ProgramTest(unittest.TestCase):
     maxDiff = None
 
-    def serve(self, *arguments, scenario=None):
+    def run(self, result=None):
+        """No test sees a cluster that it did not start, or leaves a file behind."""
+        with tempfile.TemporaryDirectory() as folder, mock.patch.dict(os.environ):
+            self.folder = Path(folder)
+            for name in ("CONTROL", "TOKEN", "REPLAY"):
+                os.environ.pop(f"MINI_BROKER_{name}", None)
+            os.environ["XDG_RUNTIME_DIR"] = os.environ["TMPDIR"] = folder
+            os.environ["MINI_BROKER_ARTIFACTS"] = str(self.folder / "artifacts")
+            return super().run(result)
+
+    def serve(self, *arguments, scenario=None, env=None):
         if scenario is not None:
             arguments += ("--scenario", self.file_with(json.dumps(scenario).encode()))
-        served = Served(*arguments)
+        served = Served(*arguments, env=env)
         self.addCleanup(self.stop_cleanly, served)
         return served
 
@@ -129,6 +162,16 @@ class ProgramTest(unittest.TestCase):
     def assert_mentions(self, text, *parts):
         for part in parts:
             self.assertIn(part, text)
+
+    def assert_status(self, result, status, *parts):
+        self.assertEqual(result.returncode, status, result.stdout + result.stderr)
+        self.assert_mentions(result.stdout + result.stderr, *parts)
+
+    def assert_one_line_error(self, arguments, *parts):
+        result = run_program(*arguments)
+        self.assertEqual((result.returncode, result.stdout), (2, ""), result.stderr)
+        self.assertEqual(result.stderr.count("\n"), 1, result.stderr)
+        self.assert_mentions(result.stderr, *parts)
 
     def assert_refused(self, answer, status, *parts):
         self.assertEqual(answer[0], status, answer[1])

@@ -8,16 +8,10 @@ import socket
 import unittest
 from pathlib import Path
 
-from harness import NEVER, ORDERS_0, PATIENCE_S, ProgramTest, numbered, run_program
+from harness import NEVER, ORDERS_0, PATIENCE_S, ProgramTest, free_port, numbered, run_program
 
 
 class Serve(ProgramTest):
-    def assert_one_line_error(self, arguments, *parts):
-        result = run_program(*arguments)
-        self.assertEqual((result.returncode, result.stdout), (2, ""), result.stderr)
-        self.assertEqual(result.stderr.count("\n"), 1, result.stderr)
-        self.assert_mentions(result.stderr, *parts)
-
     def test_prints_one_line_and_stops_cleanly_on_either_signal(self):
         for stop_signal in (signal.SIGINT, signal.SIGTERM):
             with self.subTest(stop_signal):
@@ -28,6 +22,12 @@ class Serve(ProgramTest):
                 )
                 self.assertEqual(served.stop(stop_signal), ("", ""))
                 self.assertEqual(served.process.returncode, 0)
+
+    def test_on_a_fixed_port_it_tells_a_person_what_to_do_next(self):
+        served = self.serve("--port", str(free_port()))
+        output, advice = served.stop()
+        self.assertEqual(output, "")
+        self.assert_mentions(advice, served.bootstrap, served.control, "status", "Ctrl-C")
 
     def test_stops_cleanly_while_calls_are_blocked(self):
         served = self.serve("--topic", "orders")
@@ -142,6 +142,33 @@ class Serve(ProgramTest):
                 path = self.file_with(text)
                 self.assert_one_line_error(
                     ["serve", "--port", "0", "--scenario", path], path, *parts
+                )
+
+    def test_a_mistake_in_a_scenario_has_its_line(self):
+        scenario = """
+            {"topics": [
+              {"name": "a", "records": [{"value": "] } \\" ["}]},
+              {"name": "b",
+               "partitions": 2}],
+             "actions": [
+              {"do": "start_node", "node": 1}],
+             "rules": [{"when": {"point": "request"},
+                        "then": [{"do": "delay",
+                                  "ms": 1}]}]}"""
+        for right, wrong, line in [
+            ('"b"', '"a"', 4),
+            (": 2}", ': "2"}', 5),
+            ('"partitions"', '"partition"', 5),
+            ('"node": 1', '"node": 9', 7),
+            ('"actions"', '"action"', 6),
+            ('"ms"', '"s"', 10),
+            ('"ms"', '"do"', 10),
+            ('"delay"', '"relay"', 9),
+        ]:
+            with self.subTest(wrong):
+                path = self.file_with(scenario.replace(right, wrong).encode())
+                self.assert_one_line_error(
+                    ["serve", "--port", "0", "--scenario", path], f"{path}: line {line}: "
                 )
 
     def test_a_scenario_may_come_from_windows(self):

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include <mini_broker/explore.hpp>
+
+#include "mini_broker/cli/commands.hpp"
+#include "mini_broker/cli/runs/job.hpp"
+
+namespace mini_broker::cli {
+
+struct ExploreRequest {
+  ClusterPlan plan;
+  // With no command, the caller is the runner, and only the timeout counts.
+  Job job;
+  ExploreOptions options;
+  // Run alone, in place of an exploration.
+  std::optional<Schedule> replay;
+  std::string junit_file;
+  std::string artifacts;
+};
+
+// Explores or replays, saves what failed, and reports it.
+ExitStatus explore_job(const ExploreRequest& request);
+
+}  // namespace mini_broker::cli

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <mini_broker/explore.hpp>
+
+#include "mini_broker/cli/cluster_options.hpp"
+#include "mini_broker/cli/runs/checks.hpp"
+
+namespace mini_broker::cli {
+
+// A command, what ends a run of it, and what gives the verdict.
+struct Job {
+  std::vector<std::string> command;
+  // Once each has held in turn, the command gets SIGTERM. With none, it exits by itself.
+  std::vector<Condition> until;
+  // For the shell, after the command has ended.
+  std::string verify;
+  Checks checks;
+  std::optional<std::chrono::milliseconds> timeout;
+  std::chrono::milliseconds stop_timeout = std::chrono::seconds{10};
+  bool allow_idle = false;
+  // Shows output only as part of a failure.
+  bool quiet = false;
+};
+
+// Runs the job once on a fresh cluster, and tells the trial of each failure. Returns what the
+// checker has to add. Throws UsageError if the command cannot start.
+std::string run_job(const Job& job, const ClusterPlan& plan, Trial& trial);
+
+// "Timed out after 60 s waiting for WHAT.", and on further lines what is in the way.
+std::string timeout_message(const Cluster& cluster, std::chrono::milliseconds limit,
+                            const std::string& what);
+
+}  // namespace mini_broker::cli

@@ -1,0 +1,72 @@
+#include "mini_broker/cli/runs/single_run.hpp"
+
+#include <iostream>
+#include <utility>
+
+#include "mini_broker/cli/runs/junit.hpp"
+#include "mini_broker/cli/support/stop_signals.hpp"
+#include "mini_broker/cli/support/words.hpp"
+
+namespace mini_broker::cli {
+namespace {
+
+// Only one thread uses it.
+class PlainTrial final : public Trial {
+ public:
+  explicit PlainTrial(std::stop_token cancel) : cancel_(std::move(cancel)) {}
+
+  [[nodiscard]] const Schedule& schedule() const override { return result_.schedule; }
+  [[nodiscard]] std::stop_token abandoned() const override { return cancel_; }
+  [[nodiscard]] Scope restart_after_crash(std::string /*client*/, std::function<void()> /*stop*/,
+                                          std::function<void()> /*start*/) override {
+    return Scope([] {});
+  }
+
+  void run(Cluster& cluster, const std::function<void()>& body) override {
+    const auto started = std::chrono::steady_clock::now();
+    body();
+    result_.took = std::chrono::duration_cast<decltype(result_.took)>(
+        std::chrono::steady_clock::now() - started);
+    for (Failure& failure : cluster.failures()) fail(std::move(failure));
+    for (Failure& failure : cluster.unfired_rules()) fail(std::move(failure));
+    result_.history = cluster.history();
+  }
+
+  void fail(Failure failure) override {
+    result_.outcome = Outcome::failed;
+    result_.reasons.push_back(std::move(failure));
+  }
+
+  [[nodiscard]] const RunResult& result() const { return result_; }
+
+ private:
+  std::stop_token cancel_;
+  RunResult result_{.schedule = {"run"}};
+};
+
+}  // namespace
+
+ExitStatus run_once(const Job& job, const ClusterPlan& plan, const std::string& junit_file) {
+  const StopSignals signals;
+  JunitFile junit(junit_file, "mini-broker run");
+  PlainTrial trial(signals.token());
+  const std::string note = junit.noting_errors([&] { return run_job(job, plan, trial); });
+  if (signals.received()) {
+    junit.add_error("run", "The run was interrupted.");
+    junit.write();
+    tell("The run was interrupted.");
+    return ExitStatus::interrupted;
+  }
+  const RunResult& result = trial.result();
+  junit.add(result);
+  junit.write();
+  if (result.outcome == Outcome::passed) {
+    if (!note.empty()) tell(note);
+    return ExitStatus::passed;
+  }
+  for (const Failure& failure : result.reasons) tell(printable_lines(failure.message));
+  if (!result.history.events.empty()) std::cerr << "Timeline:\n" << timeline(result.history);
+  return ExitStatus::check_failed;
+}
+
+}  // namespace mini_broker::cli

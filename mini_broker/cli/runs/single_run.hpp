@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "mini_broker/cli/commands.hpp"
+#include "mini_broker/cli/runs/job.hpp"
+
+namespace mini_broker::cli {
+
+// Runs the job with no faults but the scenario's, heals nothing, and prints the verdict.
+ExitStatus run_once(const Job& job, const ClusterPlan& plan, const std::string& junit_file);
+
+}  // namespace mini_broker::cli

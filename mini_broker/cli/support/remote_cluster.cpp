@@ -1,0 +1,109 @@
+#include "mini_broker/cli/support/remote_cluster.hpp"
+
+#include <map>
+#include <tuple>
+#include <utility>
+
+#include <nlohmann/json.hpp>
+
+#include "mini_broker/cli/support/running_clusters.hpp"
+#include "mini_broker/cli/support/words.hpp"
+#include "mini_broker/core/base/errors.hpp"
+#include "mini_broker/http/client.hpp"
+#include "mini_broker/json/bytes.hpp"
+#include "mini_broker/json/forms.hpp"
+
+namespace mini_broker::cli {
+namespace {
+
+// JSON itself escapes only some of the characters that a terminal obeys.
+std::string ascii_json(const json::Json& value) {
+  return value.dump(2, ' ', /*ensure_ascii=*/true) + '\n';
+}
+
+RunningCluster only_running_cluster() {
+  const std::vector<RunningCluster> running = running_clusters();
+  if (running.empty()) {
+    refuse(
+        "no cluster of yours is running; start one with `mini-broker serve`, or give --control "
+        "URL");
+  }
+  if (running.size() == 1) return running.front();
+  std::string choices;
+  for (const RunningCluster& cluster : running)
+    choices += fmt::format("\n  --control {}  for {}", cluster.control, cluster.bootstrap);
+  throw UsageError(printable_lines(
+      fmt::format("{} clusters are running, so choose one:{}", running.size(), choices)));
+}
+
+std::string listed_token(const std::string& url) {
+  try {
+    for (const RunningCluster& cluster : running_clusters()) {
+      if (cluster.control == url) return cluster.token;
+    }
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a URL needs no list.
+  }
+  return {};
+}
+
+}  // namespace
+
+RemoteCluster::RemoteCluster(std::string url)
+    : url_(url.empty() ? only_running_cluster().control : std::move(url)),
+      token_(listed_token(url_)) {
+  if (token_.empty()) token_ = token_from_environment();
+}
+
+std::string RemoteCluster::bootstrap() const {
+  const json::Json answer = get("/v1/bootstrap");
+  return json::Input(answer).at("bootstrap").text();
+}
+
+Snapshot RemoteCluster::snapshot() const {
+  const json::Json answer = get("/v1/snapshot");
+  return json::read_snapshot(json::Input(answer));
+}
+
+std::string RemoteCluster::snapshot_json() const { return ascii_json(get("/v1/snapshot")); }
+
+void RemoteCluster::perform(const Action& action) const {
+  std::ignore = call("POST", "/v1/actions", {}, json::compact(json::write_action(action)));
+}
+
+RemoteCluster::CheckerReport RemoteCluster::report(const std::string& group) const {
+  const json::Json answer =
+      get("/v1/report",
+          group.empty() ? "" : "group=" + http::percent_encoded(json::encode_name(group)));
+  const json::Json timeline = get("/v1/timeline");
+  const json::Input input(answer);
+  std::string text = "Timeline:\n" + json::Input(timeline).at("timeline").text();
+  const auto findings = input.at("findings").list([](const json::Input& finding) {
+    return fmt::format("  {} [{}]\n", finding.at("message").text(), finding.at("check").text());
+  });
+  text += fmt::format("{}\n{}",
+                      findings.empty() ? "No findings." : "Findings:", fmt::join(findings, ""));
+  std::map<std::string, std::vector<std::string>> checks;
+  for (const auto& [name, verdict] : input.at("verdicts").entries())
+    checks[verdict.text()].push_back(name);
+  for (const auto& [verdict, names] : checks)
+    text += fmt::format("Checks {}: {}\n", verdict, fmt::join(names, ", "));
+  if (input.at("partial").flag()) text += "The history is partial.\n";
+  if (findings.empty() && !checks.contains("passed")) text += "No check has evidence yet.\n";
+  return {ascii_json(answer), printable_lines(text), findings.empty() && checks.contains("passed")};
+}
+
+json::Json RemoteCluster::get(std::string_view path, std::string_view query) const {
+  return call("GET", path, query, {});
+}
+
+json::Json RemoteCluster::call(std::string_view method, std::string_view path,
+                               std::string_view query, std::string_view body) const {
+  const http::Response response = http::send_request(url_, token_, {method, path, query, body});
+  json::Json answer = json::Json::parse(response.body, nullptr, /*allow_exceptions=*/false);
+  if (!answer.is_object() || (response.status != 200 && !answer["error"].is_string()))
+    refuse("{} is no control port: it answered with status {}", url_, response.status);
+  if (response.status == 200) return answer;
+  throw UsageError(printable_lines(answer["error"].get<std::string>()));
+}
+
+}  // namespace mini_broker::cli

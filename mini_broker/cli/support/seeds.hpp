@@ -1,0 +1,35 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include <mini_broker/cluster.hpp>
+
+#include "mini_broker/json/records_file.hpp"
+
+namespace mini_broker::cli {
+
+// Records from JSON Lines files, read once for any number of clusters.
+class Seeds {
+ public:
+  // For a topic that is made elsewhere, so that a line with a wrong partition can be named.
+  void expect_topic(const std::string& name, int partitions);
+  // `argument` is TOPIC=FILE, or FILE if each line names its topic. Throws UsageError.
+  void read(const std::string& argument, json::LineForm form);
+  // Creates the other topics, each with as many partitions as its records need.
+  void apply(Cluster& cluster) const;
+
+ private:
+  struct Seeded {
+    // Where the topic is first named, as messages show it.
+    std::string place;
+    int partitions = 1;
+    std::vector<Message> records;
+  };
+
+  std::map<std::string, int> expected_;
+  std::map<std::string, Seeded> topics_;
+};
+
+}  // namespace mini_broker::cli

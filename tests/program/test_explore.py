@@ -1,0 +1,93 @@
+"""`mini-broker explore` with a command."""
+
+import os
+import pty
+import re
+import subprocess
+from contextlib import suppress
+
+from harness import PROGRAM, run_program
+from jobs import BILLING, CHARGED_ONCE, READ_ORDERS, UNTIL_DRAINED, JobTest
+
+READER = ["--faults", "leader_move,lost_reply", "--no-pairs", "--", "sh", "-c", READ_ORDERS]
+
+
+class Explore(JobTest):
+    def explore_billing(self, faults, *arguments, options=(), env=None):
+        return run_program(
+            *("explore", *self.orders(), *UNTIL_DRAINED, *CHARGED_ONCE, *self.junit(), *options),
+            *("--faults", faults, "--no-pairs", "--", *BILLING, *arguments),
+            env=env,
+        )
+
+    def case_names(self):
+        return {case.get("name") for case in self.junit_suite()} - {"no faults"}
+
+    def test_finds_a_double_charge_saves_it_replays_it_and_passes_the_fix(self):
+        found = self.explore_billing("eviction")
+        self.assert_status(found, 1, "eviction at about_to_commit", "--verify exited", "| > 0")
+        self.assertEqual(found.stdout, "")
+        suite = self.junit_suite()
+        self.assertEqual(int(suite.get("tests")), len(suite))
+        self.assertEqual(int(suite.get("failures")), len(suite.findall("*/failure")))
+        self.assertIn("Timeline:", suite.find("*/failure").text)
+
+        [saved] = re.findall(r"--replay (\S+)", found.stderr)
+        self.assert_status(self.explore_billing("eviction", options=["--replay", saved]), 1, "> 0")
+        fixed = self.explore_billing("eviction", "idempotent", env={"MINI_BROKER_REPLAY": saved})
+        self.assert_status(fixed, 0, saved, "passed")
+        self.assert_status(self.explore_billing("eviction", "idempotent"), 0, " 0 failed")
+
+    def test_a_crash_restarts_the_command_with_its_folder(self):
+        lossy = self.explore_billing("crash", "idempotent", "commit-first")
+        self.assert_status(lossy, 1, "crash at committed", "restarted", "| < 0")
+        self.assert_status(self.explore_billing("crash", "idempotent"), 0, " 0 failed")
+
+    def test_a_failing_baseline_shows_its_output_as_text(self):
+        script = rf"{READ_ORDERS}; printf '\033[2J<&\377\357\277\276'; exit 1"
+        result = run_program("explore", *self.orders(), *self.junit(), "--", "sh", "-c", script)
+        self.assert_status(result, 1, "nothing was explored", r"| \x1b[2J<&\xff")
+        self.assertIn(r"\x1b[2J<&\xff", self.junit_suite().find("*/failure").text)
+
+    def test_shards_share_out_the_schedules(self):
+        explore = ["explore", *self.orders(), *self.junit()]
+        self.assert_status(run_program(*explore, *READER), 0)
+        every = self.case_names()
+        self.assert_status(run_program(*explore, "--shard", "0/2", *READER), 0)
+        first = self.case_names()
+        status_file = self.folder / "sharded"
+        variables = {
+            "GTEST_SHARD_INDEX": "1",
+            "GTEST_TOTAL_SHARDS": "2",
+            "GTEST_SHARD_STATUS_FILE": str(status_file),
+        }
+        unsharded = [*READER[:-1], f"{READ_ORDERS} && ! env | grep GTEST_.*SHARD"]
+        self.assert_status(run_program(*explore, *unsharded, env=variables), 0)
+        second = self.case_names()
+        self.assertTrue(first and second and status_file.exists())
+        self.assertEqual((first | second, first & second), (every, set()))
+
+    def test_a_terminal_shows_progress(self):
+        ours, theirs = pty.openpty()
+        self.addCleanup(os.close, ours)
+        command = [PROGRAM, "explore", *self.orders(), "--runs", "2", *READER]
+        shown = b""
+        with subprocess.Popen(command, stderr=theirs), suppress(OSError):
+            os.close(theirs)
+            while more := os.read(ours, 4096):
+                shown += more
+        self.assertRegex(shown, rb"\r1 of 2 schedules.*\r2 of 2 schedules.*\rExplored 2 schedules")
+
+    def test_bad_options_are_refused_before_anything_runs(self):
+        for options, *parts in [
+            (["--faults", "nope"], "--faults", "eviction"),
+            (["--shard", "2/2"], "--shard INDEX", "0 to 1"),
+            (["--shard", "1"], "INDEX/COUNT"),
+            (["--parallel", "0"], "--parallel"),
+            (["--replay", "missing.json"], "missing.json"),
+            (["--topic", "a:1:9"], "--topic"),
+            (["--stdio"], "--stdio"),
+        ]:
+            with self.subTest(options):
+                self.assert_one_line_error(["explore", *options, "--", "echo", "ran"], *parts)
+        self.assert_one_line_error(["explore"], "command", "--stdio")
