@@ -20,9 +20,9 @@ namespace {
 constexpr std::chrono::seconds usual_timeout{60};
 
 constexpr const char* job_help = R"(
-The command gets KAFKA_BOOTSTRAP_SERVERS, MINI_BROKER_CONTROL, and in MINI_BROKER_RUN_DIR an empty
-folder for its state. A CONDITION is JSON, or short like drained:GROUP and
-committed:group=G,topic=T,partition=0,record=9. A TIME is like 500ms, 30s or 2m.
+The command gets KAFKA_BOOTSTRAP_SERVERS, SCHEMA_REGISTRY_URL, MINI_BROKER_CONTROL, and in
+MINI_BROKER_RUN_DIR an empty folder for its state. A CONDITION is JSON, or short like drained:GROUP
+and committed:group=G,topic=T,partition=0,record=9. A TIME is like 500ms, 30s or 2m.
 )";
 
 struct JobArguments {

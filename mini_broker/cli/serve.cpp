@@ -28,6 +28,7 @@ struct ServeArguments {
   ClusterArguments cluster;
   int port = 9092;
   int control_port = 0;
+  int registry_port = 0;
   std::string history_file;
   std::string listen = ClusterOptions{}.listen_address;
   std::string advertise;
@@ -73,11 +74,11 @@ std::unique_ptr<Listing> try_listing(const RunningCluster& running) {
   }
 }
 
-void announce(const RunningCluster& running) {
+void announce(const RunningCluster& running, const std::string& registry) {
   // The user's own token is a secret that a log need not hold.
   const bool made_token = !running.token.empty() && token_from_environment().empty();
-  print(fmt::format("{{\"bootstrap\": \"{}\", \"control\": \"{}\"{}}}\n", running.bootstrap,
-                    running.control,
+  print(fmt::format("{{\"bootstrap\": \"{}\", \"control\": \"{}\", \"registry\": \"{}\"{}}}\n",
+                    running.bootstrap, running.control, registry,
                     made_token ? fmt::format(R"(, "token": "{}")", running.token) : ""));
 }
 
@@ -94,9 +95,9 @@ Ctrl-C stops it.
 )",
                                  running.bootstrap, running.control);
   if (!running.token.empty()) {
-    text += fmt::format(
-        "Whoever reaches {} can use the Kafka ports. The control port needs the token.\n",
-        arguments.listen);
+    text +=
+        fmt::format("Whoever reaches {} can use the Kafka ports. The HTTP ports need the token.\n",
+                    arguments.listen);
     if (arguments.advertise.empty())
       text += "If clients know this host by another address, give it with --advertise.\n";
   }
@@ -126,11 +127,12 @@ ExitStatus serve(const ServeArguments& arguments) {
 
   const StopSignals signals;
   const std::unique_ptr<Cluster> cluster = start_cluster(plan);
-  const control::Server control(*cluster, arguments.control_port, token);
+  const control::Server control(*cluster, arguments.control_port, token,
+                                {.port = arguments.registry_port});
   plan = {};  // The cluster has its own copy of the records.
   const RunningCluster running{cluster->bootstrap(), control.url(), token};
   const std::unique_ptr<Listing> listing = try_listing(running);
-  announce(running);
+  announce(running, control.registry_url());
   // Only a program asks for any ports and shows nobody the output.
   if (arguments.port != 0 || ::isatty(STDERR_FILENO) != 0) advise(running, arguments);
 
@@ -149,6 +151,8 @@ Command serve_command(CLI::App& app) {
                     max_port);
   add_number_option(app, "--control-port", arguments->control_port,
                     "The port for HTTP calls (default 0, which means any)", 0, max_port);
+  add_number_option(app, "--registry-port", arguments->registry_port,
+                    "The port of the schema registry (default 0, which means any)", 0, max_port);
   app.add_option("--listen", arguments->listen,
                  "The IP address to listen on; beyond 127.0.0.1 the control port needs a token")
       ->type_name("ADDRESS")

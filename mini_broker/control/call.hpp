@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <mini_broker/cluster.hpp>
+#include <mini_broker/registry.hpp>
 
 #include "mini_broker/http/query.hpp"
 #include "mini_broker/http/site.hpp"
@@ -30,6 +31,7 @@ struct OpenScopes {
 // What outlasts a call. Only the server's thread touches it.
 struct Service {
   Cluster& cluster;
+  const SchemaRegistry& registry;
   OpenScopes guards;
   OpenScopes shutdowns;
   std::vector<std::future<void>> trace_exports;

@@ -29,7 +29,7 @@ const std::vector<Route>& route_table() {
       {"POST", "/v1/bootstrap", post_bootstrap},
       {"GET", "/v1/client-config", get_client_config, {"client", "id"}},
       {"POST", "/v1/topics", post_topic},
-      {"GET", "/v1/records", get_records, {"topic", "partition", "from", "limit"}},
+      {"GET", "/v1/records", get_records, {"topic", "partition", "from", "limit", "decode"}},
       {"GET", "/v1/batches", get_batches, {"topic", "partition"}},
       {"GET", "/v1/committed-offset", get_committed_offset, {"group", "topic", "partition"}},
       {"POST", "/v1/rules", post_rule},

@@ -20,9 +20,18 @@ http::Site site_of(Service& service, std::string token) {
           .access = std::move(access)};
 }
 
+RegistryOptions beside(const Cluster& cluster, const std::string& token, RegistryOptions options) {
+  options.listen_address = cluster.options().listen_address;
+  options.advertised_host = cluster.options().advertised_host;
+  options.token = token;
+  return options;
+}
+
 }  // namespace
 
-Server::Server(Cluster& cluster, int port, std::string token)
-    : service_{.cluster = cluster}, server_(site_of(service_, std::move(token)), port) {}
+Server::Server(Cluster& cluster, int port, std::string token, RegistryOptions registry)
+    : registry_(beside(cluster, token, std::move(registry))),
+      service_{.cluster = cluster, .registry = registry_},
+      server_(site_of(service_, std::move(token)), port) {}
 
 }  // namespace mini_broker::control

@@ -44,9 +44,14 @@ int id_in(std::string_view frame, const registry::State& state) {
 }  // namespace
 
 struct SchemaRegistry::Parts {
-  explicit Parts(const RegistryOptions& options) : store(options), server(site(), options.port) {}
+  explicit Parts(const RegistryOptions& options)
+      : store(options), server(site(options), options.port) {}
 
-  http::Site site() {
+  http::Site site(const RegistryOptions& options) {
+    http::Access access{options.listen_address, options.advertised_host, options.token};
+    if (!access.is_local() && access.token.empty()) {
+      throw UsageError("a registry beyond loopback needs a token");
+    }
     return {.handle =
                 [this](const http::Request& request, const http::Reply& reply) {
                   const std::scoped_lock lock(mutex);
@@ -56,7 +61,8 @@ struct SchemaRegistry::Parts {
             // The port tries again by itself, and a client that cannot connect says so.
             .failed = [](const std::string& /*reason*/) {},
             // Room for a schema in which every other character is escaped.
-            .max_body_bytes = 2 * registry::max_schema_bytes};
+            .max_body_bytes = 2 * registry::max_schema_bytes,
+            .access = std::move(access)};
   }
 
   std::mutex mutex;

@@ -18,7 +18,8 @@ class Serve(ProgramTest):
                 served = self.serve()
                 self.assertRegex(
                     served.ready_line,
-                    r'^{"bootstrap": "127\.0\.0\.1:\d+", "control": "http://127\.0\.0\.1:\d+"}\n$',
+                    r'^{"bootstrap": "127\.0\.0\.1:\d+", "control": "http://127\.0\.0\.1:\d+", '
+                    r'"registry": "http://127\.0\.0\.1:\d+"}\n$',
                 )
                 self.assertEqual(served.stop(stop_signal), ("", ""))
                 self.assertEqual(served.process.returncode, 0)

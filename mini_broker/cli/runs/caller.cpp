@@ -191,6 +191,7 @@ void Caller::run(const ClusterPlan& plan, std::chrono::milliseconds timeout, Tri
     channel.send("trial", {{"id", id},
                            {"bootstrap", cluster->bootstrap()},
                            {"control", control.url()},
+                           {"registry", control.registry_url()},
                            {"schedule", write_schedule(trial.schedule())}});
     if (!channel.await_answer(id, trial.abandoned(), timeout)) {
       if (!trial.abandoned().stop_requested())

@@ -68,6 +68,7 @@ class JobRun {
     return std::make_unique<Child>(
         command, ProcessOptions{.environment = {{"KAFKA_BOOTSTRAP_SERVERS", cluster_->bootstrap()},
                                                 {"MINI_BROKER_CONTROL", control_.url()},
+                                                {"SCHEMA_REGISTRY_URL", control_.registry_url()},
                                                 {"MINI_BROKER_RUN_DIR", folder_.path() / "run"}},
                                 .output_file = job_.quiet ? folder_.path() / "output" : ""});
   }

@@ -76,6 +76,12 @@ struct Decoded {
 struct RegistryOptions {
   // 0 means any free port.
   int port = 0;
+  // As in ClusterOptions. The host is one more name that the Host header may have.
+  std::string listen_address = "127.0.0.1";
+  std::string advertised_host;
+  // If set, each request must carry it, as a bearer token or as any user's password. An address
+  // beyond loopback needs one.
+  std::string token;
   // The level until one is set.
   Compatibility compatibility = Compatibility::backward;
   // Hears each change of state as one line of JSON, in order, before it is applied or answered. If
@@ -85,7 +91,7 @@ struct RegistryOptions {
   std::vector<std::string> replay;
 };
 
-// Serves a loopback port from a thread of its own. Every method is thread-safe, and a refused call
+// Serves its port from a thread of its own. Every method is thread-safe, and a refused call
 // throws RegistryError.
 class SchemaRegistry {
  public:
