@@ -103,8 +103,11 @@ Script::Joined Script::join(const From& from, protocol::JoinGroupRequest request
 Reply<protocol::SyncGroupRequest> Script::sync(const From& from, const std::string& group,
                                                const Joined& member, const Assignment& assignment) {
   const protocol::JoinGroupResponse joined = member.reply.get();
-  protocol::SyncGroupRequest request{
-      .group_id = group, .generation_id = joined.generation_id, .member_id = joined.member_id};
+  protocol::SyncGroupRequest request{.group_id = group,
+                                     .generation_id = joined.generation_id,
+                                     .member_id = joined.member_id,
+                                     .protocol_type = joined.protocol_type,
+                                     .protocol_name = joined.protocol_name};
   for (const auto& [id, partitions] : assignment) {
     request.assignments.push_back({id, protocol::write_assignment({.partitions = partitions})});
   }

@@ -1,5 +1,6 @@
 // The JoinGroup phase of a classic group.
 #include <algorithm>
+#include <tuple>
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/groups/classic_protocol.hpp"
@@ -15,6 +16,10 @@ void refuse_join(JoinCall& call, ErrorCode error, std::string member_id) {
       {.error_code = error, .protocol_name = std::nullopt, .member_id = std::move(member_id)});
 }
 
+std::string id_for(Group& group, const JoinCall& call) {
+  return group.new_member_id(call.request.group_instance_id.value_or(call.origin.client));
+}
+
 bool same_protocols(const std::vector<JoinProtocol>& left, const std::vector<JoinProtocol>& right) {
   return std::ranges::equal(left, right, [](const JoinProtocol& one, const JoinProtocol& other) {
     return one.name == other.name && one.metadata == other.metadata;
@@ -25,10 +30,10 @@ bool same_protocols(const std::vector<JoinProtocol>& left, const std::vector<Joi
 
 void ClassicProtocol::join(JoinCall& call) {
   const auto& request = call.request;
+  group_.exists = true;
   if (const ErrorCode error = check_newcomer(request); error != ErrorCode::none) {
     return refuse_join(call, error, request.member_id);
   }
-  group_.exists = true;
   if (request.member_id.empty()) {
     if (request.group_instance_id) {
       if (Member* old = group_.find_instance(*request.group_instance_id)) {
@@ -42,8 +47,7 @@ void ClassicProtocol::join(JoinCall& call) {
     if (error != ErrorCode::none) return refuse_join(call, error, request.member_id);
     return rejoin(*group_.find_member(request.member_id), call);
   }
-  Member& member = seat(call, request.member_id.empty() ? group_.new_member_id(call.origin.client)
-                                                        : request.member_id);
+  Member& member = seat(call, request.member_id.empty() ? id_for(group_, call) : request.member_id);
   park_join(member, call, group_.name_of(member) + " joined");
 }
 
@@ -77,7 +81,7 @@ void ClassicProtocol::invite(JoinCall& call) {
   std::erase_if(invitations_, [&](const auto& entry) {
     return entry.second.connection == call.origin.connection;
   });
-  const std::string id = group_.new_member_id(call.origin.client);
+  const std::string id = id_for(group_, call);
   invitations_[id] = {call.origin.connection,
                       broker.clock.after(Millis{call.request.session_timeout_ms}, [this, id] {
                         invitations_.erase(id);
@@ -112,10 +116,13 @@ void ClassicProtocol::replace_static(Member& old, JoinCall& call) {
   const std::string former_leader = leader_;
   const bool led = old.id == leader_;
   Partitions assigned = old.assigned;
+  // Kafka goes on describing the instance by its first client.
+  const auto first_client = std::pair(old.client_id, old.host);
   protocol::Bytes assignment = seats_.extract(old.id).mapped().assignment;
   group_.erase_member(old, "replaced by a new instance");
 
-  Member& member = seat(call, group_.new_member_id(call.origin.client));
+  Member& member = seat(call, id_for(group_, call));
+  std::tie(member.client_id, member.host) = first_client;
   if (led) leader_ = member.id;
   seats_.at(member.id).assignment = std::move(assignment);
   group_.set_assigned(member, std::move(assigned));
@@ -166,6 +173,7 @@ void ClassicProtocol::complete_join() {
   if (seats_.empty()) {
     chosen_.clear();
     leader_.clear();
+    generation_topics_.clear();
     return group_.move_to(GroupState::empty);
   }
   const auto has_joined = [](const auto& entry) { return entry.second.join != nullptr; };
@@ -176,6 +184,7 @@ void ClassicProtocol::complete_join() {
   chosen_ = elect_protocol();
   group_.move_to(GroupState::completing);
   group_.subscribe_played_members();
+  generation_topics_ = group_.subscribed_topics();
   for (auto& [id, seat] : seats_) {
     Member& member = *group_.find_member(id);
     member.informed = member.played;

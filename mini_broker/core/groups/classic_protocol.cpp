@@ -11,6 +11,7 @@ ClassicProtocol::ClassicProtocol(Group& group, const ProtocolsById& protocols)
     : group_(group), protocol_type_("consumer") {
   for (const auto& [id, offered] : protocols) seats_[id].protocols = offered;
   chosen_ = elect_protocol();
+  generation_topics_ = group.subscribed_topics();
 }
 
 ClassicProtocol::ProtocolsById ClassicProtocol::hand_over() {
@@ -66,6 +67,7 @@ ErrorCode ClassicProtocol::leave(const Identity& identity) {
     return ErrorCode::none;
   }
   if (invitations_.erase(identity.member_id) != 0) {
+    if (group_.state() != GroupState::empty) rebalance("a member left before it had joined");
     proceed();
     return ErrorCode::none;
   }
@@ -77,6 +79,7 @@ ErrorCode ClassicProtocol::leave(const Identity& identity) {
 void ClassicProtocol::rebalance(const std::string& cause) {
   if (group_.state() == GroupState::preparing) return;
   for (auto& [id, seat] : seats_) {
+    if (group_.state() == GroupState::completing) seat.assignment = {};
     if (seat.sync) answer_parked(*group_.find_member(id), ErrorCode::rebalance_in_progress);
   }
   join_timed_out_ = false;
@@ -93,7 +96,13 @@ void ClassicProtocol::remove(Member& member, const std::string& cause) {
   const std::string name = group_.name_of(member);
   answer_parked(member, ErrorCode::unknown_member_id);
   seats_.erase(member.id);
+  const bool led = member.id == leader_;
   group_.erase_member(member, cause);
+  if (led) {
+    const auto heir = std::ranges::find_if(group_.members(),
+                                           [](const auto& entry) { return !entry.second.played; });
+    leader_ = heir == group_.members().end() ? "" : heir->first;
+  }
   rebalance(departure(name, cause));
 }
 
@@ -114,7 +123,9 @@ void ClassicProtocol::answer_parked(Member& member, ErrorCode error) {
   Seat& seat = seats_.at(member.id);
   if (!seat.join && !seat.sync) return;
   if (const auto call = std::exchange(seat.join, nullptr)) {
-    call->reply({.error_code = error, .protocol_name = std::nullopt, .member_id = member.id});
+    call->reply({.error_code = error,
+                 .protocol_name = std::nullopt,
+                 .member_id = error == ErrorCode::unknown_member_id ? "" : member.id});
   }
   if (const auto call = std::exchange(seat.sync, nullptr)) call->reply(error);
   group_.heard_from(member, member.connection);
@@ -146,6 +157,8 @@ std::vector<Member*> ClassicProtocol::awaited_members() const {
 }
 
 bool ClassicProtocol::awaits_invited() const {
+  // Kafka completes the first generation of an empty group after its initial delay, here none.
+  if (chosen_.empty()) return false;
   // A client that has hung up is not about to use its id.
   return std::ranges::any_of(invitations_, [&](const auto& entry) {
     return group_.broker.connections.is_open(entry.second.connection);
@@ -169,7 +182,9 @@ void ClassicProtocol::time_out_phase() {
 void ClassicProtocol::proceed() {
   if (group_.state() != GroupState::preparing || group_.is_held()) return;
   const std::size_t absent = awaited_members().size();
-  if (!join_timed_out_ && (absent != 0 || (awaits_invited() && !seats_.empty()))) return;
+  // A rebalance that began without members has no time to give to those who are invited.
+  const bool has_time = !seats_.empty() || phase_timer_.remaining();
+  if (!join_timed_out_ && (absent != 0 || (awaits_invited() && has_time))) return;
   // Somebody must be there to assign.
   const bool has_leader =
       std::ranges::any_of(seats_, [](const auto& entry) { return entry.second.join != nullptr; });

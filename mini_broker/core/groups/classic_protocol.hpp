@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -52,6 +53,10 @@ class ClassicProtocol final : public GroupProtocol {
   [[nodiscard]] ErrorCode check_commit(const Identity& identity, int version,
                                        bool transactional) const override;
   [[nodiscard]] std::vector<std::string> blockers() const override;
+  // What the members subscribed to when the generation began.
+  [[nodiscard]] const std::set<std::string>& generation_topics() const {
+    return generation_topics_;
+  }
 
  private:
   using Assignments = std::map<std::string, protocol::Bytes>;
@@ -106,6 +111,7 @@ class ClassicProtocol final : public GroupProtocol {
   std::string protocol_type_;
   std::string chosen_;
   std::string leader_;
+  std::set<std::string> generation_topics_;
   // The rebalance timeout, for joining or for syncing.
   Timer phase_timer_;
   bool join_timed_out_ = false;

@@ -97,6 +97,17 @@ std::string ConsumerProtocol::hear(const Call& call, const Request& request,
     const auto still_owned = [&](const auto& held) { return seat.reported.contains(held.first); };
     if (std::ranges::none_of(seat.revoking, still_owned)) end_revocation(*member);
   }
+  if (changed && !seat.revoking.empty()) {
+    // Topics that it no longer wants join the revocation that is under way.
+    const auto dropped = std::erase_if(seat.granted, [&](const auto& held) {
+      const TopicState* topic = group_.broker.topics.find(held.first.first);
+      const bool wanted =
+          topic != nullptr && std::ranges::binary_search(member->topics, topic->name);
+      if (!wanted) seat.revoking.insert(held);
+      return !wanted;
+    });
+    if (dropped != 0) member->informed = false;
+  }
   proceed();
   return member->id;
 }
@@ -141,12 +152,9 @@ bool ConsumerProtocol::update_seat(Member& member, const Request& request) {
     member.rebalance_timeout = debug_poll_interval.meant(
         Millis{request.rebalance_timeout_ms}, group_.broker.options.debug.value_or(false));
   }
+  // As in Kafka, another assignor waits for the next rebalance.
+  if (request.server_assignor) seat.assignor = request.server_assignor;
   bool changed = false;
-  if (request.server_assignor && request.server_assignor != seat.assignor) {
-    const std::string before = assignor();
-    seat.assignor = request.server_assignor;
-    changed = assignor() != before;
-  }
   if (const auto& given = request.subscribed_topic_names) {
     const std::set<std::string> names(given->begin(), given->end());
     changed = std::exchange(seat.topic_names, names) != names || changed;

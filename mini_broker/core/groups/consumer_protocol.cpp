@@ -140,6 +140,8 @@ protocol::ConsumerGroupDescribeResponse::Group ConsumerProtocol::describe() cons
                             .assignor_name = assignor()};
   for (const auto& [id, member] : group_.members()) {
     const Seat& seat = seats_.at(id);
+    PartitionKeys held = keys_in(seat.granted);
+    held.merge(keys_in(seat.revoking));
     answer.members.push_back(
         {.member_id = id,
          .instance_id = member.instance_id,
@@ -151,7 +153,7 @@ protocol::ConsumerGroupDescribeResponse::Group ConsumerProtocol::describe() cons
              member.played ? member.topics
                            : std::vector(seat.topic_names.begin(), seat.topic_names.end()),
          .subscribed_topic_regex = seat.pattern_text,
-         .assignment = shown(keys_in(seat.granted)),
+         .assignment = shown(held),
          .target_assignment = shown(seat.target),
          .member_type = static_cast<std::int8_t>(seat.classic ? 0 : 1)});
   }

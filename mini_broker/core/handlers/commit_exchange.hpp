@@ -110,6 +110,13 @@ class CommitExchange : public Exchange<Request> {
     return made;
   }
 
+  // Kafka measures text in UTF-16 units.
+  static std::int64_t java_length(std::string_view text) {
+    const auto starts_letter = [](unsigned char byte) { return (byte & 0xc0) != 0x80; };
+    const auto starts_pair = [](unsigned char byte) { return byte >= 0xf0; };
+    return std::ranges::count_if(text, starts_letter) + std::ranges::count_if(text, starts_pair);
+  }
+
   [[nodiscard]] ErrorCode check_offset(const Located& found,
                                        const typename Request::Partition& offset) const {
     if (found.partition == nullptr) return found.error;
@@ -117,7 +124,7 @@ class CommitExchange : public Exchange<Request> {
     if (injected == ErrorCode::topic_authorization_failed) return injected;
     const bool too_large =
         offset.committed_metadata && !offset.committed_metadata->empty() &&
-        std::ssize(*offset.committed_metadata) > broker.config.number("offset.metadata.max.bytes");
+        java_length(*offset.committed_metadata) > broker.config.number("offset.metadata.max.bytes");
     return too_large ? ErrorCode::offset_metadata_too_large : ErrorCode::none;
   }
 

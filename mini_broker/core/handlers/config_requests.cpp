@@ -7,10 +7,9 @@
 namespace mini_broker {
 namespace {
 
-Refusal change_list(const ConfigResource& resource, const SettingChange& change,
-                    Settings& settings) {
+Refusal change_list(bool of_topic, const SettingChange& change, Settings& settings) {
   const Setting* setting =
-      setting_named(resource.topic != nullptr ? topic_settings() : broker_settings(), change.name);
+      setting_named(of_topic ? topic_settings() : broker_settings(), change.name);
   if (setting == nullptr || setting->type != Setting::Type::list) {
     return {ErrorCode::invalid_config,
             fmt::format("{} is no list, so it can only be set or deleted", change.name)};
@@ -31,8 +30,7 @@ Refusal change_list(const ConfigResource& resource, const SettingChange& change,
   return {};
 }
 
-Refusal apply_change(const ConfigResource& resource, const SettingChange& change,
-                     Settings& settings) {
+Refusal apply_change(bool of_topic, const SettingChange& change, Settings& settings) {
   using enum SettingChange::Operation;
   if (change.operation == remove) {
     settings.erase(change.name);
@@ -41,7 +39,7 @@ Refusal apply_change(const ConfigResource& resource, const SettingChange& change
   if (!change.value)
     return {ErrorCode::invalid_request, fmt::format("{} has no value", change.name)};
   if (change.operation == append || change.operation == subtract)
-    return change_list(resource, change, settings);
+    return change_list(of_topic, change, settings);
   if (change.operation != set)
     return {ErrorCode::invalid_request, fmt::format("the operation on {} is unknown", change.name)};
   settings[change.name] = *change.value;
@@ -75,14 +73,13 @@ Refusal alter_settings(const Call& call, const Alteration& alteration) {
   Broker& broker = call.broker;
   const ConfigResource resource =
       find_config_resource(call, alteration.resource_type, alteration.resource_name);
-  // The controller alters settings, and to it an illegal name is only one that it does not know.
-  if (resource.refusal.code == ErrorCode::invalid_topic_exception) {
-    return {ErrorCode::unknown_topic_or_partition, resource.refusal.reason};
-  }
-  if (resource.refusal) return resource.refusal;
+  // Kafka checks the settings before it looks for the topic.
+  const bool missing = resource.refusal.code == ErrorCode::unknown_topic_or_partition;
+  if (resource.refusal && !missing) return resource.refusal;
+  const bool of_topic = alteration.resource_type == topic_resource;
 
   Settings settings;
-  if (!alteration.replaces) {
+  if (!alteration.replaces && !missing) {
     settings =
         resource.topic != nullptr ? resource.topic->settings : broker.config.altered(resource.node);
   }
@@ -90,11 +87,11 @@ Refusal alter_settings(const Call& call, const Alteration& alteration) {
   for (const SettingChange& change : alteration.changes) {
     if (!named.insert(change.name).second)
       return {ErrorCode::invalid_request, fmt::format("{} is named twice", change.name)};
-    if (Refusal refusal = apply_change(resource, change, settings)) return refusal;
+    if (Refusal refusal = apply_change(of_topic, change, settings)) return refusal;
   }
-  Refusal refusal = resource.topic != nullptr
-                        ? check_topic_settings(settings)
-                        : broker.config.check_alteration(resource.node, settings);
+  Refusal refusal = of_topic ? check_topic_settings(settings)
+                             : broker.config.check_alteration(resource.node, settings);
+  if (!refusal) refusal = resource.refusal;
   if (refusal || alteration.validate_only) return refusal;
   if (resource.topic != nullptr) {
     broker.topics.configure(*resource.topic, std::move(settings));

@@ -47,7 +47,9 @@ Refusal plan_topic(Broker& broker, const CreateTopicsRequest::Topic& topic, Plac
   };
   const int partitions = or_default(topic.num_partitions, "num.partitions");
   const int replicas = or_default(topic.replication_factor, "default.replication.factor");
-  if (Refusal refusal = broker.topics.check_shape(partitions, replicas)) return refusal;
+  // Kafka looks for a replication factor below 1 before it looks at the partitions.
+  if (Refusal refusal = broker.topics.check_shape(replicas < 1 ? 1 : partitions, replicas))
+    return refusal;
   placement = broker.topics.place(0, partitions, replicas);
   return {};
 }
@@ -79,9 +81,9 @@ CreateTopicsResponse create_topics(Broker& broker, const Call& call,
            .value = std::string(broker.config.topic_text(settings, setting.name)),
            .config_source = static_cast<std::int8_t>(broker.config.source_of(settings, setting))});
     }
-    if (!request.validate_only) {
-      answer.topic_id = broker.topics.create(topic.name, placement, std::move(settings)).id;
-    }
+    answer.topic_id = request.validate_only
+                          ? broker.ids.new_topic_id()
+                          : broker.topics.create(topic.name, placement, std::move(settings)).id;
   }
   return reply;
 }

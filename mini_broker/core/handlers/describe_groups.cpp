@@ -34,7 +34,7 @@ DescribeGroupsResponse::Group classic_description(Broker& broker, const Call& ca
   for (const auto& [member_id, member] : group->members()) {
     answer.members.push_back({member_id, member.instance_id, member.client_id, "/" + member.host,
                               stable ? classic->metadata_of(member) : protocol::Bytes{},
-                              stable ? classic->assignment_of(member) : protocol::Bytes{}});
+                              classic->assignment_of(member)});
   }
   return answer;
 }

@@ -139,6 +139,7 @@ class FetchCall final : public Exchange<FetchRequest> {
       if (wanted.fetch_offset >= log.start() &&
           (ended.epoch < wanted.last_fetched_epoch || ended.end < wanted.fetch_offset)) {
         answer.diverging_epoch = {ended.epoch, ended.end};
+        answer.aborted_transactions.reset();
         urgent_ = true;
         return ErrorCode::none;
       }
@@ -152,23 +153,27 @@ class FetchCall final : public Exchange<FetchRequest> {
     if (withheld_ || wanted.fetch_offset >= end) return ErrorCode::none;
     const std::int64_t last = broker.rules.ceiling(partition, origin.client, wanted.fetch_offset,
                                                    end - 1, read_committed());
-    return copy_batches(partition, wanted, last, answer);
+    copy_batches(partition, wanted, last, answer);
+    return ErrorCode::none;
   }
 
-  ErrorCode copy_batches(const Partition& partition, const FetchRequest::Partition& wanted,
-                         std::int64_t last, FetchResponse::Partition& answer) {
-    if (last < wanted.fetch_offset) return ErrorCode::none;
+  void copy_batches(const Partition& partition, const FetchRequest::Partition& wanted,
+                    std::int64_t last, FetchResponse::Partition& answer) {
+    if (last < wanted.fetch_offset) return;
     std::int64_t room = std::min<std::int64_t>(
         wanted.partition_max_bytes,
         std::min<std::int64_t>(request.max_bytes, most_fetched_bytes) - bytes_);
     std::int64_t reached = -1;
     for (const StoredBatch& batch : partition.log.from(wanted.fetch_offset)) {
       const auto size = static_cast<std::int64_t>(batch.bytes.size());
+      if (batch.first > last) break;
       // The reply's first batch goes out whatever its size, so that a consumer always moves on.
-      if (batch.first > last || (size > room && bytes_ > 0)) break;
-      if (version() < 10 &&
-          protocol::read_batch_header(batch.bytes).compression == protocol::Compression::zstd) {
-        return ErrorCode::unsupported_compression_type;
+      if (size > room && bytes_ > 0) {
+        // Kafka fills the room with a part of the batch, which clients drop, or else skips the
+        // read.
+        if (room > 0 && reached >= 0) bytes_ += room;
+        if (room > 0 && reached < 0) answer.aborted_transactions.reset();
+        break;
       }
       answer.records.push_back(batch.last > last ? protocol::cut_batch(batch.bytes, last)
                                                  : batch.bytes);
@@ -176,21 +181,22 @@ class FetchCall final : public Exchange<FetchRequest> {
       bytes_ += size;
       reached = std::min(batch.last, last);
     }
-    if (reached < 0) return ErrorCode::none;
+    if (reached < 0) return;
     reads_.push_back({partition.id, wanted.fetch_offset, reached});
-    if (!read_committed()) return ErrorCode::none;
+    if (!read_committed()) return;
     for (const auto& aborted : partition.producers.aborted_within(wanted.fetch_offset, reached)) {
       answer.aborted_transactions->push_back({aborted.producer_id, aborted.first});
     }
-    return ErrorCode::none;
   }
 
   void refuse_read(Partition* partition, const FetchRequest::Partition& wanted,
                    FetchResponse::Partition& answer) {
     const ErrorCode error = answer.error_code;
-    urgent_ = true;
+    // Kafka sets aside what it does not know on arrival, and waits for the rest.
+    if (partition != nullptr || !first_attempt_) urgent_ = true;
     answer = {.partition_index = wanted.partition, .error_code = error, .high_watermark = -1};
     if (partition == nullptr) return;
+    answer.aborted_transactions.reset();
     if (error == ErrorCode::offset_out_of_range) {
       if (Reader* reader = find_reader(*partition, origin.client)) {
         reader->adrift = {.out_of_range_at = wanted.fetch_offset};

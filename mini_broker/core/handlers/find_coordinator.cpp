@@ -13,6 +13,11 @@ FindCoordinatorResponse::Coordinator coordinator_entry(Broker& broker, const Cal
                                                        int key_type, const std::string& key) {
   constexpr int group_key = 0;
   constexpr int transaction_key = 1;
+  constexpr int share_key = 2;
+  const int last_key_type = call.version() >= 6 ? share_key : transaction_key;
+  if (key_type < group_key || key_type > last_key_type) {
+    return {.key = key, .node_id = -1, .port = -1, .error_code = ErrorCode::invalid_request};
+  }
   int node = -1;
   if (key_type == group_key) node = broker.groups.coordinator_of(key);
   if (key_type == transaction_key) node = broker.transactions.coordinator_of(key);

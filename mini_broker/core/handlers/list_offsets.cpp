@@ -1,5 +1,8 @@
 #include "protocol/messages/list_offsets.hpp"
 
+#include <map>
+#include <utility>
+
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
 
@@ -51,7 +54,6 @@ ErrorCode list_offset(const Call& call, Partition& partition, bool read_committe
   if (error == ErrorCode::none)
     error = partition.check_access(call.origin.node, wanted.current_leader_epoch);
   if (error != ErrorCode::none) return error;
-  if (!is_known_query(wanted.timestamp, call.version())) return ErrorCode::unsupported_version;
 
   const auto found = look_up_offset(partition, wanted.timestamp, read_committed);
   // A new leader must not name an end that is below one that its predecessor named (KIP-207).
@@ -83,10 +85,14 @@ ListOffsetsResponse list_offsets(Broker& broker, const Call& call,
   for (const auto& topic : request.topics) {
     auto& answers = reply.topics.emplace_back(ListOffsetsResponse::Topic{topic.name}).partitions;
     for (const auto& wanted : topic.partitions) {
+      const int count = std::exchange(mentions.at({topic.name, wanted.partition_index}), 0);
+      if (count == 0) continue;
       auto& answer = answers.emplace_back(ListOffsetsResponse::Partition{wanted.partition_index});
       const Located found = broker.topics.locate(topic.name, {}, false, wanted.partition_index);
-      if (mentions.at({topic.name, wanted.partition_index}) > 1) {
+      if (count > 1) {
         answer.error_code = ErrorCode::invalid_request;
+      } else if (!is_known_query(wanted.timestamp, call.version())) {
+        answer.error_code = ErrorCode::unsupported_version;
       } else {
         answer.error_code =
             found.partition == nullptr

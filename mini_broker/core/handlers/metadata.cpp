@@ -1,5 +1,6 @@
 #include "protocol/messages/metadata.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "mini_broker/core/broker.hpp"
@@ -71,12 +72,15 @@ MetadataResponse cluster_metadata(Broker& broker, const Call& call,
     }
     return reply;
   }
+  const bool any_by_id = std::ranges::any_of(
+      *request.topics, [](const auto& wanted) { return !wanted.topic_id.is_zero(); });
   std::set<std::string> answered;
   for (const auto& wanted : *request.topics) {
     const bool by_id = !wanted.topic_id.is_zero();
     if (call.version() < 12 && (by_id || !wanted.name)) {
       return error_response(request, ErrorCode::invalid_request);
     }
+    if (any_by_id && !by_id) continue;  // Kafka then ignores the names.
     const TopicState* known = by_id ? broker.topics.find(wanted.topic_id) : nullptr;
     if (by_id && known == nullptr) {
       reply.topics.push_back({.error_code = ErrorCode::unknown_topic_id,

@@ -90,7 +90,11 @@ OffsetFetchResponse offset_fetch(Broker& broker, const Call& call,
     ErrorCode error = call.injected_group_error(request.group_id);
     if (error == ErrorCode::none)
       error = broker.groups.check_coordinator(request.group_id, call.origin.node);
-    if (error != ErrorCode::none) return error_response(request, error);
+    if (error != ErrorCode::none) {
+      // Only v1 has no field for the group's error.
+      return call.version() < 2 ? error_response(request, error)
+                                : OffsetFetchResponse{.error_code = error};
+    }
     return {.topics =
                 offsets_of(broker, call, request.group_id, request.topics, request.require_stable)};
   }

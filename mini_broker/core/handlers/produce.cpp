@@ -25,7 +25,11 @@ class ProduceCall final : public Exchange<ProduceRequest> {
         const Partition* partition = locate(topic, data).partition;
         if (partition == nullptr || injected_error(partition->id) != ErrorCode::none) continue;
         protocol::BatchHeader batch;
-        if (check(*partition, data, batch) || partition->producers.duplicate_of(batch)) continue;
+        ProduceResponse::Partition unsent;
+        if (check(*partition, data, batch, unsent) || check_sequence(*partition, batch) ||
+            partition->producers.duplicate_of(batch)) {
+          continue;
+        }
         const std::int64_t first = partition->log.end();
         before.targets.push_back({partition->id, first, first + batch.last_offset_delta});
       }
@@ -36,7 +40,6 @@ class ProduceCall final : public Exchange<ProduceRequest> {
 
   void handle() override {
     wants_reply = request.acks != 0;
-    if (request.acks < -1 || request.acks > 1) return reply(ErrorCode::invalid_required_acks);
     // Writes point into the reply, so it must not grow afterwards.
     response.responses.reserve(request.topic_data.size());
     for (auto& topic : request.topic_data) {
@@ -73,32 +76,57 @@ class ProduceCall final : public Exchange<ProduceRequest> {
     return broker.topics.locate(topic.name, topic.topic_id, version() >= 13, data.index);
   }
 
-  // Whether the partition would take the batch. Fills in its header.
+  // Whether the batch would get as far as the log. Fills in its header, and a refusal's details.
   Refusal check(const Partition& partition, const ProduceRequest::Partition& data,
-                protocol::BatchHeader& header_out) const {
+                protocol::BatchHeader& header_out, ProduceResponse::Partition& answer) const {
+    if (request.acks < -1 || request.acks > 1) return {ErrorCode::invalid_required_acks};
     if (const ErrorCode error = partition.check_access(origin.node, -1); error != ErrorCode::none) {
       return {error};
     }
     const protocol::Bytes batch = data.records.value_or(protocol::Bytes{});
-    if (request.acks == -1 && !partition.has_enough_in_sync())
+    if (request.acks == -1 && !partition.has_enough_in_sync()) {
+      answer.log_start_offset = partition.log.start();
       return {ErrorCode::not_enough_replicas};
+    }
     if (std::cmp_greater(batch.size(), partition.policy->max_batch_bytes)) {
       return {ErrorCode::message_too_large};
     }
     protocol::BatchCheck checked = protocol::check_batch(batch);
+    // Kafka tells where the log starts if the fault is inside one whole batch, which has a header.
+    if (checked.error == ErrorCode::invalid_record && checked.header != protocol::BatchHeader{}) {
+      answer.log_start_offset = partition.log.start();
+    }
     if (checked.error != ErrorCode::none) return {checked.error, std::move(checked.reason)};
     header_out = checked.header;
     if (header_out.compression == protocol::Compression::zstd && version() < 7) {
       return {ErrorCode::unsupported_compression_type};
     }
     if (checked.has_null_key && partition.policy->compacts) {
-      return {ErrorCode::invalid_record, "a compacted topic takes no record without a key"};
+      std::vector<int> places;
+      for (const protocol::Record& keyed : protocol::read_records(batch)) {
+        if (!keyed.key) places.push_back(static_cast<int>(keyed.offset));
+      }
+      return blame(partition, places, answer,
+                   {ErrorCode::invalid_record, "a compacted topic takes no record without a key"});
     }
-    if (header_out.transactional) {
-      if (Refusal refusal = check_transaction(partition, header_out)) return refusal;
+    return header_out.transactional ? check_transaction(partition, header_out) : Refusal{};
+  }
+
+  static Refusal blame(const Partition& partition, const std::vector<int>& places,
+                       ProduceResponse::Partition& answer, Refusal refusal) {
+    answer.log_start_offset = partition.log.start();
+    for (const int place : places) answer.record_errors.push_back({place, refusal.reason});
+    return refusal;
+  }
+
+  [[nodiscard]] Refusal check_sequence(const Partition& partition,
+                                       const protocol::BatchHeader& batch) const {
+    if (partition.producers.duplicate_of(batch)) return {};
+    if (batch.transactional && version() >= 12 && batch.base_sequence != 0 &&
+        partition.producers.find(batch.producer_id) == nullptr) {
+      return {ErrorCode::out_of_order_sequence_number, "a transaction's first sequence must be 0"};
     }
-    if (partition.producers.duplicate_of(header_out)) return {};
-    return partition.producers.check(header_out);
+    return partition.producers.check(batch);
   }
 
   [[nodiscard]] static bool continues_transaction(const Partition& partition,
@@ -129,10 +157,6 @@ class ProduceCall final : public Exchange<ProduceRequest> {
     }
     if (error == ErrorCode::invalid_txn_state)
       return {error, "the partition was not added to the transaction"};
-    if (error == ErrorCode::none && dialect == implicit && known == nullptr &&
-        batch.base_sequence != 0) {
-      return {ErrorCode::out_of_order_sequence_number, "a transaction's first sequence must be 0"};
-    }
     return {error};
   }
 
@@ -141,35 +165,41 @@ class ProduceCall final : public Exchange<ProduceRequest> {
     Partition& partition = *found.partition;
     protocol::BatchHeader batch;
     Refusal refusal{injected_error(partition.id)};
-    if (!refusal) refusal = check(partition, data, batch);
-    if (!refusal) refusal = apply_policy(*partition.policy, *data.records, batch, answer);
+    if (!refusal) refusal = check(partition, data, batch, answer);
+    if (!refusal) refusal = apply_policy(partition, *data.records, batch, answer);
     if (refusal) return refuse_write(answer, &partition, std::move(refusal));
+    // The partition joins the transaction even if its log then refuses the batch.
+    if (batch.transactional && !continues_transaction(partition, batch)) {
+      broker.transactions.add_write(*request.transactional_id, partition.id, origin.client);
+    }
+    answer.log_start_offset = partition.log.start();
+    if (Refusal out_of_turn = check_sequence(partition, batch)) {
+      return refuse_write(answer, &partition, std::move(out_of_turn));
+    }
 
     Write write{
         .partition = partition.id, .leader_epoch = partition.leader_epoch, .answer = &answer};
     if (const auto earlier = partition.producers.duplicate_of(batch)) {
       write.stored = {earlier->first_offset, earlier->last_offset};
-      batch.max_timestamp = earlier->timestamp;
+      // Kafka reports this whatever the topic's timestamp type.
+      answer.log_append_time_ms = earlier->timestamp;
     } else {
-      if (batch.transactional && !continues_transaction(partition, batch)) {
-        broker.transactions.add_write(*request.transactional_id, partition.id, origin.client);
-      }
       write.batch = std::move(*data.records);
       write.stored = store(partition, write.batch, batch);
+      if (partition.policy->log_append_time) answer.log_append_time_ms = batch.max_timestamp;
     }
     answer.base_offset = write.stored.first;
-    answer.log_start_offset = partition.log.start();
-    if (partition.policy->log_append_time) answer.log_append_time_ms = batch.max_timestamp;
     writes_.push_back(std::move(write));
   }
 
-  Refusal apply_policy(const TopicPolicy& policy, protocol::Bytes& bytes,
+  Refusal apply_policy(const Partition& partition, protocol::Bytes& bytes,
                        protocol::BatchHeader& batch, ProduceResponse::Partition& answer) const {
-    constexpr const char* untimely =
-        "the timestamp is outside what the topic's message.timestamp settings allow";
-    for (const int place : untimely_records(broker, policy, bytes, batch))
-      answer.record_errors.push_back({place, untimely});
-    if (!answer.record_errors.empty()) return {ErrorCode::invalid_timestamp, untimely};
+    const TopicPolicy& policy = *partition.policy;
+    if (const auto places = untimely_records(broker, policy, bytes, batch); !places.empty()) {
+      return blame(partition, places, answer,
+                   {ErrorCode::invalid_timestamp,
+                    "the timestamp is outside what the topic's message.timestamp settings allow"});
+    }
     apply_codec(policy, bytes, batch);
     if (std::cmp_greater(bytes.size(), policy.max_batch_bytes))
       return {ErrorCode::message_too_large};
@@ -179,7 +209,8 @@ class ProduceCall final : public Exchange<ProduceRequest> {
   Appended store(Partition& partition, protocol::Bytes& bytes, protocol::BatchHeader& batch) {
     const bool broker_time = partition.policy->log_append_time;
     if (broker_time) batch.max_timestamp = broker.clock.now_ms();
-    if (broker_time || protocol::read_batch_header(bytes).max_timestamp != batch.max_timestamp) {
+    if (broker_time || batch.log_append_time ||
+        protocol::read_batch_header(bytes).max_timestamp != batch.max_timestamp) {
       protocol::set_max_timestamp(bytes, batch.max_timestamp, broker_time);
     }
     const Appended stored = append_batch(broker, partition, bytes, batch, origin.client);

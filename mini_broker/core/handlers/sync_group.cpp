@@ -13,17 +13,24 @@ class SyncGroupCall final : public SyncCall {
 
   std::optional<Moment> moment_before() override {
     const FoundClassic found = find_classic_group(*this, request.group_id);
-    if (found.classic == nullptr || !found.classic->would_assign(request)) return std::nullopt;
+    if (lacks_protocol() || found.classic == nullptr || !found.classic->would_assign(request))
+      return std::nullopt;
     return member_moment(*this, "about_to_assign", request.group_id, request.member_id);
   }
 
   void handle() override {
+    if (lacks_protocol()) return reply(ErrorCode::inconsistent_group_protocol);
     const FoundClassic found = find_classic_group(*this, request.group_id);
     if (found.classic != nullptr) return found.classic->sync(*this);
     if (found.consumer != nullptr) return found.consumer->sync(*this);
     // A coordinator that is loading has lost the rebalance, so the member must join again.
     reply(found.error == ErrorCode::coordinator_load_in_progress ? ErrorCode::rebalance_in_progress
                                                                  : found.error);
+  }
+
+ private:
+  [[nodiscard]] bool lacks_protocol() const {
+    return version() >= 5 && !(request.protocol_type && request.protocol_name);
   }
 };
 

@@ -101,7 +101,7 @@ std::optional<TimedOffset> Log::with_max_timestamp(std::int64_t limit) const {
       }
     }
   }
-  return greatest < 0 ? std::nullopt : first_at_or_after(greatest, limit);
+  return first_at_or_after(greatest, limit);
 }
 
 }  // namespace mini_broker

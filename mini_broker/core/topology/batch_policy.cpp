@@ -10,7 +10,7 @@ namespace mini_broker {
 std::vector<int> untimely_records(const Broker& broker, const TopicPolicy& policy,
                                   const protocol::Bytes& batch,
                                   const protocol::BatchHeader& header) {
-  if (policy.log_append_time) return {};
+  if (policy.log_append_time && !header.log_append_time) return {};
   // Producers follow real time, which the cluster clock may lead or trail. Either one will do.
   const std::int64_t real =
       std::chrono::duration_cast<Millis>(broker.started_at + broker.pacing.now()).count();
@@ -26,10 +26,11 @@ std::vector<int> untimely_records(const Broker& broker, const TopicPolicy& polic
   constexpr std::int64_t no_timestamp = -1;
   std::vector<int> places;
   for (const protocol::Record& record : protocol::read_records(batch)) {
-    const bool too_early = limits_age && record.timestamp != no_timestamp &&
-                           record.timestamp < earlier - policy.timestamp_before_max_ms;
-    // Only a broker may mark a batch as bearing the time of its append.
-    if (too_early || too_late(record.timestamp) || header.log_append_time)
+    const bool too_early =
+        limits_age && record.timestamp < earlier - policy.timestamp_before_max_ms;
+    // Kafka refuses a client's claim to the time of the append only where it checks no other.
+    const bool unchecked = policy.log_append_time || record.timestamp == no_timestamp;
+    if (unchecked ? header.log_append_time : too_early || too_late(record.timestamp))
       places.push_back(static_cast<int>(record.offset));
   }
   return places;

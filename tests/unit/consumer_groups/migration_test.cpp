@@ -106,6 +106,8 @@ TEST_F(ConsumerGroup, AClassicGroupWhoseAssignorKeepsUserDataIsNotConverted) {
   script.call(b.from(), protocol::SyncGroupRequest{.group_id = "g",
                                                    .generation_id = 1,
                                                    .member_id = joined.id,
+                                                   .protocol_type = "consumer",
+                                                   .protocol_name = "range",
                                                    .assignments = {{joined.id, assignment}}});
   EXPECT_EQ(a.beat(), ErrorCode::group_id_not_found);
 }

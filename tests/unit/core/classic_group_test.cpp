@@ -166,7 +166,7 @@ TEST_F(ClassicOnTwoNodes, ACooperativeLibrdkafkaLeaderHearsNoOtherMetadataWhileI
 
   const auto until_assigned = send(refreshing, protocol::MetadataRequest{});
   EXPECT_FALSE(until_assigned.arrived());
-  call(coordinator("c1", "g"), protocol::SyncGroupRequest{"g", 1, ids["c1"]});
+  call(coordinator("c1", "g"), protocol::SyncGroupRequest{"g", 1, ids["c1"]}, 3);
   EXPECT_TRUE(until_assigned.arrived());
 }
 

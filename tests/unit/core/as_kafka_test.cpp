@@ -1,0 +1,88 @@
+// Corners in which the oracle showed what Apache Kafka does.
+#include "tests/unit/core/core_test.hpp"
+
+namespace mini_broker {
+namespace {
+
+class AsKafka : public GroupScript {
+ protected:
+  void leave(const std::string& client) {
+    const protocol::LeaveGroupRequest request{.group_id = "g", .member_id = ids.at(client)};
+    ASSERT_EQ(send({"admin"}, request, 2).error(), ErrorCode::none);
+    ids.erase(client);
+  }
+
+  void ask_for_id(const std::string& client) {
+    ids[client] = call({client}, join_request("g", {"orders"})).member_id;
+  }
+
+  ErrorCode delete_offset() {
+    return send({"admin"}, protocol::OffsetDeleteRequest{"g", {{"orders", {{0}}}}}).error();
+  }
+};
+
+TEST_F(AsKafka, TheLeadPassesToAMemberThatStays) {
+  settle_two();
+  leave("c1");
+  const Joined newcomer = rejoin("c0");
+  rejoin("c2");
+  EXPECT_EQ(newcomer.reply.get().leader, ids["c2"]);
+}
+
+TEST_F(AsKafka, LeavingWithAnUnusedIdStartsARebalance) {
+  settle_two();
+  ask_for_id("c3");
+  EXPECT_EQ(heartbeat("c1", 1).error(), ErrorCode::none);
+  leave("c3");
+  EXPECT_EQ(heartbeat("c1", 1).error(), ErrorCode::rebalance_in_progress);
+}
+
+TEST_F(AsKafka, AnUnusedIdKeepsARebalanceAndItsSubscriptionsAlive) {
+  settle_two();
+  ask_for_id("c3");
+  leave("c1");
+  leave("c2");
+  EXPECT_EQ(group().state(), GroupState::preparing);
+  EXPECT_EQ(delete_offset(), ErrorCode::group_subscribed_to_topic);
+  hang_up({"c3"});
+  EXPECT_EQ(group().state(), GroupState::empty);
+  EXPECT_EQ(delete_offset(), ErrorCode::none);
+}
+
+TEST_F(AsKafka, ACompactedTopicNamesTheRecordsWithoutAKey) {
+  create_topic("latest", 1, 1, {{"cleanup.policy", "compact"}});
+  const auto reply = produce({"writer"}, {"latest", 0}, batch({"a", "b"})).get();
+  const auto& answer = reply.responses.at(0).partition_responses.at(0);
+  EXPECT_EQ(answer.error_code, ErrorCode::invalid_record);
+  EXPECT_EQ(answer.record_errors.size(), 2);
+  EXPECT_EQ(answer.log_start_offset, 0);
+}
+
+TEST_F(AsKafka, AFetchWaitsForTheKnownPartitions) {
+  auto request = fetch_request(orders0, 0);
+  auto& wanted = request.topics[0].partitions;
+  wanted.push_back({.partition = 9});
+  const auto reply = send({"reader"}, request, 12);
+  EXPECT_FALSE(reply.arrived());
+  produce({"writer"}, orders0, batch({"a"}));
+  EXPECT_EQ(reply.error(), ErrorCode::unknown_topic_or_partition);
+}
+
+TEST_F(AsKafka, ABatchThatIsCutShortUsesUpItsPartitionsShareOfAFetch) {
+  const protocol::Bytes one = batch({"a"});
+  const auto size = static_cast<std::int32_t>(one.size());
+  for (const int partition : {0, 0, 1}) produce({"writer"}, {"orders", partition}, one);
+  auto request = fetch_request(orders0, 0);
+  auto& wanted = request.topics[0].partitions;
+  wanted[0].partition_max_bytes = size + 1;
+  wanted.emplace_back(wanted[0]).partition = 1;
+  const auto second_batches = [&](std::int32_t max_bytes) {
+    request.max_bytes = max_bytes;
+    return call({"reader"}, request, 12).responses.at(0).partitions.at(1).records.size();
+  };
+  EXPECT_EQ(second_batches(2 * size), 0);
+  EXPECT_EQ(second_batches(2 * size + 1), 1);
+}
+
+}  // namespace
+}  // namespace mini_broker
