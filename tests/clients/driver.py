@@ -100,7 +100,7 @@ class Driver:
         with self._writing:
             print(json.dumps(fields), file=self._process.stdin, flush=True)
 
-    def start(self, name, **fields):
+    def start(self, name, /, **fields):
         with self._changed:
             command = Command(self, next(self._numbers), name)
             self._commands[command.number] = command

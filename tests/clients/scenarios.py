@@ -48,7 +48,7 @@ class Stage:
         kept = self.kafka.bootstrap, name, "consumer"  # The last is group.protocol.
         return {key: value for key, value in settings.items() if value in kept}
 
-    def start(self, op, name, role, **fields):
+    def start(self, op, name, role, /, **fields):
         settings = self._settings(name, role)
         command = self.driver.start(name, op=op, settings=settings, **{"topic": TOPIC, **fields})
         self.commands.append(command)

@@ -89,8 +89,9 @@ function administer(kafka, { op, topic, partitions, name, value, before, group }
       { resources: [{ ...resource, configEntries: [{ name, value }] }] }),
     get_config: () => admin.describeConfigs({ resources: [{ ...resource, configNames: [name] }] })
       .then(({ resources }) => resources[0].configEntries[0].configValue),
-    delete_records: () => admin.deleteTopicRecords(
-      { topic, partitions: [{ partition: 0, offset: `${before}` }] }),
+    // This call does not look up the topic's leaders by itself.
+    delete_records: () => admin.fetchTopicOffsets(topic).then(() => admin.deleteTopicRecords(
+      { topic, partitions: [{ partition: 0, offset: `${before}` }] })),
     group_members: () => admin.describeGroups([group])
       .then(({ groups }) => groups[0].members.map(member => member.clientId)),
     group_offset: () => admin.fetchOffsets({ groupId: group, topics: [topic] })
