@@ -28,11 +28,17 @@
   patterns:
     - {case: 'fetch: asks for a session', path: sessionId, ours: '0'}
 
-- what: Some errors carry a message where Kafka sends none. FindCoordinator leaves out Kafka's stock text.
+- what: Some errors carry a message where Kafka sends none. FindCoordinator and DescribeProducers leave out Kafka's stock text.
   why: The message tells a test's author the cause. The error code is the same.
   patterns:
-    - {api: Produce|AlterPartitionReassignments, path: '.*\.errorMessage', kafka: <none>}
-    - {api: FindCoordinator, path: '.*errorMessage', ours: <none>}
+    - {api: Produce|AlterPartitionReassignments|DescribeConfigs, path: '.*\.errorMessage', kafka: <none>}
+    - {api: FindCoordinator|DescribeProducers, path: '.*errorMessage', ours: <none>}
+
+- what: A partition without a leader keeps its last in-sync replica in the ISR, and no replica is listed as an eligible leader.
+  why: Eligible leader replicas (KIP-966) are not modelled, and not advertised. Kafka with that feature off does the same.
+  patterns:
+    - {case: '.*: an unclean election .*', path: '.*\.isrNodes', kafka: '\[\]', ours: '\[1\]'}
+    - {api: DescribeTopicPartitions, path: '.*\.(eligibleLeaderReplicas|lastKnownElr)', ours: '\[\]'}
 
 - what: The default of `min.insync.replicas` is reported as built in, not as a dynamic cluster default.
   why: Kafka writes that default at start-up for eligible leader replicas, which are not modelled.
@@ -51,3 +57,67 @@
     - case: '.*: a pending member comes back with an instance id'
       path: errorCode|memberId
       kafka: 'UNKNOWN_SERVER_ERROR|""'
+
+- what: An AlterConfigs request that names a resource twice gets INVALID_REQUEST.
+  why: Kafka fails with an internal error, and never answers.
+  patterns:
+    - {case: ".*: replace one topic's settings twice", kafka: parked, ours: '.*"errorCode":42.*'}
+
+- what: DescribeConfigs gives no documentation.
+  why: It is text for people, which Kafka's manual has.
+  patterns:
+    - {api: DescribeConfigs, path: '.*\.documentation', ours: <none>}
+
+- what: DescribeLogDirs reports a disk's total and free bytes as unknown.
+  why: Logs are in memory.
+  patterns:
+    - {api: DescribeLogDirs, path: '.*\.(total|usable)Bytes', ours: '-1'}
+
+- what: The offset of the greatest timestamp is never that of a deleted record.
+  why: Kafka's answer depends on whether it has yet removed the record's segment file. There are no segments.
+  patterns:
+    - {case: '.*: the greatest time is that of a deleted record', path: '.*\.(offset|timestamp|leaderEpoch)'}
+
+- what: A KIP-848 member that joins with a pattern gets its partitions in the first reply.
+  why: Kafka matches patterns in the background, and assigns in a later heartbeat.
+  patterns:
+    - {case: 'consumer_groups: a pattern', path: memberEpoch, kafka: '1', ours: '2'}
+    - {case: 'consumer_groups: a pattern', path: 'assignment.topicPartitions.*', kafka: absent}
+
+- what: A KIP-848 member that joins with no subscription raises the group's epoch.
+  why: Every join is a rebalance here, so that rules see it.
+  patterns:
+    - {case: '.*: join with an empty subscription', path: memberEpoch, kafka: '1', ours: '2'}
+
+- what: Before Produce v12, a producer's first write to a partition may have any sequence, even if the transaction's coordinator refused an earlier one.
+  why: Kafka remembers the sequence of the refused write, and that is not modelled.
+  patterns:
+    - {case: '.*: a later write overtakes one that was refused', path: '.*\.(errorCode|baseOffset)'}
+
+- what: The KIP-848 heartbeat interval is short, unless `group.consumer.heartbeat.interval.ms` is set, as the oracle does.
+  why: Kafka's five seconds would be spent on each step of a rebalance.
+  patterns: []
+
+- what: Heartbeats of some clients [wait for news](clients.md#what-the-broker-does-for-some-clients).
+  why: The client then hears of a rebalance at once.
+  patterns: []
+
+- what: An id given with MEMBER_ID_REQUIRED stops holding up a rebalance when its client hangs up or asks for another.
+  why: Kafka waits for the session timeout, which never comes on a clock that stands still.
+  patterns: []
+
+- what: A group's first rebalance has no initial delay. The oracle sets Kafka's to 0.
+  why: It would add three seconds to every test. `expect_members` holds the first generation instead.
+  patterns: []
+
+- what: A waiting Fetch is answered early when another request arrives behind it.
+  why: The request behind it would otherwise sit out the fetch's wait.
+  patterns: []
+
+- what: A reassignment finishes at once, unless a rule holds it or a new replica's node is stopped.
+  why: Replication is modelled, so there are no bytes to copy.
+  patterns: []
+
+- what: Retention counts from when a batch was appended, not from its records' timestamps.
+  why: Test records often carry old times, and would vanish.
+  patterns: []

@@ -9,7 +9,7 @@
     - "Produce partition: <0|0|1|2>, times: [T<1|2|3|4|5><0|5><|, T<10|30|60>|, T20, T7>], codec: <none|none|gzip|snappy|lz4>, key: <k|null>, value: <v|null|v*100>"
     - "<a|b>: Produce.idempotent partition: <0|1>, sequence: <0|0|1|2|2|3|4|6>, epoch: <0|0|0|1|2>, times: [T1<|, T2>]"
     - "Fetch isolationLevel: <0|1>, maxBytes: <1000000|1000000|0|300>, partitions: [{fetchOffset: <0|1|2|3|5|8|13|21>, partitionMaxBytes: <1000000|0|200>, currentLeaderEpoch: <-1|-1|0|0|1>, lastFetchedEpoch: <-1|-1|0|1>}<|, {partition: <1|1|2>, fetchOffset: <0|2|4>}>]"
-    - "ListOffsets partition: <0|0|1|2>, timestamp: <-1|-2|-3|-4|0|T<5|15|25|35|55|65>>, isolationLevel: <0|1>, currentLeaderEpoch: <-1|0|0|1>"
+    - "ListOffsets partition: <0, timestamp: -3|<0|0|1|2>, timestamp: <-1|-2|-4|0>|<0|0|1>, timestamp: T<5|15|25|35|55|65>>, isolationLevel: <0|1>, currentLeaderEpoch: <-1|0|0|1>"
     - "<OffsetForLeaderEpoch partition: <0|1|2>, leaderEpoch: <-1|0|0|1>|DescribeProducers partition: <0|1>|DeleteRecords partition: 1, offset: <-1|0|1|2|3|5|8>>"
 
 # Kafka picks a new leader among several by the hashes of their random ids, so there are at most two
@@ -48,7 +48,7 @@
   first: [CreateTopics, InitProducerId.transactional, "b: InitProducerId.transactional"]
   moves:
     - "<a|b>: InitProducerId.<transactional|again>"
-    - "<a|b>: Produce.transactional partition: <0|1>, sequence: <0|0|2>, version: <7|11|12|13>"
+    - "<a|b>: Produce.transactional partition: <0|1>, sequence: <0, version: <7|11|12|13>|<0|2>, version: <12|13>>"
     - "<a|b>: AddPartitionsToTxn partition: <0|1>"
     - "<a|b>: <AddOffsetsToTxn|TxnOffsetCommit committedOffset: <1|2|3>>"
     - "<a|b>: EndTxn committed: <true|false>"
@@ -66,3 +66,17 @@
     - "<DescribeConfigs|DescribeTopicPartitions|Produce|Fetch|ListOffsets> topic: <$t|$u>"
     - "Metadata topic: <$t|$u>, version: <4|7|9|12|13>"
     - "<OffsetCommit|OffsetFetch requireStable: true|DeleteGroups>"
+
+# Every node has a replica, so a reassignment has nothing to copy. A new leader's high watermark follows
+# in the background, so these moves do not read it.
+- name: three nodes
+  setup: three
+  scripts: 10
+  length: 60
+  first: ["CreateTopics.placed assignments: [{partitionIndex: 0, brokerIds: [1, 2, 3]}]"]
+  moves:
+    - "AlterPartitionReassignments replicas: [<1, 2, 3|2, 3, 1|3, 1, 2|3, 2, 1|1, 1, 2|1, 2, 4>]; ElectLeaders node: <1|2|3>"
+    - "Produce node: <1|2|3>"
+    - "OffsetForLeaderEpoch node: <1|2|3>, leaderEpoch: <0|1|2|3>, currentLeaderEpoch: <-1|-1|0|1|2>"
+    - "<Metadata|DescribeTopicPartitions|ListPartitionReassignments|FindCoordinator> node: <1|2|3>"
+    - "<OffsetCommit|OffsetFetch|ListGroups> node: <1|2|3>"

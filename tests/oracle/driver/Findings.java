@@ -21,6 +21,7 @@ final class Findings {
   private static final int FAILURES_SHOWN = 10;
 
   private final JsonNode known;
+  private final JsonNode required;
   private final Set<JsonNode> occurred = new HashSet<>();
   private final Map<ApiMessageType, JsonNode> advertised = new TreeMap<>();
   private final Map<ApiMessageType, Set<Integer>> exercised = new HashMap<>();
@@ -36,6 +37,7 @@ final class Findings {
       advertised.put(ApiMessageType.fromApiKey(api.get("apiKey").shortValue()), api);
     }
     known = Script.YAML.readTree(Oracle.HOME.resolve("differences.yaml").toFile());
+    required = Script.YAML.readTree(Oracle.HOME.resolve("required.yaml").toFile());
     this.logFile = logFile;
     log = new PrintWriter(logFile.toFile());
   }
@@ -86,7 +88,7 @@ final class Findings {
   }
 
   /** These checks hold only for a run of everything. */
-  void checkCompleteness(int leastRandomRequests) {
+  void checkCompleteness(List<Script> scripts) {
     for (ApiMessageType api : advertised.keySet()) {
       List<Integer> missed = new ArrayList<>(offered(api));
       missed.removeAll(exercised.getOrDefault(api, Set.of()));
@@ -95,7 +97,16 @@ final class Findings {
     for (JsonNode pattern : patterns()) {
       if (!occurred.contains(pattern)) fail("a listed difference no longer occurs: " + pattern);
     }
-    if (randomRequests < leastRandomRequests) fail("only " + randomRequests + " random requests were sent");
+    for (var wanted : required.required("errors").properties()) {
+      Set<String> seen = errors.getOrDefault(Messages.api(wanted.getKey()), Set.of());
+      for (JsonNode error : wanted.getValue()) {
+        if (!seen.contains(error.asText())) fail("no case drew " + error + " from " + wanted.getKey());
+      }
+    }
+    if (cases(scripts) < required.required("cases").asInt()) fail("there are only " + cases(scripts) + " cases");
+    if (randomRequests < required.required("random_requests").asInt()) {
+      fail("only " + randomRequests + " random requests were sent");
+    }
   }
 
   boolean passed() {
@@ -106,11 +117,10 @@ final class Findings {
 
   /** What docs/compatibility.md is made from. */
   ObjectNode summary(List<Script> scripts) {
-    List<Script> scripted = scripts.stream().filter(script -> !script.random()).toList();
     ObjectNode summary = Messages.JSON.objectNode()
         .put("kafka", AppInfoParser.getVersion())
-        .put("cases", scripted.stream().map(Script::name).distinct().count())
-        .put("runs", scripted.size()).put("random_requests", randomRequests);
+        .put("cases", cases(scripts))
+        .put("least_random_requests", required.required("random_requests").asInt());
     ArrayNode apis = summary.putArray("apis");
     advertised.forEach((api, range) -> {
       ObjectNode row = apis.addObject().put("key", api.apiKey()).put("name", api.name);
@@ -120,6 +130,10 @@ final class Findings {
       errors.getOrDefault(api, Set.of()).stream().filter(name -> name.matches("[A-Z_]+")).forEach(names::add);
     });
     return summary.set("differences", known);
+  }
+
+  private static long cases(List<Script> scripts) {
+    return scripts.stream().filter(script -> !script.random()).map(Script::name).distinct().count();
   }
 
   private List<Integer> offered(ApiMessageType api) {

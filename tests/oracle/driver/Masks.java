@@ -76,6 +76,7 @@ final class Masks {
           text(node.isNull() || node.asText().isEmpty() ? "<none>" : "<text>");
       case "clusterId" -> node.isNull() || node.asText().isEmpty() ? node : text("<cluster>");
       case "controllerId" -> node.asInt() >= 1 && node.asInt() <= cluster.nodes() ? text("<a node>") : node;
+      case "logDir" -> text(node.asText().startsWith("/") ? "<folder>" : node.asText());
       case "port" -> maskPort(node);
       case "topicId" -> nameOf.getOrDefault(node, node);
       case "producerId" -> node.asLong() < 0 ? node : numbered("producer", node);

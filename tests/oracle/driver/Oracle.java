@@ -13,12 +13,13 @@ public final class Oracle {
   static final Path HOME = Path.of("tests/oracle");
   private static final Path PROGRAMS = Path.of("build/debug/bin");
   private static final Path RESULTS = Path.of("build/conformance");
-  private static final int LEAST_RANDOM_REQUESTS = 10_000;
   private static final int SCRIPTS_AT_ONCE = 8;
 
-  /** Given to both clusters, to bring limits within a script's reach. */
+  /** Given to both clusters, to bring limits within a script's reach and fix our heartbeat interval. */
   private static final Map<String, String> SETTINGS =
-      Map.of("group.max.size", "3", "group.min.session.timeout.ms", "1000");
+      Map.of("group.max.size", "3", "group.min.session.timeout.ms", "1000",
+             "group.consumer.max.size", "3", "group.consumer.heartbeat.interval.ms", "5000",
+             "group.consumer.session.timeout.ms", "600000");
 
   private final Requests requests = new Requests();
   private Findings findings;
@@ -61,10 +62,11 @@ public final class Oracle {
     }
     if (only != null) return findings.passed();
 
-    findings.checkCompleteness(LEAST_RANDOM_REQUESTS);
-    var summary = findings.summary(scripts).put("codec_messages", CodecCheck.run(PROGRAMS.resolve("oracle_messages"), findings));
+    findings.checkCompleteness(scripts);
+    int messages = CodecCheck.run(PROGRAMS.resolve("oracle_messages"), findings);
+    System.err.printf("oracle: Kafka's codec read %d of our messages%n", messages);
     if (!findings.passed()) return false;
-    Files.writeString(RESULTS.resolve("oracle.json"), summary.toPrettyString());
+    Files.writeString(RESULTS.resolve("oracle.json"), findings.summary(scripts).toPrettyString());
     return true;
   }
 

@@ -18,6 +18,7 @@ import kafka.tools.StorageTool;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.message.ApiMessageType;
 import org.apache.kafka.common.utils.Time;
+import org.apache.kafka.controller.BrokerIdAndEpoch;
 
 /**
  * Apache Kafka in KRaft mode. The nodes run in this JVM, so they end with it, share its warm-up,
@@ -71,7 +72,8 @@ final class RealKafka implements Cluster {
   public void start(int node) throws Exception {
     Properties properties = properties(node);
     Path file = folder.resolve(node + ".properties");
-    if (!Files.exists(file)) format(properties, file);
+    if (Files.exists(file)) endSession(node);
+    else format(properties, file);
     var server = new KafkaRaftServer(KafkaConfig.fromProps(properties, false), Time.SYSTEM);
     server.startup();
     running.put(node, server);
@@ -99,10 +101,25 @@ final class RealKafka implements Cluster {
     return ports.get(nodes + 1);
   }
 
+  /** The controller would refuse a node that comes back before its long session has run out. */
+  private void endSession(int node) throws ReflectiveOperationException {
+    Object server = ((scala.Option<?>) inside(running.get(controller), "controller")).get();
+    var sessions = (Map<?, ?>) inside(server, "controller", "clusterControl", "heartbeatManager", "tracker", "contactTimes");
+    sessions.keySet().removeIf(session -> ((BrokerIdAndEpoch) session).id() == node);
+  }
+
   private static SharedServer internals(KafkaRaftServer server) throws ReflectiveOperationException {
-    var field = KafkaRaftServer.class.getDeclaredField("sharedServer");
-    field.setAccessible(true);
-    return (SharedServer) field.get(server);
+    return (SharedServer) inside(server, "sharedServer");
+  }
+
+  private static Object inside(Object owner, String... privateFields) throws ReflectiveOperationException {
+    Object found = owner;
+    for (String name : privateFields) {
+      var field = found.getClass().getDeclaredField(name);
+      field.setAccessible(true);
+      found = field.get(found);
+    }
+    return found;
   }
 
   static Properties read(String file) throws IOException {

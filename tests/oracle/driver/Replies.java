@@ -40,6 +40,11 @@ final class Replies {
     return found;
   }
 
+  /** A value as a script writes it, with a set in ascending order. */
+  static String plain(String field, JsonNode value) {
+    return (SETS.contains(field) ? sorted(value) : value).toString().replaceAll("[\" ]", "");
+  }
+
   static List<Difference> compare(JsonNode kafka, JsonNode ours) {
     List<Difference> found = new ArrayList<>();
     compare("", "", kafka, ours, found);

@@ -18,6 +18,8 @@ final class Run {
       $topic: $t, $partition: 0, $group: $g, $transaction: $x, $member: "", $instance: null,
       $generation: -1, $assigned: [], $producer: -1, $epoch: -1, $version: null, $node: null""");
 
+  private static final Object VERIFYING = new Object();
+
   private record Sent(Side.Route route, ApiMessageType api, int version, JsonNode request, String group) {}
 
   private final Script script;
@@ -87,6 +89,14 @@ final class Run {
   }
 
   private void exchange(Sent sent, String expected) throws Exception {
+    // Kafka verifies transactional writes in batches, and words every error for a batch's first version.
+    boolean verified = sent.api().name.matches("Produce|TxnOffsetCommit") && sent.request().hasNonNull("transactionalId");
+    synchronized (verified ? VERIFYING : this) {
+      sendAndCompare(sent, expected);
+    }
+  }
+
+  private void sendAndCompare(Sent sent, String expected) throws Exception {
     for (Side side : List.of(kafka, ours)) side.send(sent.route(), sent.api(), sent.version(), sent.request());
     findings.count(script, sent.api(), sent.version());
     if (sent.request().path("acks").asInt(-1) == 0) {
@@ -116,6 +126,10 @@ final class Run {
     JsonNode theirs = kafka.receive(sent.route());
     JsonNode our = ours.receive(sent.route());
     kafka.settle(sent.route(), sent.api(), sent.request());
+    // While an id is handed out, it takes a timer of zero length to empty Kafka's group.
+    if (sent.api() == ApiMessageType.LEAVE_GROUP && ours.isEmpty(sent.route(), sent.group())) {
+      Waiting.until("Kafka's group is empty too", () -> kafka.isEmpty(sent.route(), sent.group()));
+    }
     check(sent, theirs, our, expected);
   }
 
@@ -136,7 +150,7 @@ final class Run {
       Waiting.until(side.cluster.name() + " says that " + condition, () -> {
         side.send(sent.route(), sent.api(), sent.version(), sent.request());
         return Replies.holders(side.receive(sent.route()), parts.group(1), new ArrayList<>()).stream()
-            .anyMatch(holder -> holder.get(parts.group(1)).toString().replace("\"", "").equals(parts.group(2)));
+            .anyMatch(holder -> Replies.plain(parts.group(1), holder.get(parts.group(1))).equals(parts.group(2)));
       });
       side.cluster.awaitMetadata();
     }

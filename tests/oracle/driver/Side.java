@@ -45,9 +45,15 @@ final class Side implements AutoCloseable {
     // coordinator too.
     Connection observer = observer(route.node());
     observer.ping();
-    observer.call(ApiMessageType.DESCRIBE_GROUPS, 0, masks.unmask("", Script.parse("groups: [" + group + "]")));
+    isEmpty(route, group);
     observer.ping();
     return connections.get(route).hasReply() ? receive(route) : Connection.PARKED;
+  }
+
+  boolean isEmpty(Route route, String group) throws Exception {
+    JsonNode question = masks.unmask("", Script.parse("groups: ['" + group + "']"));
+    return observer(route.node()).call(ApiMessageType.DESCRIBE_GROUPS, 0, question)
+        .findPath("groupState").asText().equals("Empty");
   }
 
   /** Waits for what a request set off in the background: new metadata, or transaction markers. */

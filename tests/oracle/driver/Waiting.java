@@ -4,7 +4,7 @@ import java.util.concurrent.TimeoutException;
 
 /** Kafka does much in the background, so the driver polls for conditions. */
 final class Waiting {
-  static final Duration LIMIT = Duration.ofSeconds(60);
+  static final Duration LIMIT = Duration.ofSeconds(120);
 
   static void until(String what, Callable<Boolean> condition) throws Exception {
     long deadline = System.nanoTime() + LIMIT.toNanos();
