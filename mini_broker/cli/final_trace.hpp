@@ -6,8 +6,10 @@
 
 namespace mini_broker::cli {
 
-// Exports the trace of a cluster that is about to stop, unless an HTTP call has done so. A
-// destination that fails is only reported.
+// To where the environment says. A destination that fails is only reported.
+void export_trace_or_tell(const History& history, const TracedTest& test);
+
+// The same for a cluster that is about to stop, unless an HTTP call has done so.
 void export_final_trace(const Cluster& cluster, const control::Server& control,
                         const TracedTest& test);
 

@@ -1,3 +1,4 @@
+import base64
 import json
 import threading
 import unittest
@@ -6,6 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from browser import Browser, Tab
 from harness import ProgramTest, Served, numbered
+from registry_client import RegistryClient
 from stories import act, busy_cluster, headline_duplicate, lengthened, saved_page
 
 MARKUP = "</script><!--<script>window.ran=1</script><img src=x onerror=window.ran=1>"
@@ -195,6 +197,23 @@ class LivePage(PageTest):
         self.assertEqual(tab.rows("#records")[-1][2:4], ["base64 /w==", "null"])
         tab.click("#earlier-records")
         tab.until("document.querySelector('#records td').textContent === '21'")
+
+    def test_a_framed_record_is_decoded_with_all_its_digits(self):
+        served = self.serve()
+        self.assertEqual(RegistryClient(self, served).add("t-value", "long"), 1)
+        framed = base64.b64encode(bytes.fromhex("00 00000001 feffffffffffffffff01")).decode()
+        served.post("/v1/topics", {"name": "t", "records": [{"value_base64": framed}]})
+        tab = self.open(served.control)
+        tab.click("[data-view=records]")
+        tab.until_text("#record-status", "1 record")
+        self.assertEqual(tab.rows("#records")[0][3], f"schema 1 {2**63 - 1}")
+
+    def test_the_token_is_the_browsers_password(self):
+        served = self.serve("--listen", "127.0.0.2", "--topic", "orders")
+        tab = self.open(served.control.replace("//", f"//me:{served.token}@"), expect_errors=True)
+        tab.until_text("#fault-partition", "orders/0")
+        tab.click("#toggle-node")
+        tab.until_text("#events", "node 1 stopped")
 
     def test_names_keys_and_values_stay_text(self):
         served = self.serve()

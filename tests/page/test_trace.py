@@ -11,7 +11,7 @@ from pathlib import Path
 from unittest import mock
 
 from google.protobuf import json_format
-from harness import ORDERS_0, ProgramTest
+from harness import ORDERS_0, ProgramTest, run_program
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 from opentelemetry.proto.trace.v1.trace_pb2 import Span, Status
 from stories import act, busy_cluster, headline_duplicate
@@ -135,6 +135,13 @@ class Export(ProgramTest):
         first, second = (parsed(json.loads(line)) for line in path.read_text().splitlines())
         self.assertEqual([span.name for span in first], ["cluster", "fault stop_node"])
         self.assertNotEqual(first[0].trace_id, second[0].trace_id)
+
+    def test_run_exports_under_the_commands_name(self):
+        path = Path(self.file_with(b""))
+        with mock.patch.dict(os.environ, MINI_BROKER_TRACE_FILE=str(path)):
+            run_program("run", "--topic", "orders", "--", "false")
+        [root] = parsed(json.loads(path.read_text()))
+        self.assertEqual((root.name, root.status.code), ("false", Status.STATUS_CODE_ERROR))
 
     def test_a_call_sends_it_once_in_batches(self):
         port, received = self.collector()

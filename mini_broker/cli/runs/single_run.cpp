@@ -3,6 +3,7 @@
 #include <iostream>
 #include <utility>
 
+#include "mini_broker/cli/final_trace.hpp"
 #include "mini_broker/cli/runs/junit.hpp"
 #include "mini_broker/cli/support/stop_signals.hpp"
 #include "mini_broker/cli/support/words.hpp"
@@ -60,6 +61,8 @@ ExitStatus run_once(const Job& job, const ClusterPlan& plan, const std::string& 
   const RunResult& result = trial.result();
   junit.add(result);
   junit.write();
+  if (!result.history.events.empty())
+    export_trace_or_tell(result.history, {job.command.front(), result.outcome == Outcome::passed});
   if (result.outcome == Outcome::passed) {
     if (!note.empty()) tell(note);
     return ExitStatus::passed;

@@ -64,7 +64,7 @@ class Records {
     if (!log) return this.#show("There are no topics.");
     const typed = byId("record-from").value;
     const from = Math.max(log.log_start, typed === "" ? log.log_end - recordsOnPage : Number(typed));
-    const query = new URLSearchParams({ ...place, from, limit: recordsOnPage });
+    const query = new URLSearchParams({ ...place, from, limit: recordsOnPage, decode: true });
     const asked = `${query} ${log.log_end}`;
     if (asked === this.#asked) return;
     this.#asked = asked;
