@@ -1,5 +1,6 @@
 add_subdirectory(billing)
 add_subdirectory(exactly_once)
+add_subdirectory(explore)
 add_subdirectory(mistakes)
 add_subdirectory(orders)
 add_subdirectory(rebalancing)

@@ -145,7 +145,11 @@ class SupervisedTrial final : public Trial {
       read(broker);
       heal(broker);
     });
-    if (pulse_.quiet() >= supervision_.patience) end_stall();
+    // Before any fault the client has nothing to recover from, so a ceiling is given less time.
+    const bool soon = fired_ == 0 && pulse_.quiet() >= supervision_.patience / 2;
+    const bool stalled = pulse_.quiet() >= supervision_.patience;
+    if ((soon || stalled) && supervision_.ends_hangs && diverges_at_ceiling()) return;
+    if (stalled) end_stall();
   }
 
   void read(Broker& broker) {
@@ -170,7 +174,6 @@ class SupervisedTrial final : public Trial {
   }
 
   void end_stall() {
-    if (supervision_.ends_hangs && diverges_at_ceiling()) return;
     if (*cluster_->options().debug) return;
     const auto advanced =
         advances_ < most_advances ? advance_to_blocking_timer(*cluster_) : std::nullopt;

@@ -5,6 +5,8 @@
 #include <mutex>
 #include <thread>
 
+#include "mini_broker/explore/admission.hpp"
+
 namespace mini_broker::exploring {
 
 void Crew::work(std::size_t most_runs, std::chrono::microseconds patience,
@@ -15,7 +17,9 @@ void Crew::work(std::size_t most_runs, std::chrono::microseconds patience,
   const Supervision supervision{.patience = patience, .cancel = stop.get_token()};
   std::mutex mutex;
   std::exception_ptr thrown;
+  Admission admission;
   const auto run_next = [&] {
+    const Scope admitted = admission.enter();
     std::unique_lock lock(mutex);
     std::optional<Choice> choice = stop.stop_requested() ? std::nullopt : next();
     if (!choice) return false;

@@ -71,11 +71,7 @@ std::vector<Choice> Inquiry::smaller_than(const Choice& choice) const {
     const Injection& struck = plan_.injections[choice[i]];
     std::vector<Choice> earlier;
     for (std::size_t other = 0; other < choice[i]; ++other) {
-      const Injection& like = plan_.injections[other];
-      if (like.fault != struck.fault ||
-          like.rules.front().when.name != struck.rules.front().when.name) {
-        continue;
-      }
+      if (plan_.injections[other].fault != struck.fault) continue;
       Choice moved = choice;
       moved[i] = other;
       if (!tried_.contains(moved) && (moved.size() == 1 || plan_.can_follow(moved[0], moved[1])))

@@ -56,7 +56,9 @@ class Fitter {
     if (step != Step::request) fit_group_faults(after);
     fit_crash(after);
     if (step == Step::work) return;
-    fit_moves(after);
+    // librdkafka never starts a partition whose OffsetFetch met a former coordinator, so a move
+    // between the assignment and that request would fail every service alike.
+    if (step != Step::assignment) fit_moves(after);
     if (step == Step::delivery) {
       // A fetch changes nothing, so to lose its reply is to lose the request.
       plan_.equivalent += faults_.count(Fault::lost_reply);

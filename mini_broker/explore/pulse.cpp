@@ -11,7 +11,7 @@ void Pulse::pass_time() {
   const auto now = std::chrono::steady_clock::now();
   const auto passed = std::chrono::duration_cast<std::chrono::microseconds>(now - last_tick_);
   last_tick_ = now;
-  // While this thread waited for a processor, so did the clients. That time counts against them.
+  // While this thread waited for a processor, so did the clients, so a late tick counts for less.
   const auto late = std::max<std::chrono::microseconds>(passed - tick, {});
   quiet_ += std::max<std::chrono::microseconds>(tick - late, tick / 4);
   longest_pause_ = std::max(longest_pause_, quiet_);

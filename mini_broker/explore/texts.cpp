@@ -32,9 +32,8 @@ std::string coverage_of(const Exploration& exploration) {
   }
   const Coverage& pairs = exploration.pairs;
   if (pairs.planned > 0) parts.push_back(fmt::format("pairs {}/{}", pairs.run, pairs.planned));
-  std::string text = fmt::format("Covered: {}. The test has {}, and {} skipped as equivalent.\n",
-                                 list_of(parts), counted(exploration.points, "point"),
-                                 counted(exploration.equivalent, "schedule"));
+  std::string text = fmt::format("Covered: {}, at {}. Skipped as equivalent: {}.\n", list_of(parts),
+                                 counted(exploration.points, "point"), exploration.equivalent);
   std::vector<std::string> left;
   if (singles_left > 0) left.push_back(counted(singles_left, "single fault"));
   if (pairs.run < pairs.planned) left.push_back(counted(pairs.planned - pairs.run, "pair"));
@@ -54,10 +53,11 @@ std::string summary(const Exploration& exploration) {
   const Progress& counts = exploration.counts;
   std::string text;
   if (counts.done() > 0 || exploration.inconclusive.empty()) {
-    text = fmt::format("Explored {} in {:.1f} s, {} at once: {} passed, {} failed, {} diverged.\n",
-                       counted(counts.done(), "schedule"),
-                       std::chrono::duration<double>(exploration.took).count(),
-                       exploration.parallel, counts.passed, counts.failed, counts.diverged) +
+    text = fmt::format(
+               "Explored {} in {:.1f} s, up to {} at once: {} passed, {} failed, {} diverged.\n",
+               counted(counts.done(), "schedule"),
+               std::chrono::duration<double>(exploration.took).count(), exploration.parallel,
+               counts.passed, counts.failed, counts.diverged) +
            coverage_of(exploration);
   }
   if (exploration.stalls > 0) {

@@ -44,7 +44,7 @@ const Parameters* parameters_of(const Term& term) {
       {"remove_member", member},
       {"assign", {"group", "members"}},
       {"move_coordinator", group},
-      {"lose_commits", group},
+      {"lose_commits", {"group", "count"}},
       {"expire_offsets", group},
       {"abort_transaction", transaction},
       {"move_transaction_coordinator", transaction},

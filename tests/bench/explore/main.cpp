@@ -1,0 +1,162 @@
+// explore_bench [rates|bugs|fixed|memory [CASE|all [RUNS]]]
+// Exits with 1 at a missed bug or a false alarm. With a case, it lists each schedule.
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <ctime>
+
+#include <fmt/format.h>
+
+#include "examples/explore/cases/cases.hpp"
+
+namespace {
+
+using namespace mini_broker;
+using namespace std::chrono_literals;
+
+double seconds(std::chrono::microseconds time) {
+  return std::chrono::duration<double>(time).count();
+}
+
+double cpu_ms() { return 1000.0 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
+
+struct Selection {
+  std::string_view name = "all";
+  std::size_t runs = 2000;
+
+  [[nodiscard]] bool has(const Case& service) const {
+    return name == "all" || name == service.name;
+  }
+  [[nodiscard]] auto lister() const {
+    return [this](const RunResult& run, const Progress&) {
+      if (name != "all")
+        fmt::print("    {:.2f} s {} {}\n", seconds(run.took), name_of(run.outcome),
+                   run.schedule.name);
+    };
+  }
+};
+
+// An at-least-once consumer that commits each record.
+Runner plain_consumer(int records) {
+  return runner_of([records](ExploredCluster& kafka) {
+    kafka.create_topic("orders").append(numbered(records));
+    kafka.perform(commit("billing", {"orders", 0}, Offset{0}));
+    const Settings settings =
+        support::with(kafka.client_config("billing-1"),
+                      {{"group.id", "billing"}, {"enable.auto.commit", "false"}});
+    Ledger ledger([](const support::Received&) {});
+    auto running = kafka.spawn([&](std::stop_token stop) {
+      commit_errors_fatal({Version::fixed, settings, ledger, std::move(stop)});
+    });
+    kafka.eventually(drained("billing"));
+  });
+}
+
+bool is_quiet(const Exploration& found) {
+  if (found.passed()) return true;
+  fmt::print("{}{}", describe(found.baseline), summary(found));
+  for (const Problem& problem : found.problems) fmt::print("{}", describe(problem));
+  return false;
+}
+
+bool rates(const Selection& /*only*/) {
+  constexpr int records = 50;
+  fmt::print(
+      "\nSchedules a second, for a consumer that commits each of {} records. Alone, a run takes "
+      "its\n"
+      "CPU time and the client's own waits, which are its floor.\n",
+      records);
+  bool quiet = true;
+  for (const Fault fault : default_faults()) {
+    double took_ms = 0;
+    const double cpu_before = cpu_ms();
+    const Exploration alone = explore_schedules(
+        plain_consumer(records),
+        {.faults = {fault}, .runs = 12, .parallel = 1, .on_result = [&](const auto& run, auto&) {
+           took_ms += 1000 * seconds(run.took);
+         }});
+    const auto runs = static_cast<double>(alone.counts.done());
+    const double cpu = (cpu_ms() - cpu_before) / (runs + 1);
+    fmt::print("  {:<17} alone {:>5.0f} ms: CPU {:>3.0f}, floor {:>5.0f}", name_of(fault),
+               took_ms / runs, cpu, std::max(took_ms / runs - cpu, 0.0));
+    for (const std::size_t parallel : {0, 128}) {
+      const Exploration found = explore_schedules(
+          plain_consumer(records),
+          {.faults = {fault}, .runs = 1000, .pairs = false, .parallel = parallel});
+      fmt::print(" | up to {} at once: {:>5.1f}/s", found.parallel,
+                 static_cast<double>(found.counts.done()) / seconds(found.took));
+      quiet = is_quiet(found) && quiet;
+    }
+    fmt::print("\n");
+  }
+  return quiet;
+}
+
+bool bugs(const Selection& only) {
+  fmt::print("\nTime to find, shrink and confirm each bug, with the default budget\n");
+  bool all_found = true;
+  for (const Case& service : cases()) {
+    if (!only.has(service)) continue;
+    const double cpu_before = cpu_ms();
+    const Exploration found = explore_schedules(
+        service.runner(Version::faulty), {.faults = service.faults, .on_result = only.lister()});
+    fmt::print("  {:<32} {:>5.1f} s, {:>4.1f} s of CPU, {} schedules\n", service.name,
+               seconds(found.took), (cpu_ms() - cpu_before) / 1000, found.counts.done());
+    for (const Problem& problem : found.problems) {
+      fmt::print("      {} ({}/{})\n", problem.smallest.schedule.name, problem.repeats,
+                 problem.reruns);
+      if (only.name != "all") fmt::print("{}{}", describe(problem), summary(found));
+    }
+    if (found.problems.empty())
+      fmt::print("      MISSED. {}{}", describe(found.baseline), summary(found));
+    all_found = all_found && !found.problems.empty();
+  }
+  return all_found;
+}
+
+bool fixed(const Selection& only) {
+  fmt::print("\nThe fixed versions, in {} schedules each or as many as they have\n", only.runs);
+  bool quiet = true;
+  for (const Case& service : cases()) {
+    if (!only.has(service)) continue;
+    const Exploration found = explore_schedules(
+        service.runner(Version::fixed),
+        {.faults = service.faults, .runs = only.runs, .time = 1h, .on_result = only.lister()});
+    fmt::print("  {:<32} {:>4} passed, {:>3} diverged, {} failed, {} stalled once, in {:.0f} s\n",
+               service.name, found.counts.passed, found.counts.diverged, found.counts.failed,
+               found.stalls, seconds(found.took));
+    quiet = is_quiet(found) && quiet;
+  }
+  return quiet;
+}
+
+bool memory(const Selection& /*only*/) {
+  fmt::print("\nPeak resident memory\n");
+  const auto note_peak = [](const RunResult&, const Progress& progress) {
+    if (progress.done() % 1000 != 0) return;
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    fmt::print("  after {:>5} schedules: {} MiB\n", progress.done(), usage.ru_maxrss / 1024);
+  };
+  return is_quiet(explore_schedules(
+      plain_consumer(10), {.runs = 10'000, .time = 1h, .parallel = 64, .on_result = note_peak}));
+}
+
+}  // namespace
+
+int main(int count, char** arguments) {
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  fmt::print("librdkafka {}, in this process\n", rd_kafka_version_str());
+  // Memory comes first, since it reads the peak of the whole process.
+  const std::pair<std::string_view, bool (*)(const Selection&)> parts[] = {
+      {"memory", memory}, {"rates", rates}, {"bugs", bugs}, {"fixed", fixed}};
+  Selection only;
+  if (count > 2) only.name = arguments[2];
+  if (count > 3) only.runs = std::stoul(arguments[3]);
+  bool good = true;
+  for (const auto& [name, run] : parts) {
+    if (count == 1 || name == arguments[1]) good = run(only) && good;
+  }
+  return good ? 0 : 1;
+}

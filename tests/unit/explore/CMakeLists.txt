@@ -1,0 +1,1 @@
+mini_broker_add_test(explore_tests FOLDERS . LIBRARIES mini_broker::gtest test_support)

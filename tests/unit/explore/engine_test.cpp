@@ -1,0 +1,246 @@
+#include <atomic>
+
+#include "tests/unit/explore/reading.hpp"
+
+namespace mini_broker {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::SizeIs;
+
+Exploration explored(const ExploredBody& body, const ExploreOptions& options) {
+  return explore_schedules(runner_of(body), options);
+}
+
+void reads_three(ExploredCluster& kafka) { read_all(kafka, 3); }
+
+bool has_faults(const ExploredCluster& kafka) { return !kafka.trial().schedule().rules.empty(); }
+
+TEST(Verdicts, AFailedBaselineEndsTheExploration) {
+  std::atomic<int> runs = 0;
+  const Exploration found = explored([&](auto&) { FAIL() << "run " << ++runs; }, {});
+  EXPECT_EQ(runs, 1);
+  EXPECT_FALSE(found.passed());
+  EXPECT_THAT(describe(found.baseline), HasSubstr("run 1"));
+  EXPECT_THAT(summary(found), HasSubstr("without faults failed"));
+}
+
+TEST(Verdicts, TheTestsOwnRuleMustFireInTheBaseline) {
+  const Exploration found =
+      explored([](auto& kafka) { kafka.when(group_stable("g")).then(rebalance()); }, {});
+  EXPECT_THAT(describe(found.baseline), HasSubstr("never fired"));
+}
+
+TEST(Verdicts, ATestThatShowsNothingDoesNotPass) {
+  const auto only_joins = [](ExploredCluster& kafka) {
+    kafka.create_topic("t");
+    support::Consumer consumer(support::with(kafka.client_config("c"), {{"group.id", "g"}}));
+    consumer.subscribe({"t"});
+    kafka.eventually(group_stable("g"));
+  };
+  const std::pair<Exploration, const char*> cases[] = {
+      {explored([](auto&) {}, {}), "No client connected"},
+      {explored(only_joins, {}), "none consumed"},
+      {explored(reads_three, {.faults = {Fault::lost_write}}), "None of the faults fits"},
+      {explored(reads_three, {.faults = {Fault::crash}}), "can be restarted"},
+      {explored([](auto& kafka) { has_faults(kafka) ? void() : reads_three(kafka); }, {}),
+       "Every schedule diverged"}};
+  for (const auto& [found, why] : cases) {
+    EXPECT_FALSE(found.passed());
+    EXPECT_THAT(summary(found), HasSubstr(why));
+  }
+}
+
+TEST(Verdicts, AFailureThatDoesNotRepeatSaysSo) {
+  std::atomic<int> runs = 0;
+  const Exploration found = explored(
+      [&](auto& kafka) {
+        read_all(kafka, 1);
+        EXPECT_NE(++runs, 2);
+      },
+      {.faults = {Fault::rebalance}, .runs = 1});
+  ASSERT_THAT(found.problems, SizeIs(1));
+  EXPECT_THAT(describe(found.problems[0]), HasSubstr("did not repeat in 3 more runs"));
+}
+
+TEST(Shrinking, FindsTheEarliestPointOfEachCause) {
+  const Exploration found = explored(
+      [](auto& kafka) {
+        std::int64_t first_refused = -1;
+        read_all(kafka, 8, [&](std::int64_t offset, support::Error error) {
+          if (error != 0 && first_refused < 0) first_refused = offset;
+        });
+        const std::string& name = kafka.trial().schedule().name;
+        if (name.find("about_to_commit") == std::string::npos) return;
+        ASSERT_LT(first_refused, 5);
+        ASSERT_LT(first_refused, 2);
+      },
+      {.faults = {Fault::eviction}, .max_failures = 7, .pairs = false, .parallel = 4});
+  std::set<std::string> smallest;
+  for (const Problem& problem : found.problems) {
+    smallest.insert(problem.smallest.schedule.name);
+    EXPECT_EQ(problem.repeats, 3);
+  }
+  EXPECT_THAT(smallest, ElementsAre("eviction at about_to_commit(group g, t/0, record 2)",
+                                    "eviction at about_to_commit(group g, t/0, record 5)"));
+}
+
+TEST(Shrinking, KeepsBothFaultsOfAPairThatNeedsThem) {
+  const Exploration found = explored(
+      [](auto& kafka) {
+        read_all(kafka, 2);
+        EXPECT_LT(count_events(kafka, EventKind::leader_changed), 2);
+      },
+      {.faults = {Fault::leader_move}});
+  ASSERT_THAT(found.problems, SizeIs(1));
+  const Schedule& smallest = found.problems[0].smallest.schedule;
+  EXPECT_THAT(smallest.rules, SizeIs(2));
+  EXPECT_THAT(smallest.name,
+              testing::StartsWith("leader_move at about_to_deliver(group g, t/0, record 0"));
+}
+
+TEST(Divergence, AnUnreachedPointOrImpossibleFaultIsNoFailure) {
+  const std::pair<RuleSpec, const char*> cases[] = {
+      {{committed("g", {"t", 0}, Record{7}), {rebalance()}}, "never fired"},
+      {{committed("g"), {evict_member("g", "nobody")}}, "is impossible"}};
+  for (const auto& [rule, why] : cases) {
+    const RunResult run = replay(runner_of(reads_three), {"test", {rule}});
+    EXPECT_EQ(run.outcome, Outcome::diverged);
+    EXPECT_THAT(describe(run), HasSubstr(why));
+  }
+}
+
+TEST(Divergence, AStallAtOurCeilingIsNoFailure) {
+  std::vector<std::string> reasons;
+  const Exploration found = explored(
+      [](auto& kafka) {
+        const Settings settings = reader_settings(kafka, 2);
+        auto running = kafka.spawn([&](const std::stop_token& stop) {
+          support::Consumer consumer(settings);
+          consumer.subscribe({"t"});
+          const auto first = consumer.poll(stop);
+          if (const auto second = consumer.poll(stop)) {
+            kafka.processed("g", {"t", 0}, first->record());
+            consumer.commit(*second);
+          }
+        });
+        kafka.eventually(drained("g"));
+      },
+      {.faults = {Fault::rebalance},
+       .pairs = false,
+       .patience = 200ms,
+       .on_result = [&](auto& run, auto&) {
+         if (run.schedule.name == "rebalance at processed(group g, t/0, record 0)")
+           reasons.push_back(describe(run));
+       }});
+  EXPECT_THAT(reasons, ElementsAre(testing::AllOf(HasSubstr("diverged"), HasSubstr("ceiling"))));
+  EXPECT_GT(found.counts.diverged, 0U);
+}
+
+// Once the fault has struck, `hangs` says whether the run waits for something that never comes.
+Exploration explored_with_hangs(const std::function<bool()>& hangs) {
+  return explored(
+      [&](auto& kafka) {
+        const bool hanging = has_faults(kafka) && hangs();
+        read_all(kafka, 1);
+        if (hanging) kafka.eventually(group_stable("absent"));
+      },
+      {.faults = {Fault::rebalance}, .runs = 1, .patience = 200ms});
+}
+
+TEST(Hangs, AreFailuresWithTheirWaitAndTimeline) {
+  const Exploration found = explored_with_hangs([] { return true; });
+  ASSERT_THAT(found.problems, SizeIs(1));
+  EXPECT_TRUE(found.problems[0].smallest.hung);
+  EXPECT_THAT(describe(found.problems[0]),
+              testing::AllOf(HasSubstr("waiting for group_stable(group absent)"),
+                             HasSubstr("engine_test.cpp"), HasSubstr("Timeline:")));
+}
+
+TEST(Hangs, RaiseNoAlarmUnlessTheyRepeat) {
+  std::atomic<int> runs = 0;
+  const Exploration found = explored_with_hangs([&] { return ++runs == 1; });
+  EXPECT_TRUE(found.passed()) << summary(found);
+  EXPECT_EQ(found.stalls, 1U);
+}
+
+TEST(Healing, AdvancesToTheTimerThatIsInTheWay) {
+  const Exploration found = explored(
+      [](auto& kafka) {
+        support::Consumer consumer(reader_settings(kafka, 1));
+        consumer.subscribe({"t"});
+        consumer.take(1);
+        kafka.perform(crash("c"));
+        kafka.eventually(member_left("g"));
+        kafka.perform(restore("c"));
+      },
+      {.faults = {Fault::lost_write}, .patience = 100ms});
+  EXPECT_EQ(found.baseline.outcome, Outcome::passed) << describe(found.baseline);
+  EXPECT_THAT(found.baseline.healing, testing::Contains("advance(45000ms)"));
+}
+
+TEST(Budgets, LimitTheRunsAndTheSummarySaysWhatIsLeft) {
+  const Exploration found = explored(reads_three, {.faults = graceful_faults(), .runs = 4});
+  EXPECT_EQ(found.counts.done(), 4U);
+  EXPECT_EQ(found.singles.at(Fault::handover).run, 2U);
+  EXPECT_THAT(summary(found), testing::ContainsRegex("Left out: [0-9]+ single faults"));
+}
+
+TEST(Budgets, NoScheduleStartsPastTheTime) {
+  const Exploration found = explored(reads_three, {.time = 1ms, .parallel = 1});
+  EXPECT_LE(found.counts.done(), 1U);
+}
+
+TEST(Budgets, ShardsShareOutEverySingleFault) {
+  const auto names_of_shard = [](std::size_t shard, std::size_t shards) {
+    std::multiset<std::string> names;
+    explored([](auto& kafka) { read_all(kafka, 1); },
+             {.faults = graceful_faults(),
+              .pairs = false,
+              .shard = shard,
+              .shards = shards,
+              .on_result = [&](auto& run, auto&) { names.insert(run.schedule.name); }});
+    return names;
+  };
+  auto together = names_of_shard(0, 2);
+  EXPECT_THAT(together, testing::Not(IsEmpty()));
+  together.merge(names_of_shard(1, 2));
+  EXPECT_EQ(together, names_of_shard(0, 1));
+}
+
+TEST(Ending, ACancellationEndsTheWaitsUnderWay) {
+  std::stop_source cancel;
+  const Exploration found = explored(
+      [&](auto& kafka) {
+        if (!has_faults(kafka)) return reads_three(kafka);
+        cancel.request_stop();
+        kafka.eventually(group_stable("absent"), 1h);
+      },
+      {.cancel = cancel.get_token()});
+  EXPECT_TRUE(found.cancelled);
+  EXPECT_THAT(found.problems, IsEmpty());
+}
+
+TEST(Ending, ARunnersExceptionIsPassedOn) {
+  const Runner good = runner_of(reads_three);
+  const auto runner = [&](Trial& trial) {
+    trial.schedule().rules.empty() ? good(trial) : throw std::range_error("no");
+  };
+  EXPECT_THROW(explore_schedules(runner), std::range_error);
+}
+
+TEST(Ending, BadOptionsAreRefused) {
+  const ExploreOptions bad[] = {{.faults = {}},      {.runs = 0},        {.time = 0ms},
+                                {.max_failures = 0}, {.parallel = 5000}, {.shard = 1},
+                                {.patience = 0ms}};
+  for (const ExploreOptions& options : bad)
+    EXPECT_THROW(explored(reads_three, options), UsageError);
+  EXPECT_THROW(explore_schedules([](Trial&) {}), UsageError);
+  EXPECT_THROW(runner_of(reads_three, {.port = 9092}), UsageError);
+}
+
+}  // namespace
+}  // namespace mini_broker

@@ -1,0 +1,152 @@
+#include "mini_broker/explore/plan.hpp"
+
+#include <gmock/gmock.h>
+
+#include <algorithm>
+
+namespace mini_broker::exploring {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+
+// One consumer is sent all records in one fetch, and commits each.
+Observation consumer_of(int records, int nodes = 3) {
+  Cluster kafka({.brokers = nodes});
+  kafka.create_topic("t").append(numbered(records));
+  Observation run{.snapshot = kafka.snapshot(), .connected = true, .requests = {{"SyncGroup", 1}}};
+  const auto add = [&](EventKind kind) -> Event& {
+    return run.history.events.emplace_back(Event{
+        .kind = kind, .partition = 0, .group = "g", .member = "c", .client = "c", .topic = "t"});
+  };
+  add(EventKind::member_joined);
+  add(EventKind::group_stable).assignment =
+      std::make_shared<Assignment>(Assignment{{"c", {{"t", {0}}}}});
+  Event& delivery = add(EventKind::delivered);
+  delivery.first = 0;
+  delivery.last = records - 1;
+  for (int offset = 1; offset <= records; ++offset) add(EventKind::committed).offset = offset;
+  return run;
+}
+
+std::vector<std::string> names_in(const Plan& plan) {
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < plan.injections.size(); ++i) names.push_back(plan.schedule({i}).name);
+  return names;
+}
+
+TEST(Planning, TriesEachPointWithTheCeilingAndWithoutUnlessThatIsTheSame) {
+  const Plan plan(consumer_of(2), {Fault::lost_request});
+  EXPECT_THAT(names_in(plan),
+              ElementsAre("lost_request at member_joining(group g, client c)",
+                          "lost_request at about_to_assign(group g)",
+                          "lost_request at about_to_deliver(group g, t/0, record 0)",
+                          "lost_request at about_to_deliver(group g, t/0, record 0, no_ceiling)",
+                          "lost_request at about_to_deliver(group g, t/0, record 1)",
+                          "lost_request at about_to_commit(group g, t/0, record 0)",
+                          "lost_request at about_to_commit(group g, t/0, record 0, no_ceiling)",
+                          "lost_request at about_to_commit(group g, t/0, record 1)",
+                          "lost_request at request(api SyncGroup)"));
+  EXPECT_EQ(plan.points, 7U);
+  EXPECT_EQ(plan.equivalent, 2U);
+}
+
+TEST(Planning, RepeatedDeliveriesAndCommitsAddNoSchedule) {
+  Observation run = consumer_of(3);
+  const auto once = names_in(Plan(run, default_faults()));
+  const std::vector<Event> again(run.history.events.begin() + 2, run.history.events.end());
+  run.history.events.insert(run.history.events.end(), again.begin(), again.end());
+  EXPECT_EQ(names_in(Plan(run, default_faults())), once);
+  EXPECT_EQ(std::set(once.begin(), once.end()).size(), once.size());
+}
+
+TEST(Planning, NothingMovesOnOneNode) {
+  EXPECT_THAT(Plan(consumer_of(3, 1), {Fault::leader_move, Fault::coordinator_move}).injections,
+              IsEmpty());
+}
+
+TEST(Planning, OnlyAClientThatCanRestartCrashes) {
+  Observation run = consumer_of(3);
+  run.restartable = {"other"};
+  EXPECT_THAT(Plan(run, {Fault::crash}).injections, IsEmpty());
+  run.restartable = {"c"};
+  EXPECT_THAT(Plan(run, {Fault::crash}).injections, Not(IsEmpty()));
+}
+
+TEST(Planning, TheSeedOrdersAllSinglesAndEachFaultGetsATurn) {
+  const Plan plan(consumer_of(5), default_faults());
+  const std::vector<std::size_t> order = plan.singles(1);
+  EXPECT_EQ(order, plan.singles(1));
+  EXPECT_NE(order, plan.singles(2));
+  EXPECT_EQ(std::set(order.begin(), order.end()).size(), plan.injections.size());
+  Faults first;
+  for (std::size_t i = 0; i < default_faults().size(); ++i)
+    first.insert(plan.injections[order[i]].fault);
+  EXPECT_EQ(first, default_faults());
+}
+
+TEST(Planning, ALongHistoryIsThinnedAndSaysSo) {
+  const Plan plan(consumer_of(20'000), {Fault::leader_move});
+  EXPECT_EQ(plan.points, 40'003U);
+  EXPECT_LE(plan.points - plan.points_left_out, 2010U);
+  EXPECT_THAT(names_in(plan).back(), HasSubstr("record 199"));
+}
+
+TEST(Planning, EveryPairIsDistinctAndCanBeDeclaredAndPasted) {
+  Observation run = consumer_of(2);
+  run.restartable = {""};
+  for (const EventKind kind : {EventKind::appended, EventKind::transaction_committed}) {
+    run.history.events.push_back({.kind = kind,
+                                  .partition = 0,
+                                  .client = "c",
+                                  .topic = "t",
+                                  .first = 0,
+                                  .last = 0,
+                                  .detail = "x"});
+  }
+  const Plan plan(run, faults_named("default,crash,transaction_timeout,lost_commit,"
+                                    "expired_offsets,lost_write"));
+  Cluster kafka({.brokers = 3});
+  for (std::size_t i = 0; i < plan.injections.size(); ++i) {
+    const Schedule twice = plan.schedule({i, i});
+    for (const RuleSpec& rule : twice.rules) EXPECT_NO_THROW(kafka.add_rule(rule)) << twice.name;
+    EXPECT_THAT(to_cpp(twice), Not(HasSubstr("json")));
+  }
+  const std::vector<Choice> pairs = plan.pairs(plan.singles(1), 1);
+  EXPECT_GT(pairs.size(), plan.injections.size());
+  EXPECT_EQ(std::set(pairs.begin(), pairs.end()).size(), pairs.size());
+}
+
+#define COMPILED_TEXT(...) \
+  (                        \
+      kafka.create_topic("t"), [&] { __VA_ARGS__ }(), #__VA_ARGS__)
+
+TEST(Pasting, GivesStatementsThatCompile) {
+  Cluster kafka;
+  // clang-format off
+  const std::string expected = COMPILED_TEXT(
+      const Rule rule1 = kafka.when(delivered("g", {"t", 0}, Record{0})).no_ceiling().then(add_member("g", "explorer", {"t"}), assign("g", {{"c", {}}, {"explorer", {{"t", {0}}}}}));
+      kafka.when(reply("SyncGroup").group("g")).after(rule1).optional().then(remove_member("g", "explorer"));
+  );
+  // clang-format on
+  std::string pasted = to_cpp(Plan(consumer_of(2), {Fault::handover}).schedule({1}));
+  std::ranges::replace(pasted, '\n', ' ');
+  EXPECT_EQ(pasted, expected + ' ');
+}
+
+TEST(Pasting, EscapesNamesAndFallsBackOnJson) {
+  EXPECT_EQ(to_cpp({"", {{group_stable("a\"\n"), {rebalance()}}}}),
+            "kafka.when(group_stable(\"a\\\"\\012\")).then(rebalance());\n");
+  EXPECT_THAT(to_cpp({"", {{group_stable("g"), {stop_node(1)}}}}),
+              HasSubstr("kafka.add_rule(rule_from_json(\"{"));
+}
+
+TEST(FaultNames, AreReadFromAList) {
+  EXPECT_EQ(faults_named("graceful, crash"), graceful_faults() + Fault::crash);
+  for (const char* bad : {"", "default,", "evict"}) EXPECT_THROW(faults_named(bad), UsageError);
+}
+
+}  // namespace
+}  // namespace mini_broker::exploring
