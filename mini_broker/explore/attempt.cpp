@@ -174,7 +174,8 @@ class SupervisedTrial final : public Trial {
   }
 
   void end_stall() {
-    if (*cluster_->options().debug) return;
+    // Until a fault has struck there is nothing to heal, and a stall is only a slow machine.
+    if (fired_ == 0 || *cluster_->options().debug) return;
     const auto advanced =
         advances_ < most_advances ? advance_to_blocking_timer(*cluster_) : std::nullopt;
     if (advanced) {
@@ -182,8 +183,7 @@ class SupervisedTrial final : public Trial {
       result_.healing.push_back(*advanced);
       return pulse_.restart();
     }
-    // Until a fault has struck, this is the run that passed, only slower.
-    if (!supervision_.ends_hangs || fired_ == 0) return;
+    if (!supervision_.ends_hangs) return;
     std::string message =
         fmt::format("The run hung.\nIt got no further for {} ms.",
                     std::chrono::duration_cast<Millis>(supervision_.patience).count());

@@ -167,19 +167,29 @@ TEST(Hangs, RaiseNoAlarmUnlessTheyRepeat) {
   EXPECT_EQ(found.stalls, 1U);
 }
 
+// The client crashes where the schedule says so, or else by the test's own action.
+void waits_for_a_dead_member(ExploredCluster& kafka, std::chrono::milliseconds timeout) {
+  support::Consumer consumer(reader_settings(kafka, 1));
+  consumer.subscribe({"t"});
+  consumer.take(1);
+  kafka.processed("g", {"t", 0}, Record{0});
+  if (!has_faults(kafka)) kafka.perform(crash("c"));
+  const Scope lets_it_close([&] { kafka.perform(restore("c")); });
+  kafka.eventually(member_left("g"), timeout);
+}
+
+TEST(Healing, LeavesTheClockAloneUntilAFaultHasStruck) {
+  const Exploration found =
+      explored([](auto& kafka) { waits_for_a_dead_member(kafka, 300ms); }, {.patience = 20ms});
+  EXPECT_THAT(found.baseline.healing, IsEmpty());
+  EXPECT_THAT(describe(found.baseline), HasSubstr("Timed out"));
+}
+
 TEST(Healing, AdvancesToTheTimerThatIsInTheWay) {
-  const Exploration found = explored(
-      [](auto& kafka) {
-        support::Consumer consumer(reader_settings(kafka, 1));
-        consumer.subscribe({"t"});
-        consumer.take(1);
-        kafka.perform(crash("c"));
-        kafka.eventually(member_left("g"));
-        kafka.perform(restore("c"));
-      },
-      {.faults = {Fault::lost_write}, .patience = 100ms});
-  EXPECT_EQ(found.baseline.outcome, Outcome::passed) << describe(found.baseline);
-  EXPECT_THAT(found.baseline.healing, testing::Contains("advance(45000ms)"));
+  const RunResult run = replay(runner_of([](auto& kafka) { waits_for_a_dead_member(kafka, 60s); }),
+                               {"crash", {{processed("g", {"t", 0}), {crash("c")}}}});
+  EXPECT_EQ(run.outcome, Outcome::passed) << describe(run);
+  EXPECT_THAT(run.healing, testing::Contains("advance(45000ms)"));
 }
 
 TEST(Budgets, LimitTheRunsAndTheSummarySaysWhatIsLeft) {
