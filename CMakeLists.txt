@@ -38,3 +38,8 @@ endif()
 if(MINI_BROKER_INSTALL)
   include(cmake/install.cmake)
 endif()
+
+# pip is building the Python package, which carries the program.
+if(SKBUILD AND PROJECT_IS_TOP_LEVEL)
+  install(TARGETS mini_broker_program RUNTIME DESTINATION mini_broker/bin)
+endif()

@@ -42,6 +42,9 @@ page       fonts-liberation    test -d /usr/share/fonts/truetype/liberation
 page       openssl             has_program openssl
 page       python3-venv        has_module ensurepip
 screenshots pngquant           has_program pngquant
+python     python3-venv        has_module ensurepip
+python     git                 has_program git
+python     ccache              has_program ccache
 registry   python3-venv        has_module ensurepip
 packaging  git                 has_program git
 packaging  googletest          test -f ${GOOGLETEST_SOURCE:-/usr/src/googletest}/CMakeLists.txt

@@ -1,0 +1,1 @@
+pytest_plugins = ["mini_broker.pytest_bdd"]

@@ -1,0 +1,233 @@
+import inspect
+import json
+import os
+import random
+import re
+import subprocess
+import sys
+import threading
+import urllib.request
+
+import pytest
+import tomllib
+from confluent_kafka import Producer
+from runners import ROOT
+
+import mini_broker as mb
+from mini_broker import actions, conditions, points
+from mini_broker.program import run_program
+
+FIRST = ("t", 0)
+
+
+def functions_of(module):
+    found = inspect.getmembers(module, inspect.isfunction)
+    return {name: f for name, f in found if f.__module__ == module.__name__}
+
+
+def choices(call):
+    with pytest.raises(mb.UsageError) as refusal:
+        call()
+    return set(re.findall(r"\w+", str(refusal.value).rpartition("choices are")[2]))
+
+
+def test_has_the_programs_words(kafka):
+    assert choices(lambda: kafka.perform(mb.Action("?"))) == functions_of(actions).keys()
+    unknown_point = kafka.when(mb.Point("?"))
+    assert choices(lambda: unknown_point.then(mb.hold("g"))) == functions_of(points).keys()
+    known = choices(lambda: kafka.why_not(mb.Condition("?")))
+    assert known - functions_of(points).keys() == functions_of(conditions).keys()
+
+
+def test_the_program_knows_every_field(kafka):
+    samples = {
+        "partition": FIRST,
+        "stage": "completed",
+        "stop_at": "completed",
+        "members": {"c": {"t": [0]}},
+        "replicas": [1],
+        "topics": ["t"],
+        "config": {"retention.ms": "1"},
+        "records": ["v"],
+        "error": "NOT_COORDINATOR",
+        "api": "Fetch",
+    }
+
+    def filled(function):
+        arguments = {}
+        for name, parameter in inspect.signature(function).parameters.items():
+            kind = str(parameter.annotation)
+            plain = kind.startswith(("int", "<class 'int"))
+            arguments[name] = 1 if plain else samples.get(name, "t")
+        if "rule" in arguments:
+            arguments["rule"] = mb.Rule(1)
+        if function is mb.lose_commits:
+            del arguments["count"]
+        return function(**arguments)
+
+    kafka.create_topic("t", 2)
+    for function in functions_of(points).values():
+        kafka.cancel(kafka.when(filled(function)).then(mb.advance(ms=1)))
+    for function in functions_of(actions).values():
+        kafka.cancel(kafka.when(mb.request("Fetch")).then(filled(function)))
+    for function in functions_of(conditions).values():
+        kafka.why_not(filled(function))
+    first = kafka.when(mb.request()).always().optional().then(mb.hold("g"))
+    commit = kafka.when(mb.about_to_commit("g", FIRST, 1).client("c").node(1).generation(1))
+    commit.after(first).times(2).skip(1).deliver_through(3).optional().then(mb.rebalance())
+    commit.no_ceiling().fail_earlier_commits().optional().then(mb.rebalance())
+    assert kafka.unfired_rules() == []
+
+
+def test_any_bytes_come_back(kafka):
+    source = random.Random(1)
+
+    def data():
+        return source.choice([None, b"", "é\0\n".encode(), source.randbytes(source.randrange(9))])
+
+    sent = [
+        mb.Message(
+            data(),
+            key=data(),
+            headers=[(data() or b"", data())],
+            partition=0,
+            timestamp=n,
+            offset=n,
+        )
+        for n in range(200)
+    ]
+    kafka.create_topic("t").append(sent)
+    assert kafka.records(FIRST) == sent
+    assert kafka.records(FIRST, start=7, limit=2) == sent[7:9]
+
+
+def test_a_rule_reaches_a_real_client(kafka):
+    kafka.create_topic("t")
+    rule = kafka.when(mb.about_to_append(FIRST).client("p")).then(mb.hold("gate"))
+    producer = Producer({"bootstrap.servers": kafka.bootstrap("p")})
+    producer.produce("t", b"v")
+    kafka.eventually(mb.held("gate"))
+    assert kafka.records(FIRST) == []
+    assert "gate" in kafka.blockers()[0]
+    kafka.perform(mb.release("gate"))
+    assert producer.flush(30) == 0
+    kafka.require(mb.fired(rule))
+    assert [event["client"] for event in kafka.history(kind="appended")] == ["p"]
+    assert [batch["last"] for batch in kafka.batches(FIRST)] == [0]
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda kafka: kafka.perform(mb.stop_node(9)), "9"),
+        (lambda kafka: kafka.records("t"), "expected a partition"),
+        (lambda kafka: kafka.topic("t").append("abc"), "list of records"),
+        (lambda kafka: kafka.topic("t").append([{"a": 1}]), "not dict"),
+        (lambda kafka: kafka.report().require("typo"), "choose from"),
+        (lambda _: mb.LocalCluster(mb.Setup(topics=["t:many"])), "many"),
+        (lambda _: mb.LocalCluster(mb.Setup(scenario="absent.json")), "absent.json"),
+    ],
+)
+def test_bad_input_names_its_cause(kafka, call, cause):
+    with pytest.raises(mb.UsageError, match=cause):
+        call(kafka)
+
+
+def test_a_timeout_says_what_it_waited_for(kafka):
+    with pytest.raises(mb.CheckFailed, match="nobody"):
+        kafka.eventually(mb.drained("nobody"), timeout=0.01)
+    with pytest.raises(mb.CheckFailed, match="waiting for rain"):
+        kafka.eventually(lambda: False, timeout=0, what="rain")
+
+
+def test_a_failure_ends_a_wait_on_another_connection():
+    with mb.LocalCluster() as kafka:
+        kafka.spawn(lambda stop: 1 / 0)
+        for until in mb.drained("nobody"), lambda: False:
+            with pytest.raises(mb.CheckFailed, match="ZeroDivisionError"):
+                kafka.eventually(until)
+
+
+def test_a_guard_shows_the_difference():
+    with mb.LocalCluster(mb.Setup(topics=["t"])) as kafka:
+        with kafka.guard():
+            kafka.topic("t").append(["v"])
+        with pytest.raises(mb.CheckFailed, match="t/0 leader: "), kafka.guard():
+            kafka.perform(mb.move_leader(FIRST))
+
+
+def test_checks_need_evidence(kafka):
+    kafka.create_topic("t").append(mb.numbered(2))
+    with pytest.raises(mb.CheckFailed, match="no evidence"):
+        kafka.report().require("duplicate_processing")
+    with pytest.raises(mb.CheckFailed, match="no check has evidence"):
+        kafka.report().require()
+    kafka.processed("g", FIRST, 0)
+    with pytest.raises(KeyError), kafka.processing("g", FIRST, 1):
+        raise KeyError
+    with pytest.raises(mb.CheckFailed, match="record 1"):
+        kafka.require_processed_exactly_once("g")
+    with kafka.processing("g", FIRST, 1):
+        pass
+    kafka.require_processed_exactly_once("g")
+    kafka.processed("g", FIRST, 1)
+    with pytest.raises(mb.CheckFailed, match="duplicate_processing"):
+        kafka.require_processed_exactly_once("g")
+
+
+def test_a_program_fails_the_test_unless_we_stopped_it():
+    with mb.LocalCluster() as kafka:
+        kafka.spawn_process("idle", ["sleep", "600"]).stop()
+        kafka.spawn_process("killed", ["sleep", "600"]).kill()
+        own = f'test "$KAFKA_BOOTSTRAP_SERVERS" = {kafka.bootstrap("c")} && exit 3'
+        kafka.spawn_process("c", ["sh", "-c", own]).join()
+        assert kafka.failures() == ["c ended with status 3"]
+
+
+def test_a_programs_children_end_with_it(kafka, tmp_path):
+    os.mkfifo(fifo := tmp_path / "fifo")
+    job = kafka.spawn_process("parent", ["sh", "-c", 'sleep 600 >"$0" & wait', str(fifo)])
+    with fifo.open() as held_by_the_child:
+        job.stop()
+        assert held_by_the_child.read() == ""
+
+
+def test_a_thread_that_will_not_stop_is_a_failure():
+    free = threading.Event()
+    with mb.LocalCluster(mb.Setup(timeout=0.01)) as kafka:
+        kafka.spawn(lambda stop: free.wait())
+        kafka.stop_jobs()
+        free.set()
+        assert "did not end" in kafka.failures()[0]
+
+
+def test_the_cluster_ends_when_its_owner_is_killed():
+    script = """if True:
+        import os, mini_broker
+        kafka = mini_broker.LocalCluster()
+        kafka.spawn_process("holder", ["sleep", "600"])
+        print(kafka.control_url, flush=True)
+        os.kill(os.getpid(), 9)"""
+    # This returns only once `sleep` has closed the output that it inherited.
+    owner = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, timeout=120, check=False
+    )
+    with pytest.raises((mb.ProgramError, mb.CheckFailed), match=r"no answer|stop"):
+        mb.Cluster(owner.stdout.decode().strip()).eventually(mb.drained("nobody"))
+
+
+def test_a_missing_program_is_named(monkeypatch, tmp_path):
+    monkeypatch.setenv("MINI_BROKER_PROGRAM", str(tmp_path / "absent"))
+    with pytest.raises(mb.ProgramError, match="absent is not a program"):
+        mb.LocalCluster()
+
+
+def test_the_registry_answers(kafka):
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with direct.open(kafka.registry_url + "/subjects") as answer:
+        assert json.load(answer) == []
+
+
+def test_the_package_has_the_programs_version():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert project["version"] in run_program("--version").split()

@@ -1,0 +1,96 @@
+import json
+import os
+import re
+import subprocess
+import textwrap
+from pathlib import Path
+
+import pytest
+from runners import EXAMPLES
+
+from mini_broker import CheckFailed, Message, Pact, PactFolder, UsageError
+from mini_broker.program import program_path
+
+GOOD = '{"amount": 2.5}'
+
+
+@pytest.fixture
+def pact(tmp_path):
+    message = {
+        "description": "a payment",
+        "providerStates": [{"name": "a card was charged", "params": {"cents": 250}}],
+        "contents": {"amount": 1.5},
+        "matchingRules": {"body": {"$.amount": {"matchers": [{"match": "decimal"}]}}},
+    }
+    form = {
+        "consumer": {"name": "order-svc"},
+        "provider": {"name": "payment-svc"},
+        "messages": [message],
+        "metadata": {"pactSpecification": {"version": "3.0.0"}},
+    }
+    (tmp_path / "pacts").mkdir()
+    (file := tmp_path / "pacts/order-svc-payment-svc.json").write_text(json.dumps(form))
+    return Pact(file)
+
+
+def test_examples_seed_a_topic_and_records_are_checked(kafka, pact):
+    kafka.create_topic("payments").append(pact.examples())
+    [record] = kafka.records(("payments", 0))
+    pact.check(record).require()
+    assert pact.check(Message(GOOD, key="--k", headers={"h": "a=b"}), topic="payments")
+    with pytest.raises(CheckFailed, match=r"\$\.amount"):
+        pact.check('{"amount": 3}').require()
+
+
+def test_only_a_strict_consumer_minds_a_new_field(pact):
+    wider = '{"amount": 2.5, "tip": 1}'
+    assert pact.check(wider)
+    assert not Pact(pact.file, strict=True).check(wider)
+
+
+def test_a_provider_gets_each_interaction(pact):
+    def make(interaction):
+        return json.dumps({"amount": interaction.states[0]["params"]["cents"] / 100})
+
+    pact.verify(make).require()
+    assert not pact.verify(lambda interaction: ("payments", "{}"))
+
+
+def test_can_i_deploy(pact, tmp_path):
+    folder = PactFolder(tmp_path / "contracts")
+    folder.publish(pact, "1.0", tags=["main"])
+    folder.record_deployment("order-svc", "1.0", "production")
+    assert not folder.can_i_deploy("payment-svc", "2", "production")
+    folder.verify("payment-svc", "2", lambda interaction: GOOD).require()
+    folder.can_i_deploy("payment-svc", "2", "production").require()
+
+    assert not folder.verify("payment-svc", "3", lambda interaction: "{}", tag="main")
+    assert "$.amount" in repr(folder.can_i_deploy("payment-svc", "3", "production"))
+    assert folder.can_i_deploy("payment-svc", "3", tag="main", ignore=["order-svc"])
+
+    folder.create_environment("staging")
+    folder.create_version("audit", "7")
+    folder.tag("audit", "7", "main")
+    folder.record_release("audit", "7", "staging")
+    folder.retire("order-svc", "1.0")
+    assert folder.live() == [("audit", "7")]
+    for environment in "", "prod":
+        with pytest.raises(UsageError):
+            folder.can_i_deploy("payment-svc", "2", environment)
+
+
+def test_the_workflows_gate_opens_only_for_a_verified_pact(pact, tmp_path):
+    workflow = (EXAMPLES / "github-workflow.yml").read_text()
+    script = textwrap.dedent(re.search(r"(?s)Can I deploy\?\n +run: \|\n(.*)", workflow)[1])
+    path = f"{Path(program_path()).parent}:{os.environ['PATH']}"
+
+    def gate():
+        variables = {"PATH": path, "GITHUB_SHA": "abc"}
+        return subprocess.call(["bash", "-ec", script], cwd=tmp_path, env=variables)
+
+    folder = PactFolder(tmp_path / "contracts")
+    folder.create_version("payment-svc", "2")
+    folder.record_deployment("payment-svc", "2", "production")
+    assert gate() == 1
+    folder.verify("payment-svc", "2", lambda interaction: GOOD).require()
+    assert gate() == 0

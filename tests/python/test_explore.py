@@ -1,0 +1,62 @@
+import re
+import sys
+import textwrap
+
+import pytest
+from runners import EXAMPLES
+
+import mini_broker as mb
+
+sys.path.insert(0, str(EXAMPLES))
+from order_service import OrderService
+
+pytestmark = pytest.mark.kafka(topics=["payment-events"])
+
+
+def body_for(idempotent):
+    def body(kafka):
+        kafka.topic("payment-events").append(['{"type": "payment.confirmed"}'])
+        service = OrderService(kafka.client_config("c"), idempotent)
+        kafka.spawn(service.run)
+        kafka.eventually(mb.drained("order-svc"))
+        assert service.transitions == ["PAID"]
+
+    return body
+
+
+def test_a_correct_service_passes(explore):
+    summary = explore(body_for(True), faults="eviction,leader_move", runs=6, parallel=2)
+    assert re.search(r"[1-9]\d* passed, 0 failed", summary)
+
+
+def test_a_crash_restarts_the_service_and_can_be_replayed(explore):
+    with pytest.raises(mb.CheckFailed, match=r"(?s)crash at .*test_explore\.py:\d+") as found:
+        explore(body_for(False), faults="crash", pairs=False, max_failures=1)
+    file = re.search(r"replay='(.*)'", str(found.value))[1]
+    with pytest.raises(mb.CheckFailed, match="PAID"):
+        explore(body_for(False), replay=file)
+    explore(body_for(True), replay=file)
+
+
+def test_the_pinned_rule_is_python_that_fails_the_same_way(explore, kafka):
+    with pytest.raises(mb.CheckFailed) as found:
+        explore(body_for(False), faults="eviction", pairs=False, max_failures=1)
+    pin = re.search(r"To pin it in a test:\n((  .*\n)+)", str(found.value))[1]
+    exec(textwrap.dedent(pin), {"kafka": kafka, **vars(mb)})
+    with pytest.raises(AssertionError, match="PAID"):
+        body_for(False)(kafka)
+
+
+def test_a_body_that_fails_without_faults_is_the_only_problem(explore):
+    with pytest.raises(mb.CheckFailed, match="not even once"):
+        explore(lambda kafka: pytest.fail("not even once"))
+
+
+def test_a_body_past_its_time_is_ended(explore):
+    with pytest.raises(mb.CheckFailed, match="Timed out"):
+        explore(lambda kafka: kafka.eventually(lambda: False, timeout=3600), timeout=0.1)
+
+
+def test_a_bad_option_names_its_cause(explore):
+    with pytest.raises(mb.UsageError, match="meteor"):
+        explore(body_for(True), faults="meteor")
