@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import urllib.request
+from contextlib import closing
 
 import pytest
 import tomllib
@@ -15,6 +16,7 @@ from runners import ROOT
 
 import mini_broker as mb
 from mini_broker import actions, conditions, points
+from mini_broker.local import Supply
 from mini_broker.program import run_program
 
 FIRST = ("t", 0)
@@ -214,6 +216,23 @@ def test_the_cluster_ends_when_its_owner_is_killed():
     )
     with pytest.raises((mb.ProgramError, mb.CheckFailed), match=r"no answer|stop"):
         mb.Cluster(owner.stdout.decode().strip()).eventually(mb.drained("nobody"))
+
+
+def test_a_spare_is_fresh_and_serves_only_a_test_that_is_alike(monkeypatch):
+    def look(**fields):
+        with supply.take(mb.Setup(topics=["t"], **fields)) as kafka:
+            kafka.topic("t").append(["v"])
+            assert len(kafka.records(FIRST)) == 1
+            return len(kafka.snapshot()["nodes"]), "session.timeout.ms" in kafka.client_config("c")
+
+    with closing(Supply()) as supply:
+        assert [look(), look(), look(brokers=1)] == [(3, False), (3, False), (1, False)]
+        for _ in range(2):
+            with pytest.raises(mb.UsageError, match="brokers"):
+                look(brokers=0)
+        assert look() == (3, False)
+        monkeypatch.setenv("MINI_BROKER_DEBUG", "1")
+        assert look() == (3, True)
 
 
 def test_a_missing_program_is_named(monkeypatch, tmp_path):

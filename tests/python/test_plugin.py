@@ -44,8 +44,8 @@ def test_teardown(bad_teardown):
     pass
 
 def test_dead_program(kafka):
-    kafka._process.kill()
-    kafka._process.wait()
+    kafka._launch.process.kill()
+    kafka._launch.process.wait()
 
 def test_no_cluster():
     pass
