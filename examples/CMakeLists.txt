@@ -1,4 +1,5 @@
 add_subdirectory(billing)
+add_subdirectory(contracts)
 add_subdirectory(exactly_once)
 add_subdirectory(explore)
 add_subdirectory(mistakes)

@@ -7,6 +7,7 @@
 #include "mini_broker/api/client_config.hpp"
 #include "mini_broker/api/security_settings.hpp"
 #include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/topology/inspection.hpp"
 #include "mini_broker/faults/actions/action_table.hpp"
 #include "mini_broker/faults/diagnosis.hpp"
 #include "mini_broker/history/text.hpp"
@@ -21,14 +22,6 @@ void report_and_wait(Runtime& runtime, EventKind kind, const std::string& group,
   const auto result = done->get_future();
   runtime.report_work(kind, group, partition, record, client, [done] { done->set_value(); });
   result.wait();
-}
-
-Message message_of(protocol::Record record, int partition) {
-  Message message{std::move(record.key), std::move(record.value), {}, partition, record.timestamp,
-                  record.offset};
-  for (auto& header : record.headers)
-    message.headers.push_back({std::move(header.key), std::move(header.value)});
-  return message;
 }
 
 // They share their bytes with the log, so they can be decoded without the lock.

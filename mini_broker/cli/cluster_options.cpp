@@ -51,6 +51,30 @@ void read_seeds(const ClusterArguments& arguments, ClusterPlan& plan) {
     plan.seeds.read(file, json::LineForm::value);
 }
 
+void add_contract_options(CLI::App& app, ContractArguments& arguments) {
+  CLI::Option* contract =
+      app.add_option("--contract", arguments.bindings,
+                     "Check produced records against a pact, or a pact folder's live consumers")
+          ->type_name("TOPIC=PATH")
+          ->allow_extra_args(false);
+  app.add_option("--contract-provider", arguments.provider,
+                 "Whose pacts to take from the folder (default: the topic's name)")
+      ->type_name("NAME");
+  app.add_option("--contract-environment", arguments.environment,
+                 "Take only the consumers that are live there")
+      ->type_name("NAME");
+  app.add_option("--contract-type-at", arguments.options.type_at,
+                 "What tells a record's type: $.FIELD or metadata.NAME")
+      ->type_name("PLACE")
+      ->needs(contract);
+  app.add_flag("--contract-allow-unclaimed", arguments.options.allow_unclaimed,
+               "Let through the types that no consumer reads")
+      ->needs(contract);
+  app.add_flag("--contract-reject", arguments.options.reject,
+               "Answer a violation with INVALID_RECORD")
+      ->needs(contract);
+}
+
 }  // namespace
 
 void add_cluster_options(CLI::App& app, ClusterArguments& arguments) {
@@ -86,6 +110,7 @@ void add_cluster_options(CLI::App& app, ClusterArguments& arguments) {
   app.add_flag("--mutual-tls", arguments.mutual_tls, "As --tls, and require a client certificate");
   app.add_option("--tls-dir", arguments.tls_dir, "Write ca.pem and the client's files here")
       ->type_name("DIR");
+  add_contract_options(app, arguments.contracts);
 }
 
 ClusterPlan plan_cluster(const ClusterArguments& arguments) {
@@ -110,6 +135,7 @@ ClusterPlan plan_cluster(const ClusterArguments& arguments) {
   for (const std::string& topic : arguments.topics) plan.topics.push_back(parse_topic(topic));
   plan.scenario_topics.topics = std::exchange(plan.scenario.topics, {});
   read_seeds(arguments, plan);
+  plan.contracts.read(arguments.contracts);
   return plan;
 }
 

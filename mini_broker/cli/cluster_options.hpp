@@ -11,6 +11,7 @@
 
 #include "mini_broker/cli/commands.hpp"
 #include "mini_broker/cli/support/seeds.hpp"
+#include "mini_broker/cli/support/topic_contracts.hpp"
 
 // The options that describe a cluster, for every command that starts one.
 namespace mini_broker::cli {
@@ -30,6 +31,7 @@ struct ClusterArguments {
   bool tls = false;
   bool mutual_tls = false;
   std::string tls_dir;
+  ContractArguments contracts;
 };
 
 // `arguments` must outlive the parsing.
@@ -44,6 +46,8 @@ struct ClusterPlan {
   Scenario scenario_topics;
   Seeds seeds;
   Scenario scenario;
+  // They need the registry, so `start_cluster` does not bind them.
+  TopicContracts contracts;
   // For messages.
   std::string scenario_file;
   std::string scenario_text;

@@ -37,6 +37,7 @@ struct JobArguments {
 struct ExploreArguments : JobArguments {
   ExploreOptions options;
   std::string faults = "default";
+  std::optional<std::string> pact;
   bool no_pairs = false;
   std::optional<std::string> shard;
   std::string replay_file;
@@ -133,6 +134,11 @@ ExploreRequest request_of(const ExploreArguments& arguments) {
   const std::string from_variable = take_variable("MINI_BROKER_REPLAY").value_or("");
   const std::string& file = arguments.replay_file.empty() ? from_variable : arguments.replay_file;
   if (!file.empty()) request.replay = read_schedule(file);
+  if (arguments.pact) {
+    const auto [topic, path] = topic_and_path("--pact", *arguments.pact);
+    request.pact = pact::Pact::load(path);
+    request.pact_topic = topic;
+  }
   request.job.quiet = !request.replay;
   request.job.timeout = request.job.timeout.value_or(usual_timeout);
   return request;
@@ -166,6 +172,11 @@ Command explore_command(CLI::App& app) {
   app.add_option("--faults", arguments->faults,
                  "default, graceful, or names, such as default,crash")
       ->type_name("LIST");
+  app.add_option_function<std::string>(
+         "--pact", [arguments](const std::string& text) { arguments->pact = text; },
+         "Make the topic from a pact's examples, and try the faults that it tolerates")
+      ->type_name("TOPIC=FILE")
+      ->excludes("--faults");
   add_number_option(app, "--runs", options.runs,
                     fmt::format("Start at most this many schedules (default {})", options.runs),
                     one);

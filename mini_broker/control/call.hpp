@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <mini_broker/cluster.hpp>
+#include <mini_broker/pact/topic.hpp>
 #include <mini_broker/registry.hpp>
 
 #include "mini_broker/http/query.hpp"
@@ -34,6 +35,8 @@ struct Service {
   const SchemaRegistry& registry;
   OpenScopes guards;
   OpenScopes shutdowns;
+  std::map<int, pact::TopicContract> contracts;
+  int last_contract = 0;
   std::vector<std::future<void>> trace_exports;
   // Any thread may read this one.
   std::atomic<bool> trace_exported = false;

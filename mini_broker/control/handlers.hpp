@@ -37,6 +37,11 @@ void delete_guard(const Call& call);
 void post_client_shutdown(const Call& call);
 void delete_client_shutdown(const Call& call);
 
+// routes_contracts.cpp
+void post_contract(const Call& call);
+void get_contract(const Call& call);
+void delete_contract(const Call& call);
+
 // routes_page.cpp
 void get_live_page(const Call& call);
 void get_or_post_page(const Call& call);

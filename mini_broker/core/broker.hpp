@@ -1,6 +1,8 @@
 #pragma once
 
 #include <exception>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,6 +29,8 @@
 #include "mini_broker/faults/waits.hpp"
 
 namespace mini_broker {
+
+struct Inspector;
 
 // All nodes of a cluster, with no thread and no I/O. Give it the time, then one input, then call
 // `settle` and carry out `connections.outputs()`.
@@ -82,6 +86,8 @@ class Broker {
   Rules rules{*this};
   Guards guards{*this};
   Waits waits{*this};
+  // The contracts on each topic, by its name.
+  std::multimap<std::string, std::shared_ptr<Inspector>> inspectors;
 
  private:
   void run_clock_to(Micros time);

@@ -8,6 +8,8 @@
 
 #include <fmt/format.h>
 
+#include <mini_broker/pact/delivery.hpp>
+
 #include "mini_broker/cli/runs/caller.hpp"
 #include "mini_broker/cli/runs/conclusion.hpp"
 #include "mini_broker/cli/runs/junit.hpp"
@@ -56,7 +58,10 @@ class ExploreSession {
   }
 
   Conclusion replay_one() {
-    const RunResult result = replay(runner(), *request_.replay, signals_.token());
+    const Runner seeded = request_.pact
+                              ? pact::with_examples(*request_.pact, request_.pact_topic, runner())
+                              : runner();
+    const RunResult result = replay(seeded, *request_.replay, signals_.token());
     junit_.add(result);
     if (result.outcome == Outcome::passed) return {true, {1, 0, 0, 1}, describe(result)};
     const std::size_t failed = result.outcome == Outcome::failed ? 1 : 0;
@@ -72,8 +77,11 @@ class ExploreSession {
     if (found.cancelled || !found.inconclusive.empty())
       junit_.add_error("exploration", summary(found));
     for (const Problem& problem : found.problems) {
-      conclusion.problems.push_back({problem.smallest, describe(problem),
-                                     save(problem.smallest, conclusion.problems.size() + 1)});
+      conclusion.problems.push_back(
+          {problem.smallest,
+           describe(problem) +
+               (request_.pact ? pact::drift_text(*request_.pact, problem.smallest) : ""),
+           save(problem.smallest, conclusion.problems.size() + 1)});
     }
     return conclusion;
   }
@@ -90,7 +98,9 @@ class ExploreSession {
                             progress.diverged));
     };
     if (!caller_) line.show("Running without faults, to find the points");
-    return explore_schedules(runner(), options);
+    if (!request_.pact) return explore_schedules(runner(), options);
+    return pact::verify_delivery(*request_.pact, request_.pact_topic, runner(), options)
+        .exploration;
   }
 
   // What was found is worth more than the file, so a failure to save it is only a warning.

@@ -4,6 +4,7 @@
 #include <string>
 
 #include <mini_broker/explore.hpp>
+#include <mini_broker/pact/pact.hpp>
 
 #include "mini_broker/cli/commands.hpp"
 #include "mini_broker/cli/runs/job.hpp"
@@ -19,6 +20,9 @@ struct ExploreRequest {
   std::optional<Schedule> replay;
   std::string junit_file;
   std::string artifacts;
+  // It gives the faults, and the records of `pact_topic`.
+  std::optional<pact::Pact> pact;
+  std::string pact_topic;
 };
 
 // Explores or replays, saves what failed, and reports it.

@@ -42,7 +42,11 @@ bool obeyed_sigterm(const mini_broker::ExitStatus& status) {
 class JobRun {
  public:
   JobRun(const Job& job, const ClusterPlan& plan, Trial& trial)
-      : job_(job), trial_(trial), cluster_(start_cluster(plan)), control_(*cluster_, 0) {
+      : job_(job),
+        trial_(trial),
+        cluster_(start_cluster(plan)),
+        control_(*cluster_, 0),
+        contracts_(plan.contracts.bind(*cluster_, control_.registry())) {
     std::filesystem::create_directory(folder_.path() / "run");
   }
 
@@ -214,6 +218,7 @@ class JobRun {
   const TemporaryFolder folder_;
   const std::unique_ptr<Cluster> cluster_;
   const control::Server control_;
+  const std::vector<pact::TopicContract> contracts_;
   const JobClock::time_point started_ = JobClock::now();
   bool failed_ = false;
   std::string note_;

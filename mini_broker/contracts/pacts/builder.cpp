@@ -1,5 +1,6 @@
 #include <set>
 
+#include <mini_broker/json.hpp>
 #include <mini_broker/pact/builder.hpp>
 
 #include "mini_broker/contracts/matching/media_type.hpp"
@@ -61,6 +62,8 @@ std::string written_pact(const PactOptions& options,
   pact["provider"]["name"] = options.provider;
   pact["metadata"]["pactSpecification"]["version"] = v4 ? "4.0" : "3.0.0";
   if (!options.version.empty()) pact["metadata"][own_metadata][version_field] = options.version;
+  for (const Tolerance tolerance : options.tolerates)
+    pact["metadata"][own_metadata][tolerates_field].push_back(std::string(name_of(tolerance)));
   for (const auto& expected : expectations) {
     pact[v4 ? "interactions" : "messages"].push_back(
         json::at_place(json::quote(expected.description),
@@ -98,6 +101,11 @@ PactBuilder& PactBuilder::expects(std::string description) {
 PactBuilder& PactBuilder::given(std::string state, const std::vector<Field>& params) {
   current().states.push_back({std::move(state), object(params)});
   return *this;
+}
+
+PactBuilder& PactBuilder::given_snapshot(std::string state, const Snapshot& snapshot) {
+  return given(std::move(state),
+               {Field{snapshot_param, from_json(mini_broker::to_json(snapshot))}});
 }
 
 PactBuilder& PactBuilder::json(const Shape& payload) {

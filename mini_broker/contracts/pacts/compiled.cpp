@@ -41,6 +41,8 @@ State read_state(const Input& input) {
     for (const auto& param : params->value().items()) {
       state.params[param.key()] = plain_text(param.value());
     }
+    // A broken snapshot is refused where the pact is read.
+    json::at_place(params->path(), [&] { return state.snapshot(); });
   }
   return state;
 }

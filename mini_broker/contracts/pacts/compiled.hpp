@@ -18,6 +18,9 @@ namespace mini_broker::pact {
 constexpr const char* own_metadata = "miniBroker";
 constexpr const char* version_field = "consumerVersion";
 constexpr const char* strict_field = "strict";
+// An extension.
+constexpr const char* tolerates_field = "tolerates";
+constexpr const char* snapshot_param = "miniBrokerSnapshot";
 
 constexpr const char* message_interaction_type = "Asynchronous/Messages";
 constexpr const char* key_metadata = "kafka_messageKey";
@@ -59,6 +62,9 @@ struct Interaction::Compiled {
 std::shared_ptr<const Interaction::Compiled> compile(std::shared_ptr<const json::Json> pact,
                                                      const json::Input& input,
                                                      Specification specification, bool strict);
+
+bool metadata_matches(const ExpectedMetadata& expected, const Message& message,
+                      std::string_view topic);
 
 // 16 hex digits.
 std::string short_hash(std::string_view text);

@@ -62,7 +62,7 @@ MatrixRow row_for(const FactFiles& facts, const Pact& pact, const Version& provi
   const fs::path file = facts.verification(pact, provider);
   if (!fs::exists(file)) return row;
   read_fact(file, [&](const json::Input& result) {
-    row.outcome = result.at("passed").flag() ? Outcome::passed : Outcome::failed;
+    row.outcome = result.at("passed").flag() ? RowResult::passed : RowResult::failed;
     row.reasons =
         result.at("reasons").list([](const json::Input& line) { return printable(line.text()); });
   });
@@ -73,7 +73,7 @@ MatrixRow row_for(const FactFiles& facts, const Pact& pact, const Version& provi
 
 bool Matrix::deployable() const {
   return version_known && std::ranges::all_of(rows, [](const MatrixRow& row) {
-           return row.outcome == Outcome::passed;
+           return row.outcome == RowResult::passed;
          });
 }
 
@@ -215,7 +215,7 @@ Matrix PactFolder::can_i_deploy(const Version& version, const Selection& target,
       if (one.application == pact.provider()) matrix.rows.push_back(row_for(facts, pact, one));
     }
     if (matrix.rows.size() == rows_before) {
-      matrix.rows.push_back({version, {pact.provider()}, Outcome::provider_absent});
+      matrix.rows.push_back({version, {pact.provider()}, RowResult::provider_absent});
     }
   }
   return matrix;

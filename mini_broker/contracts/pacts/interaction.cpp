@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <mini_broker/json.hpp>
+
 #include "mini_broker/contracts/matching/checker.hpp"
 #include "mini_broker/contracts/matching/media_type.hpp"
 #include "mini_broker/contracts/matching/rule_check.hpp"
@@ -84,6 +86,18 @@ bool message_fits(const Interaction::Compiled& expected, const Message& message,
 }
 
 }  // namespace
+
+bool metadata_matches(const ExpectedMetadata& expected, const Message& message,
+                      std::string_view topic) {
+  Checker checker(nullptr, 0);
+  return metadata_fits(expected, message, topic, checker);
+}
+
+std::optional<Snapshot> State::snapshot() const {
+  const auto found = params.find(snapshot_param);
+  if (found == params.end()) return {};
+  return json::at_place(snapshot_param, [&] { return snapshot_from_json(found->second); });
+}
 
 std::string to_string(const Mismatch& mismatch) {
   return fmt::format("{}: expected {}, but got {}", mismatch.path, mismatch.expected,

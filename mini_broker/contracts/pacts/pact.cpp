@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 
 #include <nlohmann/json.hpp>
 
@@ -26,6 +27,7 @@ struct Pact::Contents {
   std::string version;
   std::string provider;
   bool strict = false;
+  std::set<Tolerance> tolerances;
   Json extensions = Json::object();
   std::string fingerprint;
   std::vector<Interaction> interactions;
@@ -40,6 +42,13 @@ struct Pact::Contents {
 
 namespace {
 
+constexpr std::array<std::string_view, 3> tolerance_names{"redelivery", "replay", "leader_change"};
+
+Tolerance read_tolerance(const Input& input) {
+  const std::string_view name = input.choice({tolerance_names.begin(), tolerance_names.end()});
+  return static_cast<Tolerance>(std::ranges::find(tolerance_names, name) - tolerance_names.begin());
+}
+
 bool is_message(const Input& interaction) {
   if (!interaction.find("type") && interaction.find("request")) return false;
   return interaction.at("type").choice({message_interaction_type, "Synchronous/HTTP",
@@ -53,6 +62,10 @@ Json demands_of(Json interaction) {
 }
 
 }  // namespace
+
+std::string_view name_of(Tolerance tolerance) {
+  return tolerance_names.at(static_cast<std::size_t>(tolerance));
+}
 
 Pact::Contents::Contents(Json source) : document(std::make_shared<Json>(std::move(source))) {
   const Input root(*document);
@@ -82,6 +95,9 @@ void Pact::Contents::read_metadata(const Input& root) {
   if (!own) return;
   if (const auto field = own->find(version_field)) version = field->text();
   if (const auto field = own->find(strict_field)) strict = field->flag();
+  if (const auto field = own->find(tolerates_field)) {
+    for (const Tolerance tolerance : field->list(read_tolerance)) tolerances.insert(tolerance);
+  }
   extensions = own->value();
   extensions.erase(version_field);
   extensions.erase(strict_field);
@@ -125,6 +141,7 @@ const std::string& Pact::consumer() const { return contents_->consumer; }
 const std::string& Pact::version() const { return contents_->version; }
 const std::string& Pact::provider() const { return contents_->provider; }
 bool Pact::is_strict() const { return contents_->strict; }
+const std::set<Tolerance>& Pact::tolerances() const { return contents_->tolerances; }
 const std::vector<Interaction>& Pact::interactions() const { return contents_->interactions; }
 const std::vector<std::string>& Pact::other_interactions() const { return contents_->others; }
 const std::string& Pact::fingerprint() const { return contents_->fingerprint; }

@@ -2,9 +2,11 @@
 #include <chrono>
 #include <exception>
 
+#include <mini_broker/cluster.hpp>
 #include <mini_broker/pact/provider.hpp>
 #include <mini_broker/trace.hpp>
 
+#include "mini_broker/contracts/pacts/reports.hpp"
 #include "mini_broker/core/base/errors.hpp"
 #include "mini_broker/json/input.hpp"
 
@@ -23,6 +25,15 @@ void attempt(const std::string& what, std::string& error, const Step& step) {
 
 std::string failure_of(const InteractionResult& result) {
   return result.mismatches.empty() ? result.error : to_string(result.mismatches.front());
+}
+
+std::vector<std::string> drift_of(const Interaction& interaction, const Cluster& cluster) {
+  const Snapshot live = cluster.snapshot();
+  std::vector<std::string> lines;
+  for (const State& state : interaction.states()) {
+    for (std::string& line : drift_from(state, live)) lines.push_back(std::move(line));
+  }
+  return lines;
 }
 
 }  // namespace
@@ -68,6 +79,11 @@ Provider& Provider::trace_in(Cluster& cluster) {
   return *this;
 }
 
+Provider& Provider::compare_with(const Cluster& cluster) {
+  live_ = &cluster;
+  return *this;
+}
+
 Produced Provider::produced(std::string payload) { return {{.value = std::move(payload)}}; }
 
 InteractionResult Provider::run(const Interaction& interaction) const {
@@ -97,6 +113,7 @@ InteractionResult Provider::run(const Interaction& interaction) const {
       result.mismatches = interaction.check(made.message, {made.topic});
     });
   }
+  if (live_ != nullptr && !result.passed()) result.drift = drift_of(interaction, *live_);
   for (; !entered.empty(); entered.pop_back()) {
     const State& state = *entered.back().first;
     if (const StateHandler& tear_down = entered.back().second->tear_down) {

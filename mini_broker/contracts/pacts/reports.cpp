@@ -16,8 +16,7 @@ namespace {
 using json::Json;
 
 std::string heading_of(const Pact& pact) {
-  return fmt::format("{}{} expects of {}:\n", name_of({pact.consumer(), pact.version()}),
-                     pact.is_strict() ? " (strict)" : "", printable(pact.provider()));
+  return fmt::format("{} expects of {}:\n", consumer_of(pact), printable(pact.provider()));
 }
 
 std::string title_of(const Interaction& interaction) {
@@ -49,7 +48,7 @@ Json version_summary(const Version& version) {
   return {{"application", version.application}, {"version", version.number}};
 }
 
-const char* outcome_name(Outcome outcome) {
+const char* outcome_name(RowResult outcome) {
   constexpr std::array names{"passed", "failed", "unverified", "provider_absent"};
   return names.at(static_cast<std::size_t>(outcome));
 }
@@ -85,6 +84,21 @@ std::string name_of(const Version& version) {
   return printable(version.application + (version.number.empty() ? "" : " ") + version.number);
 }
 
+std::string consumer_of(const Pact& pact) {
+  return name_of(Version{pact.consumer(), pact.version()}) + (pact.is_strict() ? " (strict)" : "");
+}
+
+std::vector<std::string> drift_from(const State& state, const Snapshot& live) {
+  const auto expected = state.snapshot();
+  if (!expected) return {};
+  const std::vector<std::string> differences = diff(*expected, live);
+  std::vector<std::string> lines{fmt::format(
+      "The live cluster {} the snapshot of {}{}", differences.empty() ? "equals" : "differs from",
+      json::quote(state.name), differences.empty() ? '.' : ':')};
+  for (const std::string& difference : differences) lines.push_back("  " + printable(difference));
+  return lines;
+}
+
 std::vector<std::string> reasons_of(const InteractionResult& result) {
   std::vector<std::string> reasons;
   if (!result.error.empty()) reasons.push_back(result.error);
@@ -101,6 +115,7 @@ std::string to_string(const Verification& verification) {
       text += fmt::format("  {}: {}\n", result.passed() ? "passed" : failed,
                           title_of(result.interaction));
       for (const std::string& reason : reasons_of(result)) text += "    " + reason + '\n';
+      for (const std::string& line : result.drift) text += "    " + line + '\n';
     }
     for (const std::string& description : pact.other_interactions()) {
       text += fmt::format("  not a message, so not checked: {}\n", printable(description));
@@ -148,7 +163,7 @@ std::string to_string(const Matrix& matrix) {
     text += fmt::format("{} breaks {}:\n", name_of(row.provider), name_of(row.consumer));
     for (const std::string& reason : row.reasons) text += "  " + reason + '\n';
   }
-  const auto passed = std::ranges::count(matrix.rows, Outcome::passed, &MatrixRow::outcome);
+  const auto passed = std::ranges::count(matrix.rows, RowResult::passed, &MatrixRow::outcome);
   return text + fmt::format("{}: {} of {} contracts of {} have passed.\n",
                             matrix.deployable() ? "Yes" : "No", passed, matrix.rows.size(), name);
 }

@@ -10,6 +10,10 @@ namespace mini_broker::pact {
 
 // "billing 1.0.0", safe to show.
 std::string name_of(const Version& version);
+// "billing 1.0.0 (strict)", safe to show.
+std::string consumer_of(const Pact& pact);
+// How the live cluster differs from the state's snapshot, or nothing if it carries none.
+std::vector<std::string> drift_from(const State& state, const Snapshot& live);
 // A line for each thing that is wrong.
 std::vector<std::string> reasons_of(const InteractionResult& result);
 

@@ -4,6 +4,7 @@
 #include "mini_broker/core/handlers/handlers.hpp"
 #include "mini_broker/core/handlers/leader_hints.hpp"
 #include "mini_broker/core/topology/batch_policy.hpp"
+#include "mini_broker/core/topology/inspection.hpp"
 #include "mini_broker/core/topology/replication.hpp"
 
 namespace mini_broker {
@@ -167,6 +168,8 @@ class ProduceCall final : public Exchange<ProduceRequest> {
     Refusal refusal{injected_error(partition.id)};
     if (!refusal) refusal = check(partition, data, batch, answer);
     if (!refusal) refusal = apply_policy(partition, *data.records, batch, answer);
+    if (!refusal && !broker.inspectors.empty() && !partition.producers.duplicate_of(batch))
+      refusal = inspect(partition, *data.records, answer);
     if (refusal) return refuse_write(answer, &partition, std::move(refusal));
     // The partition joins the transaction even if its log then refuses the batch.
     if (batch.transactional && !continues_transaction(partition, batch)) {
@@ -204,6 +207,16 @@ class ProduceCall final : public Exchange<ProduceRequest> {
     if (std::cmp_greater(bytes.size(), policy.max_batch_bytes))
       return {ErrorCode::message_too_large};
     return {};
+  }
+
+  Refusal inspect(const Partition& partition, const protocol::Bytes& bytes,
+                  ProduceResponse::Partition& answer) const {
+    const auto rejected =
+        inspect_batch(broker, partition.id, partition.log.end(), origin.client, bytes);
+    if (rejected.empty()) return {};
+    for (const auto& [place, reason] : rejected) answer.record_errors.push_back({place, reason});
+    return {ErrorCode::invalid_record,
+            "a record breaks the topic's contract: " + rejected.front().second};
   }
 
   Appended store(Partition& partition, protocol::Bytes& bytes, protocol::BatchHeader& batch) {

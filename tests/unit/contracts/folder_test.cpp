@@ -56,12 +56,12 @@ No: 1 of 2 contracts of payment-service 2 have passed.
 
 TEST_F(Folder, ConsumerNeedsItsProviderPresentAndVerified) {
   folder.create_environment("production");
-  EXPECT_EQ(to_production(notification("1.0.0")).rows.at(0).outcome, Outcome::provider_absent);
+  EXPECT_EQ(to_production(notification("1.0.0")).rows.at(0).outcome, RowResult::provider_absent);
   EXPECT_THAT(folder.can_i_deploy(notification("1.0.0"), {{"production"}}, {"payment-service"}),
               Deployable());
   folder.create_version(payment("1"));
   folder.record_deployment(payment("1"), "production");
-  EXPECT_EQ(to_production(notification("1.0.0")).rows.at(0).outcome, Outcome::unverified);
+  EXPECT_EQ(to_production(notification("1.0.0")).rows.at(0).outcome, RowResult::unverified);
   EXPECT_THAT(verify("1"), Verified());
   folder.publish(notification_pact("1.0.1"));
   EXPECT_THAT(to_production(notification("1.0.1")), Deployable()) << "its pact is that of 1.0.0";
@@ -92,7 +92,7 @@ TEST_F(Folder, ChangedPactIsRefusedOrUnverified) {
   const Pact changed = notification_pact("1.0.0").with_extension("x", "1");
   EXPECT_THROW(folder.publish(changed), UsageError);
   folder.publish(changed, PactFolder::IfChanged::replace);
-  EXPECT_EQ(to_production(payment("1")).rows.at(0).outcome, Outcome::unverified);
+  EXPECT_EQ(to_production(payment("1")).rows.at(0).outcome, RowResult::unverified);
 }
 
 TEST_F(Folder, MisspeltOrBrokenFactsAreNeverAYes) {

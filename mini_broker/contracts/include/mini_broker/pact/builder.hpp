@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,7 @@ struct PactOptions {
   // The consumer's deserialiser rejects fields that it does not know.
   bool strict = false;
   Specification specification = Specification::v4;
+  std::set<Tolerance> tolerates;
 };
 
 // Declares what a consumer expects. The calls that follow `expects` describe that message.
@@ -27,6 +29,8 @@ class PactBuilder {
 
   PactBuilder& expects(std::string description);
   PactBuilder& given(std::string state, const std::vector<Field>& params = {});
+  // A state that carries the cluster's layout, for a failed verification to compare with.
+  PactBuilder& given_snapshot(std::string state, const Snapshot& snapshot);
   PactBuilder& json(const Shape& payload);
   // A payload that is not JSON, as a string or a rule on one.
   PactBuilder& text(const Shape& payload, std::string content_type = "text/plain");

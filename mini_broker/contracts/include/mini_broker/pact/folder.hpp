@@ -25,12 +25,12 @@ struct Selection {
   std::vector<Version> versions;
 };
 
-enum class Outcome { passed, failed, unverified, provider_absent };
+enum class RowResult { passed, failed, unverified, provider_absent };
 
 struct MatrixRow {
   Version consumer;
   Version provider;
-  Outcome outcome = Outcome::unverified;
+  RowResult outcome = RowResult::unverified;
   // The mismatches of a verification that failed.
   std::vector<std::string> reasons;
 };

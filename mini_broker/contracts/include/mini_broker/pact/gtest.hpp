@@ -51,7 +51,7 @@ inline SatisfiesMatcher Satisfies(Pact pact, std::string description = {}) {
   return {std::move(pact), std::move(description)};
 }
 
-// Matches a Verification.
+// Matches a Verification or a DeliveryVerification.
 MATCHER(Verified, negation ? "breaks a pact" : "honours every pact") { return arg.passed(); }
 
 // Matches a Matrix.

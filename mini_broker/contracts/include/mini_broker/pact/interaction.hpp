@@ -2,10 +2,12 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include <mini_broker/snapshot.hpp>
 #include <mini_broker/values.hpp>
 
 namespace mini_broker::pact {
@@ -30,6 +32,9 @@ struct State {
   std::map<std::string, std::string> params;
   // All parameters as one JSON object.
   std::string params_json = "{}";
+
+  // That of PactBuilder::given_snapshot. Throws UsageError if it is broken.
+  [[nodiscard]] std::optional<Snapshot> snapshot() const;
 };
 
 enum class Part { all, payload, metadata };
@@ -65,6 +70,9 @@ class Interaction {
   // The first 100 mismatches.
   [[nodiscard]] std::vector<Mismatch> check(const Message& message,
                                             const CheckOptions& options = {}) const;
+
+  // For the library's own use.
+  [[nodiscard]] const Compiled& compiled() const { return *compiled_; }
 
  private:
   std::shared_ptr<const Compiled> compiled_;

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,6 +10,17 @@
 #include <mini_broker/pact/interaction.hpp>
 
 namespace mini_broker::pact {
+
+// What a consumer says it survives. `verify_delivery` puts that to the test.
+enum class Tolerance {
+  // Records come again that it had not committed.
+  redelivery,
+  // Records come again that it had committed.
+  replay,
+  leader_change,
+};
+
+std::string_view name_of(Tolerance tolerance);
 
 // A V3 or V4 message pact. It never changes, is cheap to copy, and may be used by many threads.
 class Pact {
@@ -23,6 +35,7 @@ class Pact {
   [[nodiscard]] const std::string& version() const;
   [[nodiscard]] const std::string& provider() const;
   [[nodiscard]] bool is_strict() const;
+  [[nodiscard]] const std::set<Tolerance>& tolerances() const;
   [[nodiscard]] const std::vector<Interaction>& interactions() const;
   // Throws UsageError unless exactly one has that description or id.
   [[nodiscard]] const Interaction& interaction(std::string_view name) const;

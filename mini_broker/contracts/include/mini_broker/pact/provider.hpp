@@ -21,6 +21,8 @@ struct InteractionResult {
   std::vector<Mismatch> mismatches;
   // Why there was no message to check, such as an exception from the serialiser.
   std::string error;
+  // For a failure: how the live cluster differed from the snapshots of its states.
+  std::vector<std::string> drift;
 
   [[nodiscard]] bool passed() const { return mismatches.empty() && error.empty(); }
 };
@@ -83,6 +85,10 @@ class Provider {
   // outlive the verification.
   Provider& trace_in(Cluster& cluster);
 
+  // A failed interaction shows how this cluster differs from the snapshots in its states. It must
+  // outlive the verification.
+  Provider& compare_with(const Cluster& cluster);
+
   // These throw UsageError for a pact with another provider, or for no pacts.
   [[nodiscard]] Verification verify(const Pact& pact) const;
   [[nodiscard]] Verification verify(const std::vector<Pact>& pacts) const;
@@ -117,6 +123,7 @@ class Provider {
   std::map<std::string, Producer> producers_;
   Producer other_producer_;
   Cluster* traced_in_ = nullptr;
+  const Cluster* live_ = nullptr;
 };
 
 }  // namespace mini_broker::pact

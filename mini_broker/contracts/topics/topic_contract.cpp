@@ -1,0 +1,110 @@
+#include <algorithm>
+
+#include <mini_broker/pact/topic.hpp>
+#include <mini_broker/registry.hpp>
+
+#include "mini_broker/api/inspectors.hpp"
+#include "mini_broker/contracts/pacts/reports.hpp"
+#include "mini_broker/contracts/topics/claims.hpp"
+#include "mini_broker/core/base/errors.hpp"
+#include "mini_broker/history/text.hpp"
+
+namespace mini_broker::pact {
+namespace {
+
+// What the consumers of a topic have against a record.
+class Objector {
+ public:
+  Objector(const std::string& topic, const std::vector<Pact>& pacts, ContractOptions options)
+      : topic_(topic), options_(std::move(options)), claims_(topic, pacts, options_.type_at) {}
+
+  std::vector<std::string> operator()(const Message& record) const {
+    if (options_.registry == nullptr) {
+      std::vector<std::string> lines = objections_to(record);
+      if (!lines.empty() && record.value && record.value->starts_with('\0'))
+        lines.emplace_back("The value may be framed, but the contract was given no registry.");
+      return lines;
+    }
+    // Bytes that only look framed are checked as they are.
+    Message plain = record;
+    if (record.key) plain.key = decoded_key(record);
+    Decoded value;
+    if (record.value) value = options_.registry->decode(*record.value, record.headers);
+    if (value.json) plain.value = std::move(value.json);
+    std::vector<std::string> lines = objections_to(plain);
+    if (!lines.empty() && !value.problem.empty())
+      lines.push_back("The value could not be decoded: " + printable(value.problem));
+    return lines;
+  }
+
+ private:
+  [[nodiscard]] std::string decoded_key(const Message& record) const {
+    const Decoded key = options_.registry->decode(*record.key, record.headers, RecordPart::key);
+    if (!key.json) return *record.key;
+    // A pact gives a string key without its quotes.
+    const Document parsed(*key.json);
+    const bool is_text = parsed.error().empty() && parsed.root().kind == Kind::string;
+    return is_text ? std::string(parsed.root().text) : *key.json;
+  }
+
+  [[nodiscard]] std::vector<std::string> objections_to(const Message& record) const {
+    const auto [claims, type] = claims_.of(record);
+    std::vector<std::string> lines;
+    if (claims.empty() && !options_.allow_unclaimed) {
+      lines.push_back(fmt::format("{}: expected a type that some consumer reads, but got {}",
+                                  printable(options_.type_at), type.empty() ? "none" : type));
+    }
+    for (const Claims::Claim& claim : claims) add_objections(claim, record, lines);
+    return lines;
+  }
+
+  void add_objections(const Claims::Claim& claim, const Message& record,
+                      std::vector<std::string>& lines) const {
+    const auto fits = [&](const Interaction* one) { return one->matches(record, {topic_}); };
+    if (std::ranges::any_of(claim.interactions, fits)) return;
+    const Interaction* nearest = nullptr;
+    std::vector<Mismatch> fewest;
+    for (const Interaction* interaction : claim.interactions) {
+      if (interaction->pending()) continue;
+      std::vector<Mismatch> mismatches = interaction->check(record, {topic_});
+      if (nearest != nullptr && mismatches.size() >= fewest.size()) continue;
+      nearest = interaction;
+      fewest = std::move(mismatches);
+    }
+    for (const Mismatch& mismatch : fewest) {
+      lines.push_back(fmt::format("{}, in {}: {}", consumer_of(*claim.pact),
+                                  json::quote(nearest->description()), to_string(mismatch)));
+    }
+  }
+
+  std::string topic_;
+  ContractOptions options_;
+  Claims claims_;
+};
+
+}  // namespace
+
+TopicContract::TopicContract(Cluster& cluster, const std::string& topic,
+                             const std::vector<Pact>& pacts, const ContractOptions& options,
+                             SourceLine where)
+    : cluster_(&cluster),
+      inspector_(std::make_shared<Inspector>(
+          Inspector{Objector(topic, pacts, options), options.reject, options.fail, where})),
+      binding_(add_inspector(cluster, topic, inspector_)) {}
+
+ContractReport TopicContract::report() const {
+  Inspector now = read_inspector(*cluster_, *inspector_);
+  return {now.checked, now.violated, std::move(now.violations)};
+}
+
+std::vector<Pact> live_consumers(const PactFolder& folder, const std::string& provider,
+                                 const std::string& environment) {
+  std::vector<Pact> pacts = folder.live_pacts(provider, environment);
+  if (pacts.empty()) {
+    refuse("no version that is deployed or released has a pact with the provider {}",
+           json::quote(provider));
+  }
+  return pacts;
+}
+
+}  // namespace mini_broker::pact
