@@ -6,9 +6,10 @@ import textwrap
 from pathlib import Path
 
 import pytest
+from confluent_kafka import Producer
 from runners import EXAMPLES
 
-from mini_broker import CheckFailed, Message, Pact, PactFolder, UsageError
+from mini_broker import CheckFailed, LocalCluster, Message, Pact, PactFolder, UsageError
 from mini_broker.program import program_path
 
 GOOD = '{"amount": 2.5}'
@@ -54,6 +55,42 @@ def test_a_provider_gets_each_interaction(pact):
 
     pact.verify(make).require()
     assert not pact.verify(lambda interaction: ("payments", "{}"))
+
+
+def produce(kafka, *values):
+    producer = Producer(kafka.client_config("payments-1"))
+    for value in values:
+        producer.produce("payments", value)
+        assert producer.flush(30) == 0
+
+
+@pytest.mark.parametrize(("strict", "violated"), [(False, 1), (True, 2)])
+def test_a_violation_on_a_topic_is_a_failure(pact, strict, violated):
+    with LocalCluster() as kafka:
+        kafka.create_topic("payments")
+        contract = kafka.topic_contract("payments", [Pact(pact.file, strict)])
+        produce(kafka, '{"amount": 3}', GOOD, '{"amount": 2.5, "tip": 1}')
+        assert (contract.report()["checked"], contract.report()["violated"]) == (3, violated)
+        assert "payments-1 broke a contract with record 0" in kafka.failures()[0]
+
+
+def test_a_folders_live_consumers_can_reject_a_record(kafka, pact, tmp_path):
+    folder = PactFolder(tmp_path / "contracts")
+    folder.publish(pact, "1.0")
+    folder.record_deployment("order-svc", "1.0", "production")
+    kafka.create_topic("payments")
+    options = {"provider": "payment-svc", "environment": "production"}
+    contract = kafka.topic_contract("payments", folder, **options, reject=True, fail=False)
+    produce(kafka, "{}", GOOD)
+    contract.end()
+    produce(kafka, "[]")
+    assert [record.value for record in kafka.records(("payments", 0))] == [GOOD.encode(), b"[]"]
+
+
+def test_a_bad_pact_file_is_named(kafka, pact):
+    pact.file.write_text("{")
+    with pytest.raises(UsageError, match=pact.file.name):
+        kafka.topic_contract("payments", [pact])
 
 
 def test_can_i_deploy(pact, tmp_path):

@@ -1,3 +1,4 @@
+import json
 import re
 import sys
 import textwrap
@@ -13,9 +14,9 @@ from order_service import OrderService
 pytestmark = pytest.mark.kafka(topics=["payment-events"])
 
 
-def body_for(idempotent):
+def body_for(idempotent, payments=1):
     def body(kafka):
-        kafka.topic("payment-events").append(['{"type": "payment.confirmed"}'])
+        kafka.topic("payment-events").append(['{"type": "payment.confirmed"}'] * payments)
         service = OrderService(kafka.client_config("c"), idempotent)
         kafka.spawn(service.run)
         kafka.eventually(mb.drained("order-svc"))
@@ -45,6 +46,20 @@ def test_the_pinned_rule_is_python_that_fails_the_same_way(explore, kafka):
     exec(textwrap.dedent(pin), {"kafka": kafka, **vars(mb)})
     with pytest.raises(AssertionError, match="PAID"):
         body_for(False)(kafka)
+
+
+@pytest.mark.kafka(topics=[])
+def test_a_pact_brings_its_examples_and_faults(explore, tmp_path):
+    metadata = {"pactSpecification": {"version": "3.0.0"}, "miniBroker": {"tolerates": ["replay"]}}
+    form = {
+        "consumer": {"name": "order-svc"},
+        "provider": {"name": "payment-svc"},
+        "messages": [{"description": "a payment", "contents": {"type": "payment.confirmed"}}],
+        "metadata": metadata,
+    }
+    (file := tmp_path / "pact.json").write_text(json.dumps(form))
+    summary = explore(body_for(True, payments=0), pact=f"payment-events={file}", runs=4)
+    assert "lost_commit" in summary
 
 
 def test_a_body_that_fails_without_faults_is_the_only_problem(explore):
