@@ -168,17 +168,17 @@ class ProduceCall final : public Exchange<ProduceRequest> {
     Refusal refusal{injected_error(partition.id)};
     if (!refusal) refusal = check(partition, data, batch, answer);
     if (!refusal) refusal = apply_policy(partition, *data.records, batch, answer);
-    if (!refusal && !broker.inspectors.empty() && !partition.producers.duplicate_of(batch))
-      refusal = inspect(partition, *data.records, answer);
     if (refusal) return refuse_write(answer, &partition, std::move(refusal));
     // The partition joins the transaction even if its log then refuses the batch.
     if (batch.transactional && !continues_transaction(partition, batch)) {
       broker.transactions.add_write(*request.transactional_id, partition.id, origin.client);
     }
     answer.log_start_offset = partition.log.start();
-    if (Refusal out_of_turn = check_sequence(partition, batch)) {
-      return refuse_write(answer, &partition, std::move(out_of_turn));
-    }
+    refusal = check_sequence(partition, batch);
+    // Last, so that a contract sees only what would be stored, and sees it once.
+    if (!refusal && !broker.inspectors.empty() && !partition.producers.duplicate_of(batch))
+      refusal = inspect(partition, *data.records, answer);
+    if (refusal) return refuse_write(answer, &partition, std::move(refusal));
 
     Write write{
         .partition = partition.id, .leader_epoch = partition.leader_epoch, .answer = &answer};
