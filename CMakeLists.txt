@@ -22,6 +22,7 @@ add_subdirectory(mini_broker/registry)
 
 if(MINI_BROKER_BUILD_PROGRAM)
   add_subdirectory(mini_broker/control)
+  add_subdirectory(mini_broker/store)
   add_subdirectory(mini_broker/cli)
 endif()
 

@@ -20,12 +20,14 @@ build      libzstd-dev         has_header zstd.h
 build      libisal-dev         has_header isa-l/crc.h
 build      libre2-dev          has_header re2/re2.h
 build      libpcre2-dev        has_header pcre2.h
+build      libsqlite3-dev      has_header sqlite3.h
 build      libgtest-dev        has_header gtest/gtest.h
 build      libgmock-dev        has_header gmock/gmock.h
 test       librdkafka-dev      has_header librdkafka/rdkafka.h
 test       curl                has_program curl
 test       kcat                has_program kcat
 test       python3-kafka       has_module kafka
+test       python3-confluent-kafka has_module confluent_kafka
 lint       clang-format-14     has_program clang-format-14
 lint       clang-tidy-22       has_program clang-tidy-22
 lint       python3-venv        has_module ensurepip
@@ -36,7 +38,6 @@ clients    python3-venv        has_module ensurepip
 clients    nodejs              has_program node
 clients    npm                 has_program npm
 contracts  python3-venv        has_module ensurepip
-client_bugs python3-confluent-kafka has_module confluent_kafka
 page       chromium-headless-shell has_program ${CHROMIUM:-chromium-headless-shell}
 page       fonts-liberation    test -d /usr/share/fonts/truetype/liberation
 page       openssl             has_program openssl

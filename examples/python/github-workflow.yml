@@ -25,7 +25,7 @@ jobs:
           sudo apt-get update
           sudo apt-get install -y pkg-config libboost-dev libfmt-dev nlohmann-json3-dev libssl-dev \
             zlib1g-dev libsnappy-dev liblz4-dev libzstd-dev libisal-dev libre2-dev libpcre2-dev \
-            libcli11-dev
+            libcli11-dev libsqlite3-dev
           pip install "mini-broker[behave,real] @ git+$MINI_BROKER_URL"
 
       - name: Run the features

@@ -1,5 +1,6 @@
 #include "mini_broker/cli/cluster_options.hpp"
 
+#include <set>
 #include <utility>
 
 #include <CLI/App.hpp>
@@ -7,6 +8,7 @@
 #include "mini_broker/cli/numbers.hpp"
 #include "mini_broker/history/text.hpp"
 #include "mini_broker/json/input.hpp"
+#include "mini_broker/json/scenario.hpp"
 #include "mini_broker/json/source_text.hpp"
 
 namespace mini_broker::cli {
@@ -141,14 +143,21 @@ ClusterPlan plan_cluster(const ClusterArguments& arguments) {
 
 std::unique_ptr<Cluster> start_cluster(const ClusterPlan& plan) {
   auto cluster = std::make_unique<Cluster>(plan.options);
+  // What came from a data folder is left alone.
+  std::set<std::string> kept;
+  if (plan.options.storage) {
+    for (const auto& entry : cluster->snapshot().topics) kept.insert(entry.first);
+  }
   for (const ScenarioTopic& topic : plan.topics) {
+    if (kept.contains(topic.name)) continue;
     json::at_place("--topic", [&] { cluster->create_topic(topic.name, topic.options); });
   }
   const auto apply = [&](const Scenario& part) {
-    json::in_file(plan.scenario_file, plan.scenario_text, [&] { apply_scenario(part, *cluster); });
+    json::in_file(plan.scenario_file, plan.scenario_text,
+                  [&] { json::apply_scenario_but(kept, part, *cluster); });
   };
   apply(plan.scenario_topics);
-  plan.seeds.apply(*cluster);
+  plan.seeds.apply(*cluster, kept);
   apply(plan.scenario);
   return cluster;
 }

@@ -15,6 +15,7 @@
 #include "mini_broker/cli/commands.hpp"
 #include "mini_broker/cli/final_trace.hpp"
 #include "mini_broker/cli/numbers.hpp"
+#include "mini_broker/cli/serve_storage.hpp"
 #include "mini_broker/cli/support/running_clusters.hpp"
 #include "mini_broker/cli/support/stop_signals.hpp"
 #include "mini_broker/control/server.hpp"
@@ -26,6 +27,7 @@ namespace {
 
 struct ServeArguments {
   ClusterArguments cluster;
+  StorageArguments storage;
   int port = 9092;
   int control_port = 0;
   int registry_port = 0;
@@ -104,7 +106,8 @@ Ctrl-C stops it.
   std::cerr << text;
 }
 
-void show_failures_until(const std::stop_token& stop, const Cluster& cluster) {
+void show_failures_until(const std::stop_token& stop, const Cluster& cluster,
+                         ServeStorage& storage) {
   std::mutex mutex;
   std::unique_lock lock(mutex);
   std::condition_variable_any never;
@@ -112,6 +115,7 @@ void show_failures_until(const std::stop_token& stop, const Cluster& cluster) {
   for (bool stopping = false; !stopping;) {
     never.wait_for(lock, stop, std::chrono::milliseconds{500}, [] { return false; });
     stopping = stop.stop_requested();
+    storage.tell_of_refusals(cluster);
     const std::vector<Failure> failures = cluster.failures();
     for (; shown < failures.size(); ++shown) tell(printable_lines(failures[shown].message));
   }
@@ -126,9 +130,10 @@ ExitStatus serve(const ServeArguments& arguments) {
   const std::string token = control_token(arguments.listen);
 
   const StopSignals signals;
+  ServeStorage storage(arguments.storage, arguments.cluster, plan);
   const std::unique_ptr<Cluster> cluster = start_cluster(plan);
   const control::Server control(*cluster, arguments.control_port, token,
-                                {.port = arguments.registry_port});
+                                storage.end_set_up(*cluster, {.port = arguments.registry_port}));
   const auto contracts = plan.contracts.bind(*cluster, control.registry());
   plan = {};  // The cluster has its own copy of the records.
   const RunningCluster running{cluster->bootstrap(), control.url(), token};
@@ -137,7 +142,7 @@ ExitStatus serve(const ServeArguments& arguments) {
   // Only a program asks for any ports and shows nobody the output.
   if (arguments.port != 0 || ::isatty(STDERR_FILENO) != 0) advise(running, arguments);
 
-  show_failures_until(signals.token(), *cluster);
+  show_failures_until(signals.token(), *cluster, storage);
   for (const Failure& unfired : cluster->unfired_rules()) tell(printable_lines(unfired.message));
   export_final_trace(*cluster, control, {});
   return ExitStatus::passed;
@@ -162,6 +167,7 @@ Command serve_command(CLI::App& app) {
                  "Where clients reach node 1, if that is not where it listens")
       ->type_name("HOST[:PORT]");
   add_cluster_options(app, arguments->cluster);
+  add_storage_options(app, arguments->storage);
   app.add_option("--history", arguments->history_file, "Write each event as a line of JSON")
       ->type_name("FILE");
   app.footer(R"(
@@ -170,6 +176,7 @@ The token is that in MINI_BROKER_TOKEN, or else a random one in the ready line.
 Examples:
   mini-broker serve
   mini-broker serve --brokers 3 --topic orders:12 --records orders=orders.jsonl
+  mini-broker serve --data-dir kafka-data --topic orders:12
   mini-broker serve --listen 0.0.0.0 --advertise kafka --control-port 9090)");
   return [arguments] { return serve(*arguments); };
 }

@@ -44,6 +44,7 @@ void Broker::settle() {
       report_bug(error);
     }
   }
+  if (storage != nullptr) storage->save(*this);
   rules.input_ended();
   guards.review();
   waits.review();

@@ -13,6 +13,7 @@
 #include "mini_broker/core/base/config.hpp"
 #include "mini_broker/core/base/ids.hpp"
 #include "mini_broker/core/base/journal.hpp"
+#include "mini_broker/core/base/storage.hpp"
 #include "mini_broker/core/base/tasks.hpp"
 #include "mini_broker/core/base/timers.hpp"
 #include "mini_broker/core/groups/groups.hpp"
@@ -59,6 +60,8 @@ class Broker {
   [[nodiscard]] const std::vector<Failure>& failures() const { return failures_; }
 
   const ClusterOptions options;
+  // Null unless the cluster outlasts its process.
+  Storage* const storage = options.storage.get();
   Config config;
   Users users{options.users};
   // The real time of the start, since 1970.

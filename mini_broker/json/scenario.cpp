@@ -81,6 +81,18 @@ void create_filled(const ScenarioTopic& topic, Cluster& cluster) {
   if (!topic.records.empty()) created.append(topic.records);
 }
 
+void apply_scenario_but(const std::set<std::string>& topics, const Scenario& scenario,
+                        Cluster& cluster) {
+  apply_each("topics", scenario.topics, [&](const ScenarioTopic& topic) {
+    if (!topics.contains(topic.name)) create_filled(topic, cluster);
+  });
+  apply_each("actions", scenario.actions, [&](const Action& action) { cluster.perform(action); });
+  std::vector<Rule> declared;
+  apply_each("rules", scenario.rules, [&](const RuleSpec& rule) {
+    declared.push_back(cluster.add_rule(with_cluster_numbers(rule, declared)));
+  });
+}
+
 }  // namespace mini_broker::json
 
 namespace mini_broker {
@@ -118,14 +130,7 @@ ClusterOptions options_for(const Scenario& scenario, ClusterOptions base) {
 }
 
 void apply_scenario(const Scenario& scenario, Cluster& cluster) {
-  json::apply_each("topics", scenario.topics,
-                   [&](const ScenarioTopic& topic) { json::create_filled(topic, cluster); });
-  json::apply_each("actions", scenario.actions,
-                   [&](const Action& action) { cluster.perform(action); });
-  std::vector<Rule> declared;
-  json::apply_each("rules", scenario.rules, [&](const RuleSpec& rule) {
-    declared.push_back(cluster.add_rule(json::with_cluster_numbers(rule, declared)));
-  });
+  json::apply_scenario_but({}, scenario, cluster);
 }
 
 }  // namespace mini_broker

@@ -55,6 +55,7 @@ class Runtime::Shell final : Session::Owner {
     if (!broker_.options.history_file.empty()) {
       broker_.journal.stream_to(open_history_file(broker_.options.history_file));
     }
+    if (broker_.storage != nullptr) step([this] { broker_.storage->restore(broker_); });
     carry_out();
     thread_ = std::thread([this] { serve(); });
   }

@@ -43,10 +43,11 @@ void Seeds::read(const std::string& argument, json::LineForm form) {
   });
 }
 
-void Seeds::apply(Cluster& cluster) const {
+void Seeds::apply(Cluster& cluster, const std::set<std::string>& kept) const {
   for (const auto& entry : topics_) {
     const std::string& name = entry.first;
     const Seeded& seeded = entry.second;
+    if (kept.contains(name)) continue;
     json::at_place(seeded.place, [&] {
       if (!expected_.contains(name)) cluster.create_topic(name, {.partitions = seeded.partitions});
       cluster.topic(name).append(seeded.records);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -18,7 +19,8 @@ class Seeds {
   // `argument` is TOPIC=FILE, or FILE if each line names its topic. Throws UsageError.
   void read(const std::string& argument, json::LineForm form);
   // Creates the other topics, each with as many partitions as its records need.
-  void apply(Cluster& cluster) const;
+  // Those in `kept` are left alone.
+  void apply(Cluster& cluster, const std::set<std::string>& kept) const;
 
  private:
   struct Seeded {

@@ -23,14 +23,15 @@ protocol::Uuid Ids::uuid(std::uint32_t purpose, std::uint32_t number) const {
 
 std::string Ids::cluster_id() const { return to_string(uuid(for_cluster, 0)); }
 
-protocol::Uuid Ids::new_topic_id() { return uuid(for_topic, ++topics_); }
+protocol::Uuid Ids::new_topic_id() { return uuid(for_topic, ++counts_.topics); }
 
 std::int64_t Ids::new_producer_id() {
-  return static_cast<std::int64_t>(seed_ % 1'000'000) * 1000 + producers_++;
+  return static_cast<std::int64_t>(seed_ % 1'000'000) * 1000 + counts_.producers++;
 }
 
 std::string Ids::member_id(std::string_view name, std::uint32_t join_number) const {
-  const auto bytes = uuid(for_member, join_number).bytes;
+  // A member from before a restart must not pass for one that has joined since.
+  const auto bytes = uuid(for_member + counts_.restarts, join_number).bytes;
   const auto hex = [&](int from, int to) {
     return fmt::format("{:02x}", fmt::join(bytes.begin() + from, bytes.begin() + to, ""));
   };

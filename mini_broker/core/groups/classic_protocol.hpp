@@ -42,6 +42,7 @@ class ClassicProtocol final : public GroupProtocol {
 
   [[nodiscard]] std::string_view type() const override { return "classic"; }
   [[nodiscard]] std::string protocol_type() const override { return protocol_type_; }
+  void restore_protocol_type(std::string type) { protocol_type_ = std::move(type); }
   [[nodiscard]] std::string assignor() const override { return chosen_; }
   void rebalance(const std::string& cause) override;
   void reassign(const std::string& cause) override;

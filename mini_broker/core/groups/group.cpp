@@ -26,7 +26,7 @@ std::string departure(const std::string& member, const std::string& cause) {
 Group::Group(Broker& broker, std::string id)
     : broker(broker),
       id(std::move(id)),
-      offsets(broker.journal, this->id),
+      offsets(broker.journal, broker.storage, this->id),
       protocol(std::make_unique<ClassicProtocol>(*this)) {}
 
 Assignment Group::assignment() const {
@@ -132,6 +132,7 @@ std::optional<Assignment> Group::dictated() const {
 }
 
 void Group::move_to(GroupState next, const std::string& cause, Tasks::Task then) {
+  if (broker.storage != nullptr) broker.storage->group_changed(id);
   const bool was_rebalancing = is_rebalancing();
   const GroupState before = std::exchange(state_, next);
   const bool starts_over =
@@ -171,6 +172,7 @@ void Group::move_to(GroupState next, const std::string& cause, Tasks::Task then)
 }
 
 void Group::switch_protocol(std::unique_ptr<GroupProtocol> next, int first_generation) {
+  if (broker.storage != nullptr) broker.storage->group_changed(id);
   protocol = std::move(next);
   if (members_.empty() && is_rebalancing()) move_to(GroupState::empty);
   generation = members_.empty() ? first_generation : std::max(generation, first_generation);

@@ -54,6 +54,11 @@ Group& Groups::prepare(const std::string& id) {
   return entry->second;
 }
 
+void Groups::erase(const std::string& id) {
+  if (broker_.storage != nullptr) broker_.storage->group_changed(id);
+  groups_.erase(id);
+}
+
 int Groups::coordinator_of(const std::string& id) const {
   const auto found = groups_.find(id);
   return found == groups_.end() ? coordinator_for_key(broker_, id) : found->second.coordinator;

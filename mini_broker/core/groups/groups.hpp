@@ -22,7 +22,7 @@ class Groups {
   Group& require(const std::string& id);
   // Makes a place for the group if it has none, without making it exist.
   Group& prepare(const std::string& id);
-  void erase(const std::string& id) { groups_.erase(id); }
+  void erase(const std::string& id);
 
   // -1 if no node is running.
   [[nodiscard]] int coordinator_of(const std::string& id) const;

@@ -18,7 +18,12 @@ void Offsets::store(const TopicPartition& partition, CommittedOffset offset, Eve
   write(partition, std::move(offset), std::move(event));
 }
 
+void Offsets::note_change(const TopicPartition& partition) const {
+  if (storage_ != nullptr) storage_->offset_changed(group_, partition);
+}
+
 void Offsets::stage(StagedOffset staged) {
+  note_change(staged.partition);
   auto& waiting = staged_[staged.partition];
   std::erase_if(waiting, [&](const StagedOffset& earlier) {
     return earlier.producer_id == staged.producer_id;
@@ -30,12 +35,18 @@ bool Offsets::is_staged(const TopicPartition& partition) const {
   return staged_.contains(partition);
 }
 
+std::span<const StagedOffset> Offsets::staged(const TopicPartition& partition) const {
+  const auto found = staged_.find(partition);
+  return found == staged_.end() ? std::span<const StagedOffset>{} : found->second;
+}
+
 std::vector<StagedOffset> Offsets::end_transaction(std::int64_t producer_id, bool commit) {
   begin_request();
   std::vector<StagedOffset> stored;
   for (auto& [partition, waiting] : staged_) {
     const auto own = std::ranges::find(waiting, producer_id, &StagedOffset::producer_id);
     if (own == waiting.end()) continue;
+    note_change(partition);
     if (commit && !own->overtaken) {
       for (auto earlier = waiting.begin(); earlier != own; ++earlier) earlier->overtaken = true;
       write(partition, own->offset, own->event);
@@ -64,6 +75,7 @@ void Offsets::write(const TopicPartition& partition, CommittedOffset offset, Eve
   event.offset = offset.offset;
   journal_.add(std::move(event));
   offsets_[partition] = std::move(offset);
+  note_change(partition);
 }
 
 int Offsets::requests_from(std::deque<Change>::const_iterator first) const {
@@ -101,6 +113,7 @@ void Offsets::lose_requests(int count) {
     }
   }
   for (const auto& [partition, offset] : had) {
+    note_change(partition);
     const CommittedOffset* left = find(partition);
     journal_.add({.kind = EventKind::commit_lost,
                   .partition = partition.partition,
@@ -114,11 +127,15 @@ void Offsets::lose_requests(int count) {
 void Offsets::remove_if(const Filter& goes, const std::string& cause) {
   // A deletion takes staged offsets along, but nothing expires while a transaction holds it.
   if (cause != "expired") {
-    std::erase_if(staged_,
-                  [&](const auto& entry) { return goes(entry.first, entry.second.back().offset); });
+    std::erase_if(staged_, [&](const auto& entry) {
+      if (!goes(entry.first, entry.second.back().offset)) return false;
+      note_change(entry.first);
+      return true;
+    });
   }
   const auto removed = std::erase_if(offsets_, [&](const auto& entry) {
     if (is_staged(entry.first) || !goes(entry.first, entry.second)) return false;
+    note_change(entry.first);
     journal_.add({.kind = EventKind::offset_expired,
                   .partition = entry.first.partition,
                   .group = group_,

@@ -5,12 +5,14 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include <mini_broker/event.hpp>
 
 #include "mini_broker/core/base/journal.hpp"
+#include "mini_broker/core/base/storage.hpp"
 
 namespace mini_broker {
 
@@ -34,7 +36,8 @@ struct StagedOffset {
 // The committed offsets of one group, and enough of their past to lose some.
 class Offsets {
  public:
-  Offsets(Journal& journal, std::string group) : journal_(journal), group_(std::move(group)) {}
+  Offsets(Journal& journal, Storage* storage, std::string group)
+      : journal_(journal), storage_(storage), group_(std::move(group)) {}
 
   [[nodiscard]] const std::map<TopicPartition, CommittedOffset>& all() const { return offsets_; }
   [[nodiscard]] const CommittedOffset* find(const TopicPartition& partition) const;
@@ -46,6 +49,8 @@ class Offsets {
 
   void stage(StagedOffset staged);
   [[nodiscard]] bool is_staged(const TopicPartition& partition) const;
+  // In order of arrival.
+  [[nodiscard]] std::span<const StagedOffset> staged(const TopicPartition& partition) const;
   // Stores or drops what the producer has staged. Returns what it stored.
   std::vector<StagedOffset> end_transaction(std::int64_t producer_id, bool commit);
 
@@ -67,9 +72,11 @@ class Offsets {
   };
 
   void write(const TopicPartition& partition, CommittedOffset offset, Event event);
+  void note_change(const TopicPartition& partition) const;
   [[nodiscard]] int requests_from(std::deque<Change>::const_iterator first) const;
 
   Journal& journal_;
+  Storage* storage_;
   std::string group_;
   std::map<TopicPartition, CommittedOffset> offsets_;
   std::deque<Change> changes_;

@@ -97,6 +97,7 @@ Refusal alter_settings(const Call& call, const Alteration& alteration) {
     broker.topics.configure(*resource.topic, std::move(settings));
   } else {
     broker.config.alter(resource.node, std::move(settings));
+    if (broker.storage != nullptr) broker.storage->broker_settings_changed();
     for (auto& [name, topic] : broker.topics.all()) broker.topics.configure(topic, topic.settings);
   }
   return {};

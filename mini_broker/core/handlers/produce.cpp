@@ -110,7 +110,11 @@ class ProduceCall final : public Exchange<ProduceRequest> {
       return blame(partition, places, answer,
                    {ErrorCode::invalid_record, "a compacted topic takes no record without a key"});
     }
-    return header_out.transactional ? check_transaction(partition, header_out) : Refusal{};
+    if (header_out.transactional) {
+      if (Refusal refusal = check_transaction(partition, header_out)) return refusal;
+    }
+    if (partition.producers.duplicate_of(header_out)) return {};
+    return broker.topics.check_storage(batch.size());
   }
 
   static Refusal blame(const Partition& partition, const std::vector<int>& places,

@@ -6,6 +6,12 @@
 
 namespace mini_broker {
 
+Log::Log(std::int64_t start, std::int64_t end, std::vector<EpochStart> epochs,
+         std::vector<StoredBatch> batches)
+    : epochs_(std::move(epochs)), start_(start), end_(end) {
+  replace_front(0, std::move(batches));
+}
+
 std::span<const StoredBatch> Log::from(std::int64_t offset) const {
   if (offset >= end_) return {};
   return {std::ranges::lower_bound(batches_, offset, {}, &StoredBatch::last), batches_.end()};

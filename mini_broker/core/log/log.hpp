@@ -21,6 +21,11 @@ struct StoredBatch {
   std::optional<std::int64_t> cleaned_at_ms;
 };
 
+struct EpochStart {
+  int epoch = 0;
+  std::int64_t start = 0;
+};
+
 struct EpochEnd {
   int epoch = -1;
   std::int64_t end = -1;
@@ -34,6 +39,11 @@ struct TimedOffset {
 // The batches of one partition, as their producers sent them, and its leader epochs.
 class Log {
  public:
+  Log() = default;
+  // As an earlier process left it.
+  Log(std::int64_t start, std::int64_t end, std::vector<EpochStart> epochs,
+      std::vector<StoredBatch> batches);
+
   [[nodiscard]] std::int64_t start() const { return start_; }
   [[nodiscard]] std::int64_t end() const { return end_; }
   [[nodiscard]] std::size_t size_bytes() const { return size_bytes_; }
@@ -51,6 +61,7 @@ class Log {
   // Puts what compaction has left in place of the first `count` batches.
   void replace_front(std::size_t count, std::vector<StoredBatch> cleaned);
 
+  [[nodiscard]] const std::vector<EpochStart>& epochs() const { return epochs_; }
   void begin_epoch(int epoch);
   // Where the largest epoch up to this one ended (KIP-320).
   [[nodiscard]] EpochEnd end_of_epoch(int epoch) const;
@@ -62,11 +73,6 @@ class Log {
   [[nodiscard]] std::optional<TimedOffset> with_max_timestamp(std::int64_t limit) const;
 
  private:
-  struct EpochStart {
-    int epoch;
-    std::int64_t start;
-  };
-
   std::vector<StoredBatch> batches_;
   std::vector<EpochStart> epochs_{{0, 0}};
   std::int64_t start_ = 0;

@@ -70,6 +70,13 @@ void ProducerStates::remember(const StoredBatch& stored) {
                           stored.first, stored.last, stored.max_timestamp});
 }
 
+void ProducerStates::recall(std::int64_t producer_id, std::int16_t epoch, const Written& written) {
+  State& state = states_[producer_id];
+  state.epoch = epoch;
+  state.last_timestamp = written.timestamp;
+  state.recent.push_back(written);
+}
+
 void ProducerStates::remember_marker(const StoredBatch& stored, std::int64_t producer_id,
                                      State& state) {
   // Compaction leaves an empty batch of a marker whose records are gone.

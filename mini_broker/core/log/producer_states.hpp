@@ -42,6 +42,8 @@ class ProducerStates {
   [[nodiscard]] std::optional<Written> duplicate_of(const protocol::BatchHeader& batch) const;
   [[nodiscard]] Refusal check(const protocol::BatchHeader& batch) const;
   void remember(const StoredBatch& stored);
+  // For a write that was trimmed before a restart. These come first, in order.
+  void recall(std::int64_t producer_id, std::int16_t epoch, const Written& written);
   // After the log has lost its tail.
   void rebuild(const Log& log);
   // After the log has lost its head.

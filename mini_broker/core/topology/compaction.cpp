@@ -90,6 +90,7 @@ void compact_log(Broker& broker, Partition& partition) {
   }
   std::ranges::reverse(cleaned);
   partition.log.replace_front(cleanable.size(), std::move(cleaned));
+  broker.topics.log_changed(partition, 0);
   for (const auto& [first, last] : cleaner.removed()) {
     broker.journal.add({.kind = EventKind::compacted,
                         .partition = partition.id.partition,

@@ -64,6 +64,8 @@ struct Partition {
   TopicPartition id;
   const TopicPolicy* policy = nullptr;
   Log log;
+  // How much of the log `Topics` has counted towards the storage limit.
+  std::size_t counted_bytes = 0;
   ProducerStates producers;
   RetryDetector retries;
   std::vector<Replica> replicas;

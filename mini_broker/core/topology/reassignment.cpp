@@ -39,6 +39,7 @@ std::optional<int> first_in_sync(Broker& broker, const Partition& partition,
 }
 
 void record_reassignment(Broker& broker, const Partition& partition, std::string detail) {
+  broker.topics.partition_changed(partition);
   broker.journal.add({.kind = EventKind::reassignment,
                       .partition = partition.id.partition,
                       .topic = partition.id.topic,

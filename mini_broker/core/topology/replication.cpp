@@ -39,6 +39,8 @@ void truncate_log(Broker& broker, Partition& partition, std::int64_t end) {
   broker.journal.add(std::move(event));
 
   partition.log.truncate(end);
+  broker.topics.log_changed(partition, end);
+  broker.topics.partition_changed(partition);
   partition.high_watermark = std::min(partition.high_watermark, end);
   for (Replica& replica : partition.replicas) replica.end = std::min(replica.end, end);
   partition.retries.clear();
@@ -48,6 +50,7 @@ void truncate_log(Broker& broker, Partition& partition, std::int64_t end) {
 void change_leader(Broker& broker, Partition& partition, int node) {
   const int former = std::exchange(partition.leader, node);
   ++partition.leader_epoch;
+  broker.topics.partition_changed(partition);
   if (node != no_leader) partition.log.begin_epoch(partition.leader_epoch);
   partition.changed.notify(broker.steps, Wake::changed);
   if (former == node) return;
@@ -79,6 +82,7 @@ Appended append_batch(Broker& broker, Partition& partition, protocol::Bytes batc
   Appended appended;
   appended.first = partition.log.append(std::move(batch), header, broker.clock.now_ms());
   appended.last = partition.log.end() - 1;
+  broker.topics.log_changed(partition, appended.first);
   partition.producers.remember(partition.log.from(appended.first).front());
   if (!header.control) {
     Event event = partition_event(EventKind::appended, partition);
@@ -99,6 +103,8 @@ void trim_log(Broker& broker, Partition& partition, std::int64_t start, const st
   event.detail = cause;
   broker.journal.add(std::move(event));
   partition.log.trim(start);
+  broker.topics.log_changed(partition, partition.log.end());
+  broker.topics.partition_changed(partition);
   partition.producers.forget_before(start);
   for (Replica& replica : partition.replicas) replica.end = std::max(replica.end, start);
   partition.changed.notify(broker.steps, Wake::changed);
@@ -152,6 +158,7 @@ void replicate(Broker& broker, Partition& partition) {
 }
 
 void record_replicas(Broker& broker, const Partition& partition) {
+  broker.topics.partition_changed(partition);
   Event event = partition_event(EventKind::replicas_changed, partition);
   event.detail =
       fmt::format("replicas {}, in sync {}", partition.replica_nodes(), partition.in_sync_nodes());

@@ -69,7 +69,9 @@ void seed_partition(Broker& broker, Partition& partition,
 void seed_records(Broker& broker, TopicState& topic, std::span<const Message> messages,
                   std::optional<int> partition) {
   std::map<int, std::vector<const Message*>> by_partition;
+  std::size_t bytes = 0;
   for (const Message& message : messages) {
+    bytes += size_of(message);
     if (message.timestamp.value_or(0) < 0)
       refuse("a record's timestamp is {}, which is before 1970", *message.timestamp);
     if (!message.key && topic.policy.compacts)
@@ -83,6 +85,7 @@ void seed_records(Broker& broker, TopicState& topic, std::span<const Message> me
     const Partition& target = broker.topics.require(TopicPartition{topic.name, index});
     if (target.leader == no_leader) refuse("{} has no leader", target.id);
   }
+  refuse_if(broker.topics.check_storage(bytes));
   for (const auto& [index, share] : by_partition) {
     seed_partition(broker, *topic.partitions[static_cast<std::size_t>(index)], share);
   }

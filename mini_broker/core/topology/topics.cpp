@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/topology/replication.hpp"
@@ -124,6 +125,16 @@ Refusal Topics::check_room(std::size_t partitions) const {
   return {};
 }
 
+Refusal Topics::check_storage(std::size_t bytes) {
+  const auto& limit = broker_.options.max_stored_bytes;
+  if (!limit || stored_bytes_ + bytes <= *limit) return {};
+  ++storage_refusals_;
+  return {ErrorCode::policy_violation,
+          fmt::format("mini-broker holds {} bytes of records, and {} more would pass its storage "
+                      "limit of {}; delete records or topics, or raise the limit",
+                      stored_bytes_, bytes, *limit)};
+}
+
 Refusal Topics::check_replicas(const std::vector<int>& nodes) const {
   const auto invalid = [](std::string reason) {
     return Refusal{ErrorCode::invalid_replica_assignment, std::move(reason)};
@@ -154,10 +165,11 @@ Placement Topics::place(int first_partition, int count, int replicas) const {
   return placement;
 }
 
-TopicState& Topics::create(const std::string& name, const Placement& placement, Settings settings) {
+TopicState& Topics::create(const std::string& name, const Placement& placement, Settings settings,
+                           std::optional<protocol::Uuid> former_id) {
   TopicState& topic = topics_[name];
   topic.name = name;
-  topic.id = broker_.ids.new_topic_id();
+  topic.id = former_id ? *former_id : broker_.ids.new_topic_id();
   by_id_[topic.id] = &topic;
   by_metric_name_[metric_name(name)] = name;
   configure(topic, std::move(settings));
@@ -171,6 +183,7 @@ TopicState& Topics::create(const std::string& name, const Placement& placement, 
 }
 
 void Topics::grow(TopicState& topic, const Placement& placement) {
+  if (broker_.storage != nullptr) broker_.storage->topic_changed(topic.name);
   add_partitions(topic, placement);
   broker_.journal.add({.kind = EventKind::partitions_added,
                        .topic = topic.name,
@@ -194,6 +207,7 @@ void Topics::add_partitions(TopicState& topic, const Placement& placement) {
 }
 
 void Topics::configure(TopicState& topic, Settings settings) {
+  if (broker_.storage != nullptr) broker_.storage->topic_changed(topic.name);
   topic.settings = std::move(settings);
   const Config& config = broker_.config;
   const auto has = [&](std::string_view name, std::string_view word) {
@@ -222,10 +236,13 @@ void Topics::configure(TopicState& topic, Settings settings) {
 }
 
 void Topics::remove(TopicState& topic) {
+  if (broker_.storage != nullptr) broker_.storage->topic_changed(topic.name);
   const std::string name = topic.name;
   broker_.journal.add({.kind = EventKind::topic_deleted, .topic = name});
-  for (const auto& partition : topic.partitions)
+  for (const auto& partition : topic.partitions) {
     partition->changed.notify(broker_.steps, Wake::changed);
+    stored_bytes_ -= partition->counted_bytes;
+  }
   partition_count_ -= topic.partitions.size();
   by_id_.erase(topic.id);
   by_metric_name_.erase(metric_name(name));
@@ -236,6 +253,16 @@ void Topics::remove(TopicState& topic) {
                             "topic deleted");
   }
   broker_.groups.topics_changed();
+}
+
+void Topics::log_changed(Partition& partition, std::int64_t from) {
+  stored_bytes_ -= std::exchange(partition.counted_bytes, partition.log.size_bytes());
+  stored_bytes_ += partition.counted_bytes;
+  if (broker_.storage != nullptr) broker_.storage->batches_changed(partition.id, from);
+}
+
+void Topics::partition_changed(const Partition& partition) const {
+  if (broker_.storage != nullptr) broker_.storage->partition_changed(partition.id);
 }
 
 Refusal Topics::try_create(const std::string& name, int partitions, int replicas,

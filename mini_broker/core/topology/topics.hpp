@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -60,16 +61,25 @@ class Topics {
   [[nodiscard]] Refusal check_new_name(const std::string& name) const;
   [[nodiscard]] Refusal check_shape(int partitions, int replicas) const;
   [[nodiscard]] Refusal check_room(std::size_t partitions) const;
+  // Whether the storage limit leaves room for these bytes of records.
+  [[nodiscard]] Refusal check_storage(std::size_t bytes);
+  [[nodiscard]] std::int64_t storage_refusals() const { return storage_refusals_; }
   [[nodiscard]] Refusal check_replicas(const std::vector<int>& nodes) const;
   // Spreads partitions over the running nodes: partition 0 prefers the first of them.
   [[nodiscard]] Placement place(int first_partition, int count, int replicas) const;
 
   // Each needs its checks to have passed.
-  TopicState& create(const std::string& name, const Placement& placement, Settings settings);
+  TopicState& create(const std::string& name, const Placement& placement, Settings settings,
+                     std::optional<protocol::Uuid> former_id = {});
   void grow(TopicState& topic, const Placement& placement);
   void configure(TopicState& topic, Settings settings);
   // Its committed offsets go too, and requests that are parked on it are answered.
   void remove(TopicState& topic);
+
+  // Follows each change of a log. Its batches before that offset are the same, unless trimmed.
+  void log_changed(Partition& partition, std::int64_t from);
+  // Follows each change of a partition but an append.
+  void partition_changed(const Partition& partition) const;
 
   // Checks, and creates the topic if all is well.
   Refusal try_create(const std::string& name, int partitions, int replicas, Settings settings);
@@ -82,6 +92,8 @@ class Topics {
   std::map<protocol::Uuid, TopicState*> by_id_;
   std::map<std::string, std::string> by_metric_name_;
   std::size_t partition_count_ = 0;
+  std::size_t stored_bytes_ = 0;
+  std::int64_t storage_refusals_ = 0;
 };
 
 }  // namespace mini_broker

@@ -15,6 +15,7 @@ void write_marker(Broker& broker, Partition& partition, ProducerEpoch producer, 
 
 void Transaction::decide(bool commit, bool bumps_epoch, const Moment& origin) {
   state_ = commit ? TransactionState::prepare_commit : TransactionState::prepare_abort;
+  note_change();
   limit_.cancel();
   marked_as_ = producer_;
   if (bumps_epoch) {
@@ -67,6 +68,7 @@ void Transaction::complete_if_marked(const Moment& origin) {
     Partition* partition = broker_.topics.find(entry->first);
     if (partition == nullptr || mark(*partition, entry->second)) {
       entry = partitions_.erase(entry);
+      note_change();
     } else {
       partition->changed.add(waker_);
       ++entry;

@@ -1,6 +1,7 @@
 // The producer's epochs, and what Kafka answers in each state. completion.cpp has the markers.
 #include "mini_broker/core/transactions/transaction.hpp"
 
+#include <algorithm>
 #include <limits>
 
 #include "mini_broker/core/broker.hpp"
@@ -26,6 +27,37 @@ TopicPartition offsets_partition_of(const std::string& group) {
 Transaction::Transaction(Broker& broker, std::string id)
     : id(std::move(id)), coordinator(coordinator_for_key(broker, this->id)), broker_(broker) {}
 
+void Transaction::note_change() const {
+  if (broker_.storage != nullptr) broker_.storage->transaction_changed(id);
+}
+
+Transaction::Saved Transaction::saved() const {
+  return {state_,  producer_, last_,          marked_as_,   coordinator_epoch,
+          client_, timeout_,  started_at_ms_, partitions(), groups_};
+}
+
+void Transaction::restore(Saved saved) {
+  state_ = saved.state;
+  producer_ = saved.producer;
+  last_ = saved.last;
+  marked_as_ = saved.marked_as;
+  coordinator_epoch = saved.coordinator_epoch;
+  client_ = std::move(saved.client);
+  timeout_ = saved.timeout;
+  started_at_ms_ = saved.started_at_ms;
+  for (const TopicPartition& partition : saved.partitions) partitions_.try_emplace(partition);
+  groups_ = std::move(saved.groups);
+  if (state_ == TransactionState::ongoing) {
+    const Millis age =
+        std::clamp(Millis{broker_.clock.now_ms() - started_at_ms_}, Millis{}, timeout_);
+    limit_ = broker_.clock.after(timeout_ - age, [this] { abort(); });
+  } else if (is_completing()) {
+    proceed();
+  } else {
+    expire_when_idle();
+  }
+}
+
 bool Transaction::is_completing() const {
   return state_ == TransactionState::prepare_commit || state_ == TransactionState::prepare_abort;
 }
@@ -38,6 +70,7 @@ std::vector<TopicPartition> Transaction::partitions() const {
 }
 
 void Transaction::next_epoch() {
+  note_change();
   last_ = producer_;
   if (exists() && producer_.epoch < last_usable_epoch) {
     ++producer_.epoch;
@@ -60,6 +93,7 @@ ErrorCode Transaction::initialise(std::optional<ProducerEpoch> expected, Millis 
   if (!expected) last_.reset();
   state_ = TransactionState::empty;
   timeout_ = timeout;
+  note_change();
   started_at_ms_ = -1;
   expire_when_idle();
   return ErrorCode::none;
@@ -78,11 +112,20 @@ ErrorCode Transaction::check_holds(ProducerEpoch producer, const TopicPartition&
 
 void Transaction::begin(const std::string& client) {
   if (state_ == TransactionState::ongoing) return;
+  note_change();
   state_ = TransactionState::ongoing;
   client_ = client;
   started_at_ms_ = broker_.clock.now_ms();
   limit_ = broker_.clock.after(timeout_, [this] { abort(); });
   broker_.journal.add({.kind = EventKind::transaction_began, .client = client_, .detail = id});
+}
+
+void Transaction::add(const TopicPartition& partition) {
+  if (partitions_.try_emplace(partition).second) note_change();
+}
+
+void Transaction::add_group(const std::string& group) {
+  if (groups_.insert(group).second) note_change();
 }
 
 bool Transaction::holds_last_epoch(ProducerEpoch producer) const {
@@ -139,6 +182,7 @@ void Transaction::fence() {
 void Transaction::expire_when_idle() {
   limit_ =
       broker_.clock.after(Millis{broker_.config.number("transactional.id.expiration.ms")}, [this] {
+        note_change();
         producer_ = {};
         last_.reset();
         state_ = TransactionState::empty;

@@ -56,7 +56,25 @@ class Transaction {
     bool bumps_epoch = false;
   };
 
+  // What outlasts a restart.
+  struct Saved {
+    TransactionState state = TransactionState::empty;
+    ProducerEpoch producer;
+    std::optional<ProducerEpoch> last;
+    ProducerEpoch marked_as;
+    int coordinator_epoch = 0;
+    std::string client;
+    Millis timeout{};
+    std::int64_t started_at_ms = -1;
+    std::vector<TopicPartition> partitions;
+    std::set<std::string> groups;
+  };
+
   Transaction(Broker& broker, std::string id);
+
+  [[nodiscard]] Saved saved() const;
+  // A decided one then writes the markers that it is not known to have.
+  void restore(Saved saved);
 
   // Kafka would know of it. A test can move its coordinator before that.
   [[nodiscard]] bool exists() const { return producer_.id >= 0; }
@@ -81,9 +99,9 @@ class Transaction {
                                       const TopicPartition& partition) const;
   // Does nothing if one is open.
   void begin(const std::string& client);
-  void add(const TopicPartition& partition) { partitions_.try_emplace(partition); }
+  void add(const TopicPartition& partition);
   // The group has offsets that wait for the outcome.
-  void add_group(const std::string& group) { groups_.insert(group); }
+  void add_group(const std::string& group);
 
   [[nodiscard]] ErrorCode check_end(const Ending& ending) const;
   // Whether it asks for the outcome that the last transaction has already.
@@ -113,6 +131,7 @@ class Transaction {
   };
 
   [[nodiscard]] bool holds_last_epoch(ProducerEpoch producer) const;
+  void note_change() const;
   void next_epoch();
   void decide(bool commit, bool bumps_epoch, const Moment& origin);
   void end_offsets(bool commit, const Moment& origin);

@@ -56,6 +56,7 @@ ErrorCode Transactions::check_coordinator(const std::string& id, int node) const
 Pause Transactions::move_coordinator(Transaction& transaction, int node) {
   transaction.coordinator = node;
   ++transaction.coordinator_epoch;
+  if (broker_.storage != nullptr) broker_.storage->transaction_changed(transaction.id);
   Pause loading = broker_.steps.add_after_pause([] {});
   transaction.loading = loading;
   return loading;

@@ -3,12 +3,15 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 
 #include <mini_broker/values.hpp>
 
 namespace mini_broker {
+
+class Storage;
 
 enum class ClockMode {
   manual,  // The cluster clock moves only by `advance`.
@@ -50,6 +53,10 @@ struct ClusterOptions {
   std::string advertised_host;
   // For mapped ports: node n is advertised on advertised_port + n - 1. 0 means the real ports.
   int advertised_port = 0;
+  // Records that would take the batches of all topics past this are refused with POLICY_VIOLATION.
+  std::optional<std::size_t> max_stored_bytes;
+  // How the program attaches its data folder. Without it, everything stays in memory.
+  std::shared_ptr<Storage> storage;
 };
 
 struct Pem {

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "mini_broker/core/base/storage.hpp"
+
+namespace mini_broker::store {
+
+// What a cluster keeps for as long as its folder lasts.
+struct ClusterIdentity {
+  int brokers = 0;
+  std::uint64_t seed = 0;
+};
+
+// A cluster's state and its registry's, in a folder. See docs/data-dir.md.
+class DataDir : public Storage {
+ public:
+  // Nothing if no cluster has been saved here.
+  [[nodiscard]] virtual std::optional<ClusterIdentity> identity() const = 0;
+  // Until this input, or a client's first, nothing is saved: a set-up is kept whole or not at all.
+  virtual void end_set_up() = 0;
+
+  // Hands over those of earlier processes, once.
+  [[nodiscard]] virtual std::vector<std::string> take_registry_changes() = 0;
+  // Any thread may call it.
+  virtual void add_registry_change(const std::string& change) = 0;
+};
+
+// Hears that the cluster is ahead of its folder. It must end the process, as no reply may go out.
+using Halt = std::function<void(const std::string& reason)>;
+
+// Throws std::runtime_error, here or from `restore`, if the folder cannot be used.
+std::shared_ptr<DataDir> open_data_dir(const std::string& path, Halt halt);
+
+}  // namespace mini_broker::store

@@ -1,0 +1,104 @@
+#include "mini_broker/store/folder.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include <cerrno>
+#include <system_error>
+
+#include <fmt/format.h>
+
+namespace mini_broker::store {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Raise it with any change to the tables or their meaning, and keep reading the earlier ones.
+constexpr int current_format = 1;
+constexpr int application_id = 0x6D62726B;  // "mbrk"
+
+// docs/data-dir.md says what the columns mean.
+constexpr const char* tables = R"(
+CREATE TABLE cluster (one INTEGER PRIMARY KEY, brokers, seed, restarts, topic_ids, producer_ids,
+  checksum);
+CREATE TABLE settings (topic, node, name, value, checksum,
+  PRIMARY KEY (topic, node, name)) WITHOUT ROWID;
+CREATE TABLE topics (name PRIMARY KEY, id, partitions, checksum) WITHOUT ROWID;
+CREATE TABLE partitions (topic, number, replicas, leader, leader_epoch, log_start, log_end, epochs,
+  checksum, PRIMARY KEY (topic, number)) WITHOUT ROWID;
+CREATE TABLE batches (id INTEGER PRIMARY KEY, topic, number, appended_at_ms, cleaned_at_ms, bytes,
+  checksum);
+CREATE TABLE trimmed_writes (topic, number, first_offset, last_offset, producer_id, producer_epoch,
+  first_sequence, last_sequence, timestamp, checksum,
+  PRIMARY KEY (topic, number, first_offset)) WITHOUT ROWID;
+CREATE TABLE consumer_groups (id PRIMARY KEY, type, protocol_type, generation, empty_since_ms,
+  checksum) WITHOUT ROWID;
+CREATE TABLE offsets (group_id, topic, number, place, position, leader_epoch, metadata,
+  committed_at_ms, producer_id, overtaken, transactional_id, checksum,
+  PRIMARY KEY (group_id, topic, number, place)) WITHOUT ROWID;
+CREATE TABLE transactions (id PRIMARY KEY, state, producer_id, producer_epoch, last_id, last_epoch,
+  marker_id, marker_epoch, coordinator_epoch, client, timeout_ms, started_at_ms, checksum)
+  WITHOUT ROWID;
+CREATE TABLE transaction_parts (id, name, number, checksum,
+  PRIMARY KEY (id, name, number)) WITHOUT ROWID;
+CREATE TABLE registry_changes (id INTEGER PRIMARY KEY, change, checksum);
+)";
+
+int open_folder(const fs::path& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (error) throw std::system_error(error, "cannot make the folder");
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor < 0) throw std::system_error(errno, std::generic_category(), "cannot open it");
+  return descriptor;
+}
+
+// The file gets its name only once it is whole, so an empty one is always a damaged one.
+void create_file(const std::string& file) {
+  const std::string draft = file + ".new";
+  fs::remove(draft);
+  Database(draft).execute(
+      fmt::format("PRAGMA page_size = 16384; PRAGMA journal_mode = MEMORY; BEGIN;"
+                  "PRAGMA application_id = {}; PRAGMA user_version = {}; {} COMMIT",
+                  application_id, current_format, tables));
+  fs::rename(draft, file);
+}
+
+// The system drops the lock with the process, however that ends.
+std::string claim_file(const fs::path& folder, const Descriptor& lock) {
+  if (::flock(lock.get(), LOCK_EX | LOCK_NB) != 0) {
+    if (errno == EWOULDBLOCK) throw std::runtime_error("another process is using this folder");
+    throw std::system_error(errno, std::generic_category(), "cannot lock the folder");
+  }
+  // SQLite would read a relative path that starts with "file:" as a URI.
+  const std::string file = fs::absolute(folder / database_name).string();
+  // It would also delete a write-ahead log that lies beside an empty file.
+  if (!fs::exists(file)) {
+    const std::string log = file + "-wal";
+    if (fs::exists(log) && !fs::is_empty(log))
+      throw Damage("it is missing, but its write-ahead log is there");
+    create_file(file);
+  }
+  if (fs::file_size(file) == 0) throw Damage("it is empty");
+  return file;
+}
+
+}  // namespace
+
+Folder::Folder(const fs::path& path)
+    : lock_(open_folder(path)), database_(claim_file(path, lock_)) {
+  if (database_.ask("PRAGMA application_id") != std::to_string(application_id))
+    throw std::runtime_error(fmt::format("{} was not written by mini-broker", database_name));
+  const int format = std::stoi(database_.ask("PRAGMA user_version"));
+  if (format > current_format) {
+    throw std::runtime_error(
+        fmt::format("it has format {}, and this version reads up to format {}; use a newer "
+                    "mini-broker or another folder",
+                    format, current_format));
+  }
+  if (format < 1) throw Damage("it names no format");
+  const std::string verdict = database_.ask("PRAGMA quick_check(1)");
+  if (verdict != "ok") throw Damage(verdict.substr(verdict.rfind('\n') + 1));
+}
+
+}  // namespace mini_broker::store

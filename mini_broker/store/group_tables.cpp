@@ -1,0 +1,72 @@
+#include "mini_broker/store/group_tables.hpp"
+
+#include <utility>
+
+#include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/groups/classic_protocol.hpp"
+#include "mini_broker/core/groups/consumer_protocol.hpp"
+
+namespace mini_broker::store {
+namespace {
+
+// The offsets that wait for a transaction follow it, in order of arrival.
+constexpr int committed_place = 0;
+
+}  // namespace
+
+void restore_groups(Database& database, Broker& broker) {
+  database.each_row("consumer_groups", "id", [&](const Row& row) {
+    Group& group = broker.groups.prepare(row.text(0));
+    group.exists = true;
+    // Its former members must hear that they are unknown, not that there is no such group.
+    if (row.bytes(1) == "consumer") {
+      ConsumerProtocol::take_over(group);
+    } else {
+      ClassicProtocol::of(&group)->restore_protocol_type(row.text(2));
+    }
+    group.generation = row.as(3);
+    group.empty_since_ms = row.number_or_null(4).value_or(broker.clock.now_ms());
+  });
+  database.each_row("offsets", "group_id, topic, number, place", [&](const Row& row) {
+    Offsets& offsets = broker.groups.require(row.text(0)).offsets;
+    const TopicPartition partition{row.text(1), row.as(2)};
+    CommittedOffset offset{row.number(4), row.as(5), row.text(6), row.number(7)};
+    if (row.as(3) == committed_place) return offsets.store(partition, std::move(offset), {});
+    offsets.stage({row.number(8), partition, std::move(offset), Event{.detail = row.text(10)},
+                   row.as<bool>(9)});
+  });
+}
+
+void save_group(Database& database, Broker& broker, const std::string& id) {
+  const Group* group = broker.groups.find(id);
+  if (group == nullptr) {
+    database.run("DELETE FROM consumer_groups WHERE id = ?", {id});
+    database.run("DELETE FROM offsets WHERE group_id = ?", {id});
+    return;
+  }
+  std::optional<std::int64_t> empty_since_ms;
+  if (group->state() == GroupState::empty) empty_since_ms = group->empty_since_ms;
+  database.put("consumer_groups",
+               {id, std::string(group->protocol->type()), group->protocol->protocol_type(),
+                group->generation, empty_since_ms});
+}
+
+void save_offset(Database& database, Broker& broker, const std::string& group_id,
+                 const TopicPartition& partition) {
+  database.run("DELETE FROM offsets WHERE group_id = ? AND topic = ? AND number = ?",
+               {group_id, partition.topic, partition.partition});
+  const Group* group = broker.groups.find(group_id);
+  if (group == nullptr) return;
+  const auto put = [&](int place, const StagedOffset& entry) {
+    const CommittedOffset& offset = entry.offset;
+    database.put("offsets", {group_id, partition.topic, partition.partition, place, offset.offset,
+                             offset.leader_epoch, offset.metadata, offset.committed_at_ms,
+                             entry.producer_id, entry.overtaken ? 1 : 0, entry.event.detail});
+  };
+  if (const CommittedOffset* committed = group->offsets.find(partition))
+    put(committed_place, {.producer_id = -1, .offset = *committed});
+  int place = committed_place;
+  for (const StagedOffset& staged : group->offsets.staged(partition)) put(++place, staged);
+}
+
+}  // namespace mini_broker::store

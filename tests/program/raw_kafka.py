@@ -1,0 +1,60 @@
+"""Single requests to node 1, for ids and retries that the Python clients do not show."""
+
+import socket
+import struct
+
+from harness import PATIENCE_S
+from kafka.record.default_records import DefaultRecordBatchBuilder
+
+NULL_TEXT = b"\xff\xff"
+
+
+def text(value):
+    return struct.pack(">h", len(value)) + value.encode()
+
+
+def compact(value):
+    return bytes([len(value) + 1]) + value.encode()
+
+
+def exchange(served, key, version, body):
+    host, port = served.bootstrap.split(",")[0].split(":")
+    request = struct.pack(">hhi", key, version, 1) + text("raw") + body
+    with socket.create_connection((host, int(port)), PATIENCE_S) as connection:
+        connection.sendall(struct.pack(">i", len(request)) + request)
+        with connection.makefile("rb") as reply:
+            if not (size := reply.read(4)):
+                raise ConnectionError("closed without a reply")
+            return reply.read(int.from_bytes(size, "big"))[4:]
+
+
+def topic_id(served, name):
+    metadata = exchange(served, 3, 10, bytes(6))
+    return metadata.split(compact(name), 1)[1][:16].hex()
+
+
+def new_producer_id(served):
+    _, error, producer_id, _ = struct.unpack(">ihqh", exchange(served, 22, 0, NULL_TEXT + bytes(4)))
+    assert error == 0
+    return producer_id
+
+
+def produce(served, value, producer_id=-1, sequence=-1):
+    """To orders/0. Returns the error code, the offset and the rest of the reply."""
+    epoch = -1 if producer_id < 0 else 0
+    builder = DefaultRecordBatchBuilder(2, 0, 0, producer_id, epoch, sequence, 1 << 20)
+    builder.append(0, None, None, value, [])
+    batch = bytes(builder.build())
+    body = NULL_TEXT + struct.pack(">hii", -1, 30_000, 1) + text("orders")
+    reply = exchange(served, 0, 8, body + struct.pack(">iii", 1, 0, len(batch)) + batch)
+    answer = reply.split(text("orders"), 1)[1][8:]
+    return *struct.unpack_from(">hq", answer), answer[10:]
+
+
+def consumer_heartbeat(served, epoch):
+    """As a member of a KIP-848 group. Returns the error code and the member's epoch."""
+    member = b"\0" + compact("modern") + compact("m1") + struct.pack(">i", epoch)
+    wishes = struct.pack(">i", 30_000) + b"\2" + compact("orders") + b"\0\0\1"
+    reply = exchange(served, 68, 1, member + b"\0\0" + wishes + b"\0")
+    error = struct.unpack_from(">h", reply, 5)[0]
+    return error, None if error else struct.unpack_from(">i", reply.split(compact("m1"), 1)[1])[0]
