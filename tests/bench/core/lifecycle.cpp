@@ -71,9 +71,9 @@ void idle() {
 void lifecycle() {
   idle();
   compare("Start 3 nodes, create a topic, stop", 500,
-          {{"mini-broker", start_stop<Ours>}, {"mock", start_stop<Mock>}});
+          {{"mini-broker", start_stop<Ours>}, {"mock, on a shared handle", start_stop<Mock>}, {"mock, with its own handle", start_stop<MockWithHost>}});
   compare("Start 3 nodes, create a topic, first Metadata, stop", 500,
-          {{"mini-broker", start_ask_stop<Ours>}, {"mock", start_ask_stop<Mock>}});
+          {{"mini-broker", start_ask_stop<Ours>}, {"mock, on a shared handle", start_ask_stop<Mock>}, {"mock, with its own handle", start_ask_stop<MockWithHost>}});
 }
 
 }  // namespace bench

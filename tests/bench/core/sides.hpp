@@ -24,7 +24,8 @@ class Ours {
 // librdkafka's mock cluster. The client handle that it needs is made once, and is never timed.
 class Mock {
  public:
-  explicit Mock(int partitions);
+  explicit Mock(int partitions, rd_kafka_t* host = shared_host());
+  static rd_kafka_t* shared_host();
 
   [[nodiscard]] std::string bootstrap() const {
     return rd_kafka_mock_cluster_bootstraps(cluster_.get());
@@ -32,6 +33,18 @@ class Mock {
 
  private:
   support::Owned<rd_kafka_mock_cluster_t, rd_kafka_mock_cluster_destroy> cluster_;
+};
+
+// The mock as a test that shares nothing has it: with a handle of its own.
+class MockWithHost {
+ public:
+  explicit MockWithHost(int partitions) : mock_(partitions, host_.get()) {}
+
+  [[nodiscard]] std::string bootstrap() const { return mock_.bootstrap(); }
+
+ private:
+  support::Handle host_ = support::make_client(RD_KAFKA_PRODUCER, {});
+  Mock mock_;
 };
 
 // client_config, with this address. Both sides get the same.
