@@ -1,4 +1,4 @@
-// How long a group takes to give every partition an owner again.
+// How long a group takes to give every partition an owner again, as its members' callbacks see it.
 #include <condition_variable>
 #include <mutex>
 #include <thread>
@@ -6,21 +6,26 @@
 #include <fmt/format.h>
 
 #include "tests/bench/core/sides.hpp"
-#include "tests/bench/core/timing.hpp"
 #include "tests/support/consumer.hpp"
 
 namespace bench {
 namespace {
 
-constexpr int partitions = 4;
-using Shares = std::map<std::string, std::size_t>;
+constexpr Shape four_partitions{.partitions = 4, .nodes = 1};
+using Shares = std::map<std::string, std::ptrdiff_t>;
+
+struct Protocol {
+  std::string name;
+  std::string library;
+  mini_broker::Settings settings;
+};
 
 // How many partitions each member's own callbacks say that it has.
 class Ownership {
  public:
-  void set(const std::string& member, std::size_t count) {
+  void add(const std::string& member, std::ptrdiff_t count) {
     const std::lock_guard lock(mutex_);
-    shares_[member] = count;
+    shares_[member] += count;
     changed_.notify_all();
   }
 
@@ -43,13 +48,15 @@ class Ownership {
 // A connected consumer that has yet to subscribe.
 class PollingMember {
  public:
-  PollingMember(const std::string& bootstrap, const std::string& name, int session_ms,
+  PollingMember(const Side& side, const Protocol& protocol, const std::string& name,
                 Ownership& ownership)
       : consumer(
-            support::with(tuned(bootstrap, name),
-                          {{"group.id", "g"}, {"session.timeout.ms", std::to_string(session_ms)}}),
-            {.assigned = [&ownership, name](const auto& list) { ownership.set(name, list.size()); },
-             .revoked = [&ownership, name](const auto&) { ownership.set(name, 0); }}),
+            support::with(support::with(tuned(side, name, protocol.library), protocol.settings),
+                          {{"group.id", side.topic}, {"enable.auto.commit", "false"}}),
+            {.assigned = [&ownership,
+                          name](const auto& list) { ownership.add(name, std::ssize(list)); },
+             .revoked = [&ownership,
+                         name](const auto& list) { ownership.add(name, -std::ssize(list)); }}),
         thread_([this](const std::stop_token& stop) { consumer.poll(stop); }) {}
 
   support::Consumer consumer;
@@ -58,57 +65,89 @@ class PollingMember {
   std::jthread thread_;
 };
 
-void let_things_go_idle() { std::this_thread::sleep_for(std::chrono::milliseconds{30}); }
+// `first` has every partition, and `second` is about to join.
+struct TwoMembers {
+  TwoMembers(const Side& side, const Protocol& protocol)
+      : side(side),
+        first(side, protocol, "first", ownership),
+        second(side, protocol, "second", ownership) {
+    seed_offsets(side, four_partitions.partitions);
+    first.consumer.subscribe({side.topic});
+    ownership.await({{"first", 4}});
+  }
 
-template <class Side>
-double member_joins(int session_ms) {
-  const Side side(partitions);
-  seed_offsets(side.bootstrap(), "g", partitions);
-  Ownership ownership;
-  PollingMember first(side.bootstrap(), "first", session_ms, ownership);
-  PollingMember second(side.bootstrap(), "second", session_ms, ownership);
-  first.consumer.subscribe({"t"});
-  ownership.await({{"first", 4}});
-  let_things_go_idle();
-  const Stopwatch watch;
-  second.consumer.subscribe({"t"});
-  ownership.await({{"first", 2}, {"second", 2}});
-  return watch.ms();
-}
+  double time(const std::function<void()>& change, const Shares& outcome) {
+    // Whatever followed the last change must have gone idle.
+    std::this_thread::sleep_for(std::chrono::milliseconds{30});
+    const Stopwatch watch;
+    change();
+    ownership.await(outcome);
+    return watch.ms();
+  }
 
-double silent_member_is_replaced() {
-  Ours side(partitions);
-  seed_offsets(side.bootstrap(), "g", partitions);
-  side.cluster.perform(mini_broker::expect_members("g", 2));
+  double second_joins() {
+    return time([&] { second.consumer.subscribe({side.topic}); }, {{"first", 2}, {"second", 2}});
+  }
+
+  double second_leaves() {
+    second_joins();
+    return time([&] { rd_kafka_unsubscribe(second.consumer.handle()); }, {{"first", 4}});
+  }
+
+  const Side& side;
   Ownership ownership;
-  PollingMember first(side.bootstrap(), "first", 45'000, ownership);
-  PollingMember second(side.bootstrap(), "second", 45'000, ownership);
-  first.consumer.subscribe({"t"});
-  second.consumer.subscribe({"t"});
-  ownership.await({{"first", 2}, {"second", 2}});
+  PollingMember first;
+  PollingMember second;
+};
+
+double silent_member_is_replaced(const Protocol& protocol) {
+  Ours side(four_partitions);
+  TwoMembers members(side, protocol);
+  members.second_joins();
   side.cluster.perform(mini_broker::silence("second"));
-  let_things_go_idle();
-  const Stopwatch watch;
-  side.cluster.perform(mini_broker::advance(std::chrono::seconds{45}));
-  ownership.await({{"first", 4}});
-  const double time = watch.ms();
+  const auto session = mini_broker::advance(std::chrono::seconds{45});
+  const double time = members.time([&] { side.cluster.perform(session); }, {{"first", 4}});
   side.cluster.perform(mini_broker::restore("second"));
   return time;
+}
+
+void compare_change(const std::string& change, const Protocol& protocol,
+                    double (TwoMembers::*step)()) {
+  const auto with = [&](const mini_broker::Settings& more) {
+    Protocol changed = protocol;
+    changed.settings = support::with(protocol.settings, more);
+    return everyone(four_partitions,
+                    [=](Side& side) { return (TwoMembers(side, changed).*step)(); });
+  };
+  std::vector<Contender> contenders = with({});
+  if (protocol.library == "librdkafka") {
+    // The mock waits for joins for the session timeout, less a second if it is longer than one. A
+    // wait that is too short drops a member, who then joins again.
+    contenders.erase(contenders.begin() + 1);
+    for (const std::string session : {"1002", "1005", "600"}) {
+      contenders.push_back(
+          {"mock, session.timeout.ms=" + session, with({{"session.timeout.ms", session}})[1].run});
+    }
+  }
+  compare(fmt::format("{}: a member {}, until all are assigned", protocol.name, change),
+          protocol.name == "Cooperative" ? 3 : 9, contenders);
 }
 
 }  // namespace
 
 void rebalances() {
-  std::vector<Contender> contenders{{"mini-broker", [] { return member_joins<Ours>(45'000); }}};
-  // The mock waits for joins for the session timeout, less a second if it is longer than one. A
-  // wait that is too short drops a member, who then joins again.
-  for (const int session_ms : {1002, 1005, 1020, 600}) {
-    contenders.push_back({fmt::format("mock, session.timeout.ms={}", session_ms),
-                          [=] { return member_joins<Mock>(session_ms); }});
+  const Protocol protocols[] = {
+      {"Eager", "librdkafka"},
+      {"Cooperative", "librdkafka", {{"partition.assignment.strategy", "cooperative-sticky"}}},
+      {"KIP-848", "librdkafka-consumer-protocol"}};
+  for (const Protocol& protocol : protocols) {
+    compare_change("joins", protocol, &TwoMembers::second_joins);
+    compare_change("leaves", protocol, &TwoMembers::second_leaves);
+    // A peer has no clock to advance: it takes its session timeout, and then as long as for a
+    // leave.
+    compare(protocol.name + ": from advance, until a silent member's partitions are reassigned", 5,
+            {{"mini-broker", [&] { return silent_member_is_replaced(protocol); }}});
   }
-  compare("A member joins, until all are assigned", 15, contenders);
-  compare("From advance, until a silent member's partitions are reassigned", 15,
-          {{"mini-broker", silent_member_is_replaced}});
 }
 
 }  // namespace bench

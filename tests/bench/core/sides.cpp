@@ -2,35 +2,69 @@
 
 #include <dlfcn.h>
 
+#include "tests/bench/core/outside_peer.hpp"
 #include "tests/support/consumer.hpp"
 
 namespace bench {
+namespace {
 
-rd_kafka_t* Mock::shared_host() {
+rd_kafka_t* shared_host() {
   static const support::Handle host = support::make_client(RD_KAFKA_PRODUCER, {});
   return host.get();
 }
 
-Mock::Mock(int partitions, rd_kafka_t* host) {
-  // Newer than the headers that this is built with.
-  static const auto set_delay = reinterpret_cast<void (*)(rd_kafka_mock_cluster_t*, std::int32_t)>(
-      dlsym(RTLD_DEFAULT, "rd_kafka_mock_group_initial_rebalance_delay_ms"));
-  if (set_delay == nullptr)
+// These settings are newer than the headers that this is built with.
+void tune_mock(rd_kafka_mock_cluster_t* cluster, const char* setter, int value) {
+  static std::map<const char*, void*> found;
+  void*& function = found[setter];
+  if (function == nullptr) function = dlsym(RTLD_DEFAULT, setter);
+  if (function == nullptr)
     throw std::runtime_error("this librdkafka's mock cannot be tuned; use ./dev bench");
-  cluster_.reset(rd_kafka_mock_cluster_new(host, 3));
-  set_delay(cluster_.get(), 0);
-  support::must(rd_kafka_mock_topic_create(cluster_.get(), "t", partitions, 3), "create a topic");
+  reinterpret_cast<void (*)(rd_kafka_mock_cluster_t*, int)>(function)(cluster, value);
 }
 
-mini_broker::Settings tuned(const std::string& bootstrap, const std::string& id) {
-  static const mini_broker::Settings preset = mini_broker::Cluster().client_config("any");
-  return support::with(preset, {{"bootstrap.servers", bootstrap}, {"client.id", id}});
+}  // namespace
+
+double Side::cpu_ms() const {
+  return clock_ms(CLOCK_PROCESS_CPUTIME_ID) - clock_ms(CLOCK_THREAD_CPUTIME_ID);
 }
 
-void seed_offsets(const std::string& bootstrap, const std::string& group, int partitions) {
-  support::Consumer tool(support::with(tuned(bootstrap, "seeder"), {{"group.id", group}}));
+Ours::Ours(Shape shape) : cluster({.brokers = shape.nodes}) {
+  cluster.create_topic(topic, {.partitions = shape.partitions});
+  bootstrap = cluster.bootstrap();
+}
+
+Mock::Mock(Shape shape, support::Handle own_host)
+    : own_host_(std::move(own_host)),
+      cluster_(
+          rd_kafka_mock_cluster_new(own_host_ ? own_host_.get() : shared_host(), shape.nodes)) {
+  tune_mock(cluster_.get(), "rd_kafka_mock_group_initial_rebalance_delay_ms", 0);
+  tune_mock(cluster_.get(), "rd_kafka_mock_set_group_consumer_heartbeat_interval_ms", 1);
+  support::must(
+      rd_kafka_mock_topic_create(cluster_.get(), topic.c_str(), shape.partitions, shape.nodes),
+      "create a topic");
+  bootstrap = rd_kafka_mock_cluster_bootstraps(cluster_.get());
+}
+
+std::vector<Contender> everyone(Shape shape, const std::function<double(Side&)>& run) {
+  const auto on = [run](Side&& side) { return run(side); };
+  std::vector<Contender> all{{"mini-broker", [=] { return on(Ours(shape)); }},
+                             {"mock", [=] { return on(Mock(shape)); }}};
+  for (OutsidePeer& peer : outside_peers()) {
+    all.push_back({peer.name, [=, &peer] { return on(OutsideTopic(peer, shape.partitions)); }});
+  }
+  return all;
+}
+
+mini_broker::Settings tuned(const Side& side, const std::string& id, const std::string& library) {
+  static const mini_broker::Cluster any;
+  return support::with(any.client_config(id, library), {{"bootstrap.servers", side.bootstrap}});
+}
+
+void seed_offsets(const Side& side, int partitions) {
+  support::Consumer tool(support::with(tuned(side, "seeder"), {{"group.id", side.topic}}));
   support::Positions start;
-  for (int partition = 0; partition < partitions; ++partition) start[{"t", partition}] = {0};
+  for (int partition = 0; partition < partitions; ++partition) start[{side.topic, partition}] = {0};
   support::must(tool.commit(start), "seed offsets");
 }
 

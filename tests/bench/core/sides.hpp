@@ -3,54 +3,65 @@
 #include <librdkafka/rdkafka.h>
 #include <librdkafka/rdkafka_mock.h>
 
+#include <functional>
+#include <memory>
 #include <string>
+#include <vector>
 
 #include <mini_broker/cluster.hpp>
 
+#include "tests/bench/core/timing.hpp"
 #include "tests/support/handle.hpp"
 
-// The two clusters that are compared. Each has three nodes and the topic "t".
+// The clusters that are compared.
 namespace bench {
 
-class Ours {
- public:
-  explicit Ours(int partitions) { cluster.create_topic("t", {.partitions = partitions}); }
-
-  [[nodiscard]] std::string bootstrap() const { return cluster.bootstrap(); }
-
-  mini_broker::Cluster cluster{{.brokers = 3}};
+struct Shape {
+  int partitions = 1;
+  int nodes = 3;
 };
 
-// librdkafka's mock cluster. The client handle that it needs is made once, and is never timed.
-class Mock {
+// A cluster with an empty topic, for one run. Its group of the same name is unused so far.
+class Side {
  public:
-  explicit Mock(int partitions, rd_kafka_t* host = shared_host());
-  static rd_kafka_t* shared_host();
+  Side() = default;
+  Side(const Side&) = delete;
+  Side& operator=(const Side&) = delete;
+  virtual ~Side() = default;
 
-  [[nodiscard]] std::string bootstrap() const {
-    return rd_kafka_mock_cluster_bootstraps(cluster_.get());
-  }
+  // The CPU time of the brokers so far. For one in this process, that of all other threads.
+  [[nodiscard]] virtual double cpu_ms() const;
+
+  std::string bootstrap;
+  std::string topic = "t";
+};
+
+class Ours : public Side {
+ public:
+  explicit Ours(Shape shape = {});
+
+  mini_broker::Cluster cluster;
+};
+
+// librdkafka's mock cluster. It needs a client handle, by default one that is shared and untimed.
+class Mock : public Side {
+ public:
+  explicit Mock(Shape shape = {}, support::Handle own_host = {});
 
  private:
+  support::Handle own_host_;
   support::Owned<rd_kafka_mock_cluster_t, rd_kafka_mock_cluster_destroy> cluster_;
 };
 
-// The mock as a test that shares nothing has it: with a handle of its own.
-class MockWithHost {
- public:
-  explicit MockWithHost(int partitions) : mock_(partitions, host_.get()) {}
+// One contender for us and one for each peer. kfake and Apache Kafka run all the while, in a
+// process each, with one node and no replication, all of which helps them.
+std::vector<Contender> everyone(Shape shape, const std::function<double(Side&)>& run);
 
-  [[nodiscard]] std::string bootstrap() const { return mock_.bootstrap(); }
-
- private:
-  support::Handle host_ = support::make_client(RD_KAFKA_PRODUCER, {});
-  Mock mock_;
-};
-
-// client_config, with this address. Both sides get the same.
-mini_broker::Settings tuned(const std::string& bootstrap, const std::string& id);
+// client_config, with this address. Every side gets the same.
+mini_broker::Settings tuned(const Side& side, const std::string& id,
+                            const std::string& library = "librdkafka");
 
 // Commits offset 0 on every partition through a client, so that no consumer waits to reset.
-void seed_offsets(const std::string& bootstrap, const std::string& group, int partitions);
+void seed_offsets(const Side& side, int partitions);
 
 }  // namespace bench

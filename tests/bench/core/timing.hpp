@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <ctime>
 #include <functional>
 #include <string>
 #include <vector>
@@ -18,20 +19,27 @@ class Stopwatch {
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
 };
 
+double clock_ms(clockid_t clock);
+// Returns freed memory to the system first.
+double resident_kb();
+
 struct Contender {
   std::string name;
-  // One run. Returns the milliseconds that count.
+  // One run. Returns the figure that counts, of which less is better.
   std::function<double()> run;
 };
 
 // Runs the contenders in turn, after one round to warm up, and prints each one's median, quartiles
 // and ratio to the first.
-void compare(const std::string& title, int rounds, const std::vector<Contender>& contenders);
+void compare(const std::string& title, int rounds, const std::vector<Contender>& contenders,
+             const std::string& unit = "ms");
 
 // Each is defined in the file of that name.
 void lifecycle();
 void rebalances();
 void whole_test();
 void volume();
+void throughput();
+void scale();
 
 }  // namespace bench

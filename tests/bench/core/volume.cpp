@@ -2,7 +2,6 @@
 #include <mini_broker/report.hpp>
 
 #include "tests/bench/core/sides.hpp"
-#include "tests/bench/core/timing.hpp"
 #include "tests/support/consumer.hpp"
 #include "tests/support/producer.hpp"
 
@@ -18,25 +17,22 @@ const std::vector<mini_broker::Message>& hundred_byte_records() {
   return records;
 }
 
-template <class Side>
-double produce_million() {
-  const Side side(1);
-  support::Producer producer(
-      support::with(tuned(side.bootstrap(), "producer"),
-                    {{"linger.ms", "5"}, {"queue.buffering.max.messages", "2000000"}}));
+double produce_million(const Side& side) {
+  support::Producer producer(support::with(
+      tuned(side, "producer"), {{"linger.ms", "5"}, {"queue.buffering.max.messages", "2000000"}}));
   const Stopwatch watch;
-  producer.produce("t", hundred_byte_records());
+  producer.produce(side.topic, hundred_byte_records());
   producer.flush();
   return watch.ms();
 }
 
 double consume_million() {
-  Ours side(1);
+  Ours side;
   side.cluster.topic("t").append(hundred_byte_records());
-  support::Consumer consumer(support::with(tuned(side.bootstrap(), "consumer"),
-                                           {{"group.id", "g"},
-                                            {"queued.min.messages", "2000000"},
-                                            {"queued.max.messages.kbytes", "1000000"}}));
+  support::Consumer consumer(
+      support::with(tuned(side, "consumer"), {{"group.id", "g"},
+                                              {"queued.min.messages", "2000000"},
+                                              {"queued.max.messages.kbytes", "1000000"}}));
   const Stopwatch watch;
   consumer.assign({{{"t", 0}, {0}}});
   for (int count = 0; count < million;)
@@ -45,7 +41,7 @@ double consume_million() {
 }
 
 double append_and_read_million() {
-  Ours side(1);
+  Ours side;
   auto records = hundred_byte_records();
   const Stopwatch watch;
   side.cluster.topic("t").append(std::move(records));
@@ -79,7 +75,7 @@ mini_broker::History million_events() {
 
 void volume() {
   compare("Produce a million 100-byte records with librdkafka", 5,
-          {{"mini-broker", produce_million<Ours>}, {"mock", produce_million<Mock>}});
+          everyone({.nodes = 1}, produce_million));
   // The mock keeps only the last 5 MiB of a partition.
   compare("Consume them with librdkafka", 5, {{"mini-broker", consume_million}});
   compare("Append them and read them back in C++", 5, {{"mini-broker", append_and_read_million}});

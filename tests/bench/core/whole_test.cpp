@@ -1,44 +1,36 @@
-// A whole small test: start, produce 100 records, consume them in a group, commit, close and stop.
+// A whole small test: produce 100 records, consume them in a group, commit and close.
 #include "tests/bench/core/sides.hpp"
-#include "tests/bench/core/timing.hpp"
 #include "tests/support/consumer.hpp"
 #include "tests/support/producer.hpp"
 
 namespace bench {
 namespace {
 
-template <class Side>
-double round_trip(bool seeded) {
-  const Stopwatch whole;
-  double seeding = 0;
+double round_trip(const Side& side) {
+  const Stopwatch watch;
   {
-    const Side side(1);
-    if (seeded) {
-      const Stopwatch watch;
-      seed_offsets(side.bootstrap(), "g", 1);
-      seeding = watch.ms();
-    }
-    support::Producer producer(tuned(side.bootstrap(), "producer"));
-    producer.produce("t", mini_broker::numbered(100));
+    support::Producer producer(tuned(side, "producer"));
+    producer.produce(side.topic, mini_broker::numbered(100));
     producer.flush();
-    support::Consumer consumer(support::with(
-        tuned(side.bootstrap(), "consumer"),
-        {{"group.id", "g"}, {"auto.offset.reset", "earliest"}, {"enable.auto.commit", "false"}}));
-    consumer.subscribe({"t"});
+    support::Consumer consumer(
+        support::with(tuned(side, "consumer"), {{"group.id", side.topic},
+                                                {"auto.offset.reset", "earliest"},
+                                                {"enable.auto.commit", "false"}}));
+    consumer.subscribe({side.topic});
     support::must(consumer.commit(consumer.take(100).back()), "commit");
   }
-  return whole.ms() - seeding;
+  return watch.ms();
 }
 
 }  // namespace
 
 void whole_test() {
-  for (const bool seeded : {true, false}) {
-    compare(seeded ? "Whole test, with an offset seeded outside the time" : "Whole test, unseeded",
-            seeded ? 60 : 15,
-            {{"mini-broker", [=] { return round_trip<Ours>(seeded); }},
-             {"mock", [=] { return round_trip<Mock>(seeded); }}});
-  }
+  compare("Whole test on one node, with a committed offset", 60,
+          everyone({.nodes = 1}, [](Side& side) {
+            seed_offsets(side, 1);
+            return round_trip(side);
+          }));
+  compare("Whole test on one node, without one", 15, everyone({.nodes = 1}, round_trip));
 }
 
 }  // namespace bench
