@@ -11,7 +11,8 @@ std::int64_t Rules::ceiling(Partition& partition, const std::string& client, std
   const auto found = ceilings_.find(partition.id);
   if (found == ceilings_.end()) return last;
   const std::vector<std::string> groups = reading_groups(broker_, partition, client);
-  for (DeclaredRule* rule : found->second) {
+  for (const auto& [height, rule] : found->second) {
+    if (height - 1 >= last) break;
     const bool short_of_it = rule->stops_short && (rule->settling || offset < *rule->ceiling);
     // An application never sees a marker or an aborted record, so only a later one gets it to
     // commit.
@@ -60,11 +61,14 @@ bool Rules::lift_settled_ceilings() {
 }
 
 void Rules::lift_ceiling(DeclaredRule& rule) {
-  if (!std::exchange(rule.ceiling, std::nullopt)) return;
+  const auto height = std::exchange(rule.ceiling, std::nullopt);
+  if (!height) return;
   std::erase(settling_, &rule);
   const TopicPartition id{rule.filter.topic, *rule.filter.partition};
   const auto others = ceilings_.find(id);
-  std::erase(others->second, &rule);
+  auto own = others->second.lower_bound(*height);
+  while (own->second != &rule) ++own;
+  others->second.erase(own);
   if (others->second.empty()) ceilings_.erase(others);
   if (Partition* partition = broker_.topics.find(id))
     partition->changed.notify(broker_.steps, Wake::changed);
@@ -73,7 +77,7 @@ void Rules::lift_ceiling(DeclaredRule& rule) {
 std::vector<std::string> Rules::blockers() const {
   std::vector<std::string> lines;
   for (const auto& [partition, rules] : ceilings_) {
-    for (const DeclaredRule* rule : rules) {
+    for (const auto& [height, rule] : rules) {
       if (!rule->held_back) continue;
       lines.push_back(fmt::format(
           "the ceiling of rule {} keeps {} from reading {} past record {}, until {}", rule->id,

@@ -40,6 +40,14 @@ bool is_decided(const Moment& moment, std::size_t partition_errors_before) {
   return done.error || done.cut || done.partition_errors.size() > partition_errors_before;
 }
 
+// A copy that holds nothing up.
+std::shared_ptr<const Moment> keepsake(const Moment& moment) {
+  const auto copy = std::make_shared<Moment>(moment);
+  copy->call.reset();
+  copy->pause.reset();
+  return copy;
+}
+
 std::string count_of_times(int count) {
   return count == 1 ? "once" : fmt::format("{} times", count);
 }
@@ -77,8 +85,8 @@ Rule Rules::declare(RuleSpec spec) {
   }
   rule.spec = std::move(spec);
   DeclaredRule& kept = rules_.emplace_back(std::move(rule));
-  by_point_[kept.spec.when.name].push_back(&kept);
-  if (kept.ceiling) ceilings_[partition].push_back(&kept);
+  by_point_[kept.spec.when.name].add(kept);
+  if (kept.ceiling) ceilings_[partition].emplace(*kept.ceiling, &kept);
   return {kept.id};
 }
 
@@ -98,7 +106,7 @@ void Rules::cancel(Rule rule) {
 void Rules::end(DeclaredRule& rule) {
   if (std::exchange(rule.ended, true)) return;
   const auto watchers = by_point_.find(rule.spec.when.name);
-  std::erase(watchers->second, &rule);
+  watchers->second.remove(rule);
   if (watchers->second.empty()) by_point_.erase(watchers);
 }
 
@@ -120,10 +128,11 @@ void Rules::show(const Moment& moment) {
   const auto watchers = by_point_.find(moment.point);
   if (watchers == by_point_.end()) return;
   // Those that match now: a rule that one of them arms waits for the next moment.
-  std::vector<DeclaredRule*> matching;
-  for (DeclaredRule* rule : watchers->second) {
-    if (is_armed(*rule) && matches(*rule, moment)) matching.push_back(rule);
-  }
+  std::vector<DeclaredRule*> matching = watchers->second.audience(moment);
+  std::shared_ptr<const Moment> kept;
+  std::erase_if(matching, [&](DeclaredRule* rule) {
+    return !is_armed(*rule) || !matches(*rule, moment, kept);
+  });
   const std::size_t errors_before =
       moment.call ? moment.call->interference.partition_errors.size() : 0;
   for (DeclaredRule* rule : matching) {
@@ -139,7 +148,7 @@ void Rules::show(const Moment& moment) {
   }
 }
 
-bool Rules::matches(DeclaredRule& rule, const Moment& moment) {
+bool Rules::matches(DeclaredRule& rule, const Moment& moment, std::shared_ptr<const Moment>& kept) {
   ++rule.moments_seen;
   const Filter& filter = rule.filter;
   const int differences = filter.differences(moment);
@@ -150,15 +159,11 @@ bool Rules::matches(DeclaredRule& rule, const Moment& moment) {
       })) {
     moment.call->interference.error = protocol::error_named(rule.earlier_commit_error);
   }
-  // The latest of the nearest says how far things got. In a long run, a sample of them will do.
-  constexpr std::int64_t sampled_after = 100;
-  const bool sampled = rule.moments_seen < sampled_after || rule.moments_seen % sampled_after == 0;
-  if (differences < rule.nearest_differences ||
-      (differences == rule.nearest_differences && sampled)) {
+  // The latest of the nearest says how far things got.
+  if (differences <= rule.nearest_differences) {
     rule.nearest_differences = differences;
-    rule.nearest = moment;
-    rule.nearest->call.reset();
-    rule.nearest->pause.reset();
+    if (!kept) kept = keepsake(moment);
+    rule.nearest = kept;
   }
   return false;
 }

@@ -12,6 +12,7 @@
 
 #include "mini_broker/faults/filter.hpp"
 #include "mini_broker/faults/moment.hpp"
+#include "mini_broker/faults/watchers.hpp"
 
 namespace mini_broker {
 
@@ -48,7 +49,7 @@ struct DeclaredRule {
   std::optional<std::string> held_back;
   std::int64_t moments_seen = 0;
   int nearest_differences = std::numeric_limits<int>::max();
-  std::optional<Moment> nearest;
+  std::shared_ptr<const Moment> nearest;
 };
 
 // The rules of a cluster: matches them against moments, and runs their actions.
@@ -83,7 +84,9 @@ class Rules {
  private:
   [[nodiscard]] bool is_armed(const DeclaredRule& rule) const;
   void show(const Moment& moment);
-  bool matches(DeclaredRule& rule, const Moment& moment);
+  // `kept` is one copy of the moment, for all the rules whose nearest miss it is.
+  static bool matches(DeclaredRule& rule, const Moment& moment,
+                      std::shared_ptr<const Moment>& kept);
   void fire(DeclaredRule& rule, const Moment& moment);
   void fail_rule(DeclaredRule& rule, const std::string& reason);
   void end(DeclaredRule& rule);
@@ -94,9 +97,10 @@ class Rules {
 
   Broker& broker_;
   std::deque<DeclaredRule> rules_;
-  // Those that may still fire, in the order declared.
-  std::map<std::string, std::vector<DeclaredRule*>, std::less<>> by_point_;
-  std::map<TopicPartition, std::vector<DeclaredRule*>> ceilings_;
+  // Those that may still fire.
+  std::map<std::string, Watchers, std::less<>> by_point_;
+  // Lowest first.
+  std::map<TopicPartition, std::multimap<std::int64_t, DeclaredRule*>> ceilings_;
   std::vector<DeclaredRule*> settling_;
   int depth_ = 0;
   int firings_in_input_ = 0;
