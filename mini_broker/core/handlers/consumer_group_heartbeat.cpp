@@ -20,6 +20,8 @@ constexpr Millis longest_parking{100};
 // librdkafka confirms new partitions unasked. If they are taken back while it is still looking up
 // their names, it confirms nothing and the revocation never ends, so it must not ask too soon.
 constexpr Millis time_to_take_up{500};
+// librdkafka also takes the interval as the heartbeat's timeout, and drops the connection over it.
+constexpr Millis librdkafka_interval{100};
 
 bool is_blank(const std::optional<std::string>& text) {
   return text && std::ranges::all_of(*text, [](unsigned char letter) { return letter <= ' '; });
@@ -111,7 +113,7 @@ class ConsumerHeartbeatCall final : public ReconcilingExchange<ConsumerGroupHear
   }
 
   [[nodiscard]] bool may_park() const {
-    return tolerates_parked_heartbeats(*this) && !has_fixed_interval() &&
+    return tolerates_parked_heartbeats(*this) && !is_librdkafka(*this) && !has_fixed_interval() &&
            broker.pacing.now() < arrived_at + longest_parking &&
            !broker.connections.has_waiting(origin.connection);
   }
@@ -119,10 +121,9 @@ class ConsumerHeartbeatCall final : public ReconcilingExchange<ConsumerGroupHear
   // Short while things happen, and longer as the group stays quiet.
   [[nodiscard]] Millis interval(const ConsumerProtocol& consumer, const Member& member) const {
     if (has_fixed_interval()) return Millis{broker.config.number(interval_setting)};
-    if (tolerates_parked_heartbeats(*this)) {
-      if (consumer.is_gaining(member)) return time_to_take_up;
-      if (was_parked_) return Millis{1};
-    }
+    if (is_librdkafka(*this))
+      return consumer.is_gaining(member) ? time_to_take_up : librdkafka_interval;
+    if (was_parked_) return Millis{1};
     const Millis longest{broker.options.clock == ClockMode::real ? 100 : 10};
     return std::clamp(std::chrono::duration_cast<Millis>(consumer.quiet_for() / 4), Millis{1},
                       longest);

@@ -122,7 +122,7 @@ TEST_F(ConsumerGroup, AdvanceTimesOutOnlyTheSilentMember) {
 }
 
 TEST_F(ConsumerGroup, MembersKeepTheirEpochsWhenTheCoordinatorMoves) {
-  script.call(a.from(), protocol::ApiVersionsRequest{"librdkafka", "2.14.1"});
+  script.call(a.from(), protocol::ApiVersionsRequest{"apache-kafka-java", "4.3.1"});
   a.beat();
   const auto parked = a.send();
   script.perform(move_coordinator("g", {}, "loading"));

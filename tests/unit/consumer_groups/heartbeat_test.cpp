@@ -233,8 +233,16 @@ TEST(ConsumerGroupPacing, TheIntervalGrowsWhileNothingHappens) {
   EXPECT_EQ(a.send().get().heartbeat_interval_ms, 100);
 }
 
-TEST_F(ConsumerGroup, OnlyAHeartbeatOfLibrdkafkaWithNothingToHearIsParked) {
+TEST_F(ConsumerGroup, LibrdkafkaIsAnsweredWellWithinTheIntervalThatItTakesAsItsTimeout) {
   script.call(a.from(), protocol::ApiVersionsRequest{"librdkafka", "2.14.1"});
+  a.beat();
+  const auto reply = a.send();
+  ASSERT_TRUE(reply.arrived());
+  EXPECT_EQ(reply.get().heartbeat_interval_ms, 100);
+}
+
+TEST_F(ConsumerGroup, AHeartbeatOfTheJavaClientWithNothingToHearIsParked) {
+  script.call(a.from(), protocol::ApiVersionsRequest{"apache-kafka-java", "4.3.1"});
   a.beat();
   auto parked = a.send();
   script.wait(99ms);
