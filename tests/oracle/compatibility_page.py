@@ -14,7 +14,7 @@ TOOLS = "kafka-tools"
 LAYOUT = """\
 # Compatibility
 
-`./dev conformance page --write` makes this page from the last runs, and `./dev conformance` fails
+`./dev conformance compatibility --write` makes this page from the last runs, and `./dev conformance` fails
 when it is stale.
 
 [The oracle](../tests/oracle/README.md) sends the same requests to Apache Kafka {kafka} and to
@@ -128,7 +128,7 @@ def results_of(part, file):
 
 
 def main():
-    parser = argparse.ArgumentParser("./dev conformance page", description=__doc__)
+    parser = argparse.ArgumentParser("./dev conformance compatibility", description=__doc__)
     parser.add_argument("--write", action="store_true", help="rewrite the page instead")
     options = parser.parse_args()
     oracle = results_of("oracle", "oracle.json")
@@ -141,7 +141,7 @@ def main():
     elif (stored := PAGE.read_text(encoding="utf-8")) != fresh:
         lines = [text.splitlines(keepends=True) for text in (stored, fresh)]
         sys.stderr.writelines(difflib.unified_diff(*lines, "the page", "the runs", n=0))
-        sys.exit("page: docs/compatibility.md is stale; ./dev conformance page --write renews it")
+        sys.exit("compatibility: docs/compatibility.md is stale; ./dev conformance compatibility --write renews it")
 
 
 if __name__ == "__main__":
