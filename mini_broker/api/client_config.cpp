@@ -57,7 +57,8 @@ Preset librdkafka_preset() {
            {"reconnect.backoff.max.ms", "20"},
            {"heartbeat.interval.ms", "1"},
            // Its main thread sends a heartbeat only when something else wakes it, which this does.
-           {"topic.metadata.refresh.interval.ms", "10"},
+           // Each time costs a request and up to a millisecond of spinning, so it cannot be often.
+           {"topic.metadata.refresh.interval.ms", "50"},
            {"topic.metadata.refresh.fast.interval.ms", "2"},
            // The default, which would otherwise shrink with the refresh interval.
            {"metadata.max.age.ms", "900000"}},

@@ -5,13 +5,13 @@
 #include <mini_broker/json.hpp>
 
 #include "mini_broker/core/base/errors.hpp"
-#include "mini_broker/json/scenario.hpp"
+#include "mini_broker/json/source_text.hpp"
 
 namespace mini_broker {
 
 Schedule read_schedule(const std::filesystem::path& file) {
   try {
-    Schedule schedule{file.string(), scenario_from_json(json::read_scenario_text(file)).rules};
+    Schedule schedule{file.string(), scenario_from_json(json::read_file(file)).rules};
     if (schedule.rules.empty()) refuse("the scenario has no rules");
     return schedule;
   } catch (const UsageError& error) {

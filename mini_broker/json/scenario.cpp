@@ -43,8 +43,6 @@ void apply_each(std::string_view list, const std::vector<Entry>& entries, const 
 
 }  // namespace
 
-std::string read_scenario_text(const std::string& path) { return read_file(path); }
-
 RuleSpec with_cluster_numbers(RuleSpec rule, const std::vector<Rule>& declared) {
   const auto after = rule.when.fields.find("after");
   if (after == rule.when.fields.end()) return rule;

@@ -25,7 +25,7 @@ class Explore(JobTest):
 
     def test_finds_a_double_charge_saves_it_replays_it_and_passes_the_fix(self):
         found = self.explore_billing("eviction")
-        self.assert_status(found, 1, "eviction at about_to_commit", "--verify exited", "| > 0")
+        self.assert_status(found, 1, "eviction at", "record 0", "--verify exited", "| > 0")
         self.assertEqual(found.stdout, "")
         suite = self.junit_suite()
         self.assertEqual(int(suite.get("tests")), len(suite))
