@@ -56,7 +56,7 @@ class BothWays(unittest.TestCase):
             {
                 name: {
                     "contents": text.encode(),
-                    "metadata": metadata,
+                    "metadata": dict(metadata),  # pact-python adds to it.
                     "content_type": "text/plain" if name == "a note" else "application/json",
                 }
                 for name, text in payloads.items()

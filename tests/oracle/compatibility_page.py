@@ -14,8 +14,8 @@ TOOLS = "kafka-tools"
 LAYOUT = """\
 # Compatibility
 
-`./dev conformance compatibility --write` makes this page from the last runs, and `./dev conformance` fails
-when it is stale.
+`./dev conformance compatibility --write` makes this page from the last runs, and
+`./dev conformance` fails when it is stale.
 
 [The oracle](../tests/oracle/README.md) sends the same requests to Apache Kafka {kafka} and to
 mini-broker, as one node and as three, and compares the replies field by field. It masks ids,
@@ -141,7 +141,9 @@ def main():
     elif (stored := PAGE.read_text(encoding="utf-8")) != fresh:
         lines = [text.splitlines(keepends=True) for text in (stored, fresh)]
         sys.stderr.writelines(difflib.unified_diff(*lines, "the page", "the runs", n=0))
-        sys.exit("compatibility: docs/compatibility.md is stale; ./dev conformance compatibility --write renews it")
+        sys.exit(
+            "docs/compatibility.md is stale; ./dev conformance compatibility --write renews it"
+        )
 
 
 if __name__ == "__main__":
