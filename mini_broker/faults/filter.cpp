@@ -19,6 +19,15 @@ std::string describe_target(const Target& target, std::string_view point) {
   return fmt::format("{} records {}-{}", target.partition, target.first, target.last);
 }
 
+std::string mismatch(std::string_view field, const std::string& actual, const std::string& wanted) {
+  return fmt::format("{} is {}, the rule wants {}", field, actual.empty() ? "unknown" : actual,
+                     wanted);
+}
+
+void add_reason(std::string& reasons, const std::string& reason) {
+  reasons += reasons.empty() ? reason : "; " + reason;
+}
+
 }  // namespace
 
 Filter::Filter(const Term& point) {
@@ -54,10 +63,8 @@ int Filter::differences(const Moment& moment, std::string* reasons) const {
   int count = 0;
   const auto differs = [&](std::string_view field, const auto& actual, const auto& wanted) {
     ++count;
-    if (reasons == nullptr) return;
-    const std::string shown = fmt::format("{}", actual);
-    *reasons += fmt::format("{}{} is {}, the rule wants {}", count == 1 ? "" : "; ", field,
-                            shown.empty() ? "unknown" : shown, wanted);
+    if (reasons != nullptr)
+      add_reason(*reasons, mismatch(field, fmt::to_string(actual), fmt::to_string(wanted)));
   };
   const auto compare = [&](std::string_view field, std::string_view actual,
                            const std::string& wanted) {
@@ -86,10 +93,9 @@ int Filter::differences(const Moment& moment, std::string* reasons) const {
   const bool right_partition = std::ranges::any_of(
       moment.targets, [&](const Target& target) { return covers_partition(target); });
   if (reasons != nullptr) {
-    *reasons += count == 0 ? "" : "; ";
-    *reasons += right_partition ? fmt::format("it does not cover record {}", *record)
-                                : fmt::format("the rule wants {}",
-                                              partition ? to_string({topic, *partition}) : topic);
+    const std::string wanted = partition ? to_string({topic, *partition}) : topic;
+    add_reason(*reasons, right_partition ? fmt::format("it does not cover record {}", *record)
+                                         : "the rule wants " + wanted);
   }
   return count + (right_partition || !record ? 1 : 2);
 }

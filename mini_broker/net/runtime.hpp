@@ -59,7 +59,7 @@ class Runtime {
  private:
   void input(const std::function<void(Broker&)>& use);
 
-  class Shell;
+  class Shell;  // NOLINT(cppcoreguidelines-virtual-class-destructor): it is final.
   std::unique_ptr<Shell> shell_;
 };
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <stdexcept>
 #include <string>
+#include <tuple>
 
 namespace support {
 
@@ -27,7 +28,7 @@ Handle make_client(rd_kafka_type_t type, const Settings& settings,
   if (prepare) prepare(conf.get());
   Handle handle{rd_kafka_new(type, conf.get(), why.data(), why.size())};
   if (!handle) throw std::invalid_argument(why.data());
-  static_cast<void>(conf.release());  // The client owns it now.
+  std::ignore = conf.release();  // The client owns it now.
   return handle;
 }
 

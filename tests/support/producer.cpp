@@ -1,6 +1,7 @@
 #include "tests/support/producer.hpp"
 
 #include <optional>
+#include <tuple>
 
 namespace support {
 namespace {
@@ -33,7 +34,7 @@ Error enqueue(rd_kafka_t* producer, const std::string& topic, const mini_broker:
       RD_KAFKA_VTYPE_VALUE, bytes_of(message.value), size_of(message.value),        //
       RD_KAFKA_VTYPE_TIMESTAMP, message.timestamp.value_or(0),                      //
       RD_KAFKA_VTYPE_HEADERS, headers.get(), RD_KAFKA_VTYPE_END);
-  if (error == RD_KAFKA_RESP_ERR_NO_ERROR) static_cast<void>(headers.release());
+  if (error == RD_KAFKA_RESP_ERR_NO_ERROR) std::ignore = headers.release();
   return error;
 }
 

@@ -20,7 +20,8 @@ StopSignals::StopSignals() {
 
 StopSignals::~StopSignals() {
   closing_ = true;
-  pthread_kill(thread_.native_handle(), SIGTERM);
+  // The signal is blocked, and only ends that thread's sigwait.
+  pthread_kill(thread_.native_handle(), SIGTERM);  // NOLINT(bugprone-bad-signal-to-kill-thread)
   thread_.join();
 }
 

@@ -18,7 +18,8 @@ class Timers;
 class Timer {
  public:
   Timer() = default;
-  Timer(Timer&& other) noexcept : owner_(std::exchange(other.owner_, nullptr)), key_(other.key_) {}
+  Timer(Timer&& other) noexcept
+      : owner_(std::exchange(other.owner_, nullptr)), key_(std::move(other.key_)) {}
   Timer& operator=(Timer&& other) noexcept;
   ~Timer() { cancel(); }
 

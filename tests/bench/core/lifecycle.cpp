@@ -1,4 +1,5 @@
 // What a cluster costs to start, to stop and to leave idle.
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <list>

@@ -1,4 +1,5 @@
 // How long a group takes to give every partition an owner again, as its members' callbacks see it.
+#include <algorithm>
 #include <condition_variable>
 #include <mutex>
 #include <thread>

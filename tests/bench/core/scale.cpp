@@ -75,12 +75,14 @@ void use_consumer_members(int count, const std::function<void()>& at_peak) {
   side.cluster.perform(mini_broker::expect_members("g", count));
   std::list<std::pair<support::RawSocket, wire::ConsumerGroupHeartbeatRequest>> members;
   for (int i = 0; i < count; ++i) {
-    members.emplace_back(side.bootstrap, wire::ConsumerGroupHeartbeatRequest{
-                                             .group_id = "g",
-                                             .member_id = fmt::format("member{}", i),
-                                             .rebalance_timeout_ms = 45'000,
-                                             .subscribed_topic_names = {{side.topic}},
-                                             .topic_partitions{std::in_place}});
+    members.emplace_back(
+        side.bootstrap,
+        wire::ConsumerGroupHeartbeatRequest{
+            .group_id = "g",
+            .member_id = fmt::format("member{}", i),
+            .rebalance_timeout_ms = 45'000,
+            .subscribed_topic_names = {{side.topic}},
+            .topic_partitions = std::vector<wire::ConsumerGroupHeartbeatRequest::Topic>{}});
   }
   const auto all_beat = [&] {
     for (auto& [socket, beat] : members) {

@@ -118,7 +118,10 @@ void memory() {
     support::RawSocket socket(side.bootstrap);
     const double before = resident_kb();
     double stored = 0;
-    for (; stored < gigabyte / 5; stored += sweep.bytes) sweep.send(socket);
+    while (stored < gigabyte / 5) {
+      sweep.send(socket);
+      stored += sweep.bytes;
+    }
     fmt::print("  batches of {:>7.0f} bytes: {:.3f} times the stored bytes, the history included\n",
                sweep.bytes / load.partitions, (resident_kb() - before) * 1024 / stored);
   }
