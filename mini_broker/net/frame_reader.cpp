@@ -13,25 +13,21 @@ namespace {
 constexpr std::size_t buffer_bytes = std::size_t{16} * 1024;
 constexpr std::size_t prefix_bytes = 4;
 // A large frame's memory is at most this many times what has arrived of it.
-constexpr std::size_t growth = 128;
+constexpr std::size_t growth = 64;
 
-}  // namespace
-
-protocol::Bytes FrameReader::room_for(std::size_t length, std::size_t size,
-                                      std::string_view start) {
-  constexpr std::string_view produce_key{"\0\0", 2};
-  protocol::Bytes bytes = size == length && start.starts_with(produce_key)
-                              ? arena_.allocate(size)
-                              : protocol::Bytes::allocate(size);
-  start.copy(bytes.mutable_data(), start.size());
+protocol::Bytes copy_into(std::size_t size, const char* from, std::size_t count) {
+  protocol::Bytes bytes = protocol::Bytes::allocate(size);
+  std::memcpy(bytes.mutable_data(), from, count);
   return bytes;
 }
+
+}  // namespace
 
 std::span<char> FrameReader::space() {
   if (large_length_ != 0) {
     if (large_filled_ == large_.size()) {
       large_ =
-          room_for(large_length_, std::min(large_length_, large_filled_ * growth), large_.view());
+          copy_into(std::min(large_length_, large_filled_ * growth), large_.data(), large_filled_);
     }
     return {large_.mutable_data() + large_filled_, large_.size() - large_filled_};
   }
@@ -57,10 +53,10 @@ std::optional<protocol::Bytes> FrameReader::next() {
   const char* body = buffer_.data() + begin_ + prefix_bytes;
   if (present >= length) {
     begin_ += prefix_bytes + length;
-    return room_for(length, length, {body, length});
+    return copy_into(length, body, length);
   }
   if (prefix_bytes + present == buffer_bytes) {
-    large_ = room_for(length, std::min(length, buffer_bytes * growth), {body, present});
+    large_ = copy_into(std::min(length, buffer_bytes * growth), body, present);
     large_length_ = length;
     large_filled_ = present;
     begin_ = end_;

@@ -6,7 +6,6 @@
 #include <stdexcept>
 #include <string>
 
-#include "mini_broker/net/record_arena.hpp"
 #include "protocol/bytes.hpp"
 
 namespace mini_broker {
@@ -34,11 +33,8 @@ class FrameReader {
 
  private:
   [[nodiscard]] std::size_t checked_length() const;
-  // `size` bytes for a frame of `length`, of which `start` has arrived.
-  protocol::Bytes room_for(std::size_t length, std::size_t size, std::string_view start);
 
   std::size_t max_frame_bytes_;
-  RecordArena arena_;
   // Small frames arrive here, several to a read.
   protocol::Bytes buffer_;
   std::size_t begin_ = 0;
