@@ -6,6 +6,7 @@
 #include <array>
 #include <chrono>
 #include <system_error>
+#include <thread>
 #include <utility>
 
 #include <fmt/format.h>
@@ -14,6 +15,8 @@
 
 namespace mini_broker::store {
 namespace {
+
+constexpr std::int64_t most_log_bytes = std::int64_t{1} << 30;
 
 // CRC-32C over each value: a number as 8 bytes, big-endian; bytes after their count; null as -1.
 class Checksum {
@@ -221,7 +224,6 @@ void Database::transaction(const std::function<void()>& changes) {
 // loses nothing, and the log then grows until a transaction meets the same error.
 void Database::limit_write_ahead_log(bool copier_was_idle) {
   constexpr std::int64_t bytes_between_copies = std::int64_t{16} << 20;
-  constexpr std::int64_t most_log_bytes = std::int64_t{1} << 30;
   if (log_pages_ < copied_pages_) copied_pages_ = 0;
   if (log_pages_ * page_bytes_ >= most_log_bytes) {
     // The log starts over only once a copy has caught up, which steady writes never let it.
@@ -235,9 +237,18 @@ void Database::limit_write_ahead_log(bool copier_was_idle) {
   }
 }
 
+// A copy writes each byte again, so it lets a burst go first, unless the log is half full.
+void Database::await_lull() const {
+  for (int before = -1; log_pages_ != before && log_pages_ * page_bytes_ < most_log_bytes / 2;) {
+    before = log_pages_;
+    std::this_thread::sleep_for(std::chrono::milliseconds{20});
+  }
+}
+
 // It follows a burst to its end, so that the next one finds the log free, but not a trickle.
 void Database::copy_until_caught_up() const {
   constexpr std::int64_t burst_bytes = std::int64_t{1} << 20;
+  await_lull();
   Database copier(path_);
   copier.execute("PRAGMA user_version");  // The first read opens the log.
   for (int before = 0;;) {

@@ -96,6 +96,7 @@ class Database {
   sqlite3_stmt* bound(std::string_view sql, Cells cells);
   bool step(sqlite3_stmt* statement) const;
   void limit_write_ahead_log(bool copier_was_idle);
+  void await_lull() const;
   void copy_until_caught_up() const;
   // Returns how many pages of the write-ahead log are then in the file, or -1.
   int copy_log_to_file();
