@@ -12,13 +12,15 @@
 namespace bench {
 namespace {
 
-constexpr Shape four_partitions{.partitions = 4, .nodes = 1};
+const Shape four_partitions{.partitions = 4, .nodes = 1};
 using Shares = std::map<std::string, std::ptrdiff_t>;
 
 struct Protocol {
   std::string name;
   std::string library;
   mini_broker::Settings settings;
+  // Since the last rebalance. librdkafka may send no heartbeat until its next metadata refresh.
+  std::chrono::milliseconds rest{120};
 };
 
 // How many partitions each member's own callbacks say that it has.
@@ -70,6 +72,7 @@ class PollingMember {
 struct TwoMembers {
   TwoMembers(const Side& side, const Protocol& protocol)
       : side(side),
+        rest(protocol.rest),
         first(side, protocol, "first", ownership),
         second(side, protocol, "second", ownership) {
     seed_offsets(side, four_partitions.partitions);
@@ -78,8 +81,7 @@ struct TwoMembers {
   }
 
   double time(const std::function<void()>& change, const Shares& outcome) {
-    // Whatever followed the last change must have gone idle.
-    std::this_thread::sleep_for(std::chrono::milliseconds{30});
+    std::this_thread::sleep_for(rest);
     const Stopwatch watch;
     change();
     ownership.await(outcome);
@@ -96,6 +98,7 @@ struct TwoMembers {
   }
 
   const Side& side;
+  std::chrono::milliseconds rest;
   Ownership ownership;
   PollingMember first;
   PollingMember second;
@@ -129,6 +132,11 @@ void compare_change(const std::string& change, const Protocol& protocol,
       contenders.push_back(
           {"mock, session.timeout.ms=" + session, with({{"session.timeout.ms", session}})[1].run});
     }
+  } else {
+    Shape hasty = four_partitions;
+    hasty.config = {{"group.consumer.heartbeat.interval.ms", "1"}};
+    contenders.push_back({"mini-broker, with the peers' interval of 1 ms",
+                          [&, hasty] { return (TwoMembers(Ours(hasty), protocol).*step)(); }});
   }
   compare(fmt::format("{}: a member {}, until all are assigned", protocol.name, change),
           protocol.name == "Cooperative" ? 3 : 9, contenders);
@@ -139,6 +147,7 @@ void compare_change(const std::string& change, const Protocol& protocol,
 void rebalances() {
   const Protocol protocols[] = {
       {"Eager", "librdkafka"},
+      {"Eager, 5 ms after the last rebalance", "librdkafka", {}, std::chrono::milliseconds{5}},
       {"Cooperative", "librdkafka", {{"partition.assignment.strategy", "cooperative-sticky"}}},
       {"KIP-848", "librdkafka-consumer-protocol"}};
   for (const Protocol& protocol : protocols) {

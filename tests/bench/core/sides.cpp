@@ -29,7 +29,7 @@ double Side::cpu_ms() const {
   return clock_ms(CLOCK_PROCESS_CPUTIME_ID) - clock_ms(CLOCK_THREAD_CPUTIME_ID);
 }
 
-Ours::Ours(Shape shape) : cluster({.brokers = shape.nodes}) {
+Ours::Ours(Shape shape) : cluster({.brokers = shape.nodes, .config = shape.config}) {
   cluster.create_topic(topic, {.partitions = shape.partitions});
   bootstrap = cluster.bootstrap();
 }

@@ -19,6 +19,8 @@ namespace bench {
 struct Shape {
   int partitions = 1;
   int nodes = 3;
+  // For our side.
+  mini_broker::Settings config;
 };
 
 // A cluster with an empty topic, for one run. Its group of the same name is unused so far.
