@@ -56,7 +56,7 @@ void idle() {
   std::this_thread::sleep_for(std::chrono::seconds{2});
   const double cpu = clock_ms(CLOCK_PROCESS_CPUTIME_ID) - cpu_before;
   fmt::print(
-      "\nIdle 3-node clusters\n  the first adds {:.0f} kB with the code that it pages in, and each "
+      "\nIdle 3-node clusters\n  the first adds {:.0f} kB, and each "
       "further one {:.0f} kB\n"
       "  {} of them use {:.2f} ms of CPU in 2 s\n",
       with_one - at_start, (resident_kb() - with_one) / count, count, cpu);

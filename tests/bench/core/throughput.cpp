@@ -1,4 +1,6 @@
 // The brokers' own CPU time for each gigabyte, with the wire driven directly.
+#include <list>
+
 #include <fmt/format.h>
 
 #include "protocol/record_batch.hpp"
@@ -112,8 +114,9 @@ void pending_rules() {
 }
 
 void memory() {
+  std::list<Ours> kept;
   for (const Load load : {Load{}, Load{.request_bytes = 16'000}, Load{.partitions = 1000}}) {
-    const Ours side({load.partitions, 1});
+    const Ours& side = kept.emplace_back(Shape{load.partitions, 1});
     const Sweep sweep(side, load);
     support::RawSocket socket(side.bootstrap);
     const double before = resident_kb();
@@ -130,6 +133,9 @@ void memory() {
 }  // namespace
 
 void throughput() {
+  // First, since memory that the process has used before would not count.
+  fmt::print("\nMemory for 200 MB of records\n");
+  memory();
   for (const auto run : {produce, fetch}) {
     for (const Load load : {Load{100, 1}, Load{10'000, 1}, Load{100, 1000}, Load{10'000, 1000}}) {
       compare(fmt::format("{} records of {} bytes, {} partitions",
@@ -139,8 +145,6 @@ void throughput() {
     }
   }
   pending_rules();
-  fmt::print("\nMemory for 200 MB of records\n");
-  memory();
 }
 
 }  // namespace bench

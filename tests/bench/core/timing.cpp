@@ -20,8 +20,9 @@ double clock_ms(clockid_t clock) {
 double resident_kb() {
   malloc_trim(0);
   double pages = 0;
-  std::ifstream("/proc/self/statm") >> pages >> pages;
-  return pages * static_cast<double>(sysconf(_SC_PAGESIZE)) / 1024;
+  double from_files = 0;
+  std::ifstream("/proc/self/statm") >> pages >> pages >> from_files;
+  return (pages - from_files) * static_cast<double>(sysconf(_SC_PAGESIZE)) / 1024;
 }
 
 void compare(const std::string& title, int rounds, const std::vector<Contender>& contenders,

@@ -20,7 +20,7 @@ class Stopwatch {
 };
 
 double clock_ms(clockid_t clock);
-// Returns freed memory to the system first.
+// Without code and other files. Returns freed memory to the system first.
 double resident_kb();
 
 struct Contender {
