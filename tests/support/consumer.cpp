@@ -113,6 +113,11 @@ void Consumer::assign(const Positions& positions) {
   must(rd_kafka_assign(handle(), to_native(positions).get()), "assign");
 }
 
+void Consumer::unassign() {
+  // A closing client may end its group on the first call, and then never answers a second.
+  if (!std::exchange(unassigned_, true)) rd_kafka_assign(handle(), nullptr);
+}
+
 PartitionList Consumer::assignment() const {
   rd_kafka_topic_partition_list_t* list = nullptr;
   must(rd_kafka_assignment(handle(), &list), "assignment");
@@ -221,12 +226,13 @@ void Consumer::rebalance(Error event, rd_kafka_topic_partition_list_t* partition
     tell(listener_.assigned);
     return;
   }
+  unassigned_ = false;
   const bool lost = listener_.lost && rd_kafka_assignment_lost(handle()) != 0;
   tell(lost ? listener_.lost : listener_.revoked);
   if (cooperative) {
     rd_kafka_error_destroy(rd_kafka_incremental_unassign(handle(), partitions));
   } else {
-    rd_kafka_assign(handle(), nullptr);
+    unassign();
   }
 }
 

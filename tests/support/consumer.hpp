@@ -60,6 +60,8 @@ class Consumer {
   void subscribe(const std::vector<std::string>& topics);
   // Reads these partitions without joining the group. RD_KAFKA_OFFSET_* are valid offsets.
   void assign(const Positions& positions);
+  // In `revoked`, gives the partitions up before the callback returns.
+  void unassign();
   [[nodiscard]] PartitionList assignment() const;
 
   // Nothing at the timeout, or if an error came instead. See `errors`.
@@ -101,6 +103,7 @@ class Consumer {
   std::vector<Error> errors_;
   std::exception_ptr thrown_;
   bool closed_ = false;
+  bool unassigned_ = false;
   Handle handle_;
 };
 

@@ -59,7 +59,7 @@ void no_commit_on_revoke(const Deployment& app) {
 // librdkafka refuses to store an offset for a partition that is not assigned.
 void offsets_stored_after_revoke(const Deployment& app) {
   book_and_commit_in_batches(app, [&](Consumer& consumer, const Positions& done) {
-    if (!app.fixed()) rd_kafka_assign(consumer.handle(), nullptr);
+    if (!app.fixed()) consumer.unassign();
     if (consumer.store(done) == RD_KAFKA_RESP_ERR_NO_ERROR) consumer.commit();
   });
 }
