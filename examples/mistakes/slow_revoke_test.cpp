@@ -66,6 +66,7 @@ class SlowRevoke : public GroupTest {
     kafka.eventually(delivered(events0, Record{9}).client("b"));
     kafka.topic("events").append({{.value = "flush"}});
     kafka.eventually(drained("app"));
+    if (uploads_on_revoke > 5) kafka.eventually(held("sixth upload"));
     kafka.perform(release("sixth upload"));
     wait_for_members(2);
   }
