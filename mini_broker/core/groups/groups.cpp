@@ -26,7 +26,7 @@ int coordinator_for_key(Broker& broker, const std::string& key) {
 
 int next_coordinator(Broker& broker, int current, std::optional<int> to) {
   std::vector<int> others = broker.nodes.running();
-  std::ranges::rotate(others, std::ranges::upper_bound(others, current));
+  std::rotate(others.begin(), std::ranges::upper_bound(others, current), others.end());
   if (others.empty()) refuse("no node is running");
   // On a cluster of one, the same node loads its state anew.
   const int node = to.value_or(others.front());

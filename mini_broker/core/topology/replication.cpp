@@ -167,7 +167,7 @@ void record_replicas(Broker& broker, const Partition& partition) {
 
 std::optional<int> next_leader(Broker& broker, const Partition& partition, bool unclean) {
   std::vector<int> nodes = partition.replica_nodes();
-  std::ranges::rotate(nodes, std::ranges::find(nodes, partition.leader));
+  std::rotate(nodes.begin(), std::ranges::find(nodes, partition.leader), nodes.end());
   for (const int node : nodes) {
     if (node != partition.leader && broker.nodes.is_running(node) &&
         (unclean || partition.replica_on(node)->in_sync)) {
