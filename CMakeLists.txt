@@ -11,6 +11,7 @@ option(MINI_BROKER_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
 include(GNUInstallDirs)
 include(cmake/targets.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/private_names.cmake)
 
 add_subdirectory(protocol)
 add_subdirectory(mini_broker)

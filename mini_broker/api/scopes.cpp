@@ -1,15 +1,30 @@
 #include <mini_broker/scopes.hpp>
 
 #include <exception>
+#include <new>
 #include <utility>
 
 namespace mini_broker {
+namespace {
+
+// A destructor that threw would end the host.
+template <class End>
+void unless_out_of_memory(const End& end) {
+  try {
+    end();
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): a report would need memory.
+  }
+}
+
+}  // namespace
 
 Scope::Scope(std::function<void()> at_end) : at_end_(std::move(at_end)) {}
 
 Scope::Scope(Scope&& other) noexcept : at_end_(std::exchange(other.at_end_, nullptr)) {}
 
-Scope::~Scope() { end(); }
+Scope::~Scope() {
+  unless_out_of_memory([this] { end(); });
+}
 
 void Scope::end() {
   if (const auto at_end = std::exchange(at_end_, nullptr)) at_end();
@@ -21,7 +36,9 @@ Processing::Processing(std::function<void(bool finished)> at_end)
 Processing::Processing(Processing&& other) noexcept
     : at_end_(std::exchange(other.at_end_, nullptr)), exceptions_(other.exceptions_) {}
 
-Processing::~Processing() { end(std::uncaught_exceptions() <= exceptions_); }
+Processing::~Processing() {
+  unless_out_of_memory([this] { end(std::uncaught_exceptions() <= exceptions_); });
+}
 
 void Processing::abandon() { end(false); }
 

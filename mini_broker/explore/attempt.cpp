@@ -11,6 +11,7 @@
 #include "mini_broker/explore/restarts.hpp"
 #include "mini_broker/json/scenario.hpp"
 #include "mini_broker/net/runtime.hpp"
+#include "mini_broker/process/signals.hpp"
 
 namespace mini_broker::exploring {
 namespace {
@@ -44,7 +45,8 @@ class SupervisedTrial final : public Trial {
   void run(Cluster& cluster, const std::function<void()>& body) override {
     attach(cluster);
     {
-      const std::jthread watcher([this](const std::stop_token& stop) { watch(stop); });
+      const std::jthread watcher = without_signals(
+          [this] { return std::jthread([this](const std::stop_token& stop) { watch(stop); }); });
       try {
         body();
       } catch (const CheckFailed& error) {

@@ -31,6 +31,9 @@ bool Restarts::begin(Cluster& cluster, const std::string& client) {
       restart(cluster, *service, client);
     } catch (const std::exception& error) {
       cluster.report_failure({"The restart after a crash threw: " + std::string(error.what())});
+    } catch (...) {
+      cluster.report_failure(
+          {"The restart after a crash threw something that is no std::exception."});
     }
   });
   return true;

@@ -1,11 +1,10 @@
 #include <mini_broker/explore.hpp>
 
-#include <fstream>
-
 #include <mini_broker/json.hpp>
 
 #include "mini_broker/core/base/errors.hpp"
 #include "mini_broker/json/source_text.hpp"
+#include "mini_broker/process/file.hpp"
 
 namespace mini_broker {
 
@@ -21,9 +20,7 @@ Schedule read_schedule(const std::filesystem::path& file) {
 
 void save_schedule(const Schedule& schedule, const std::filesystem::path& file) {
   if (file.has_parent_path()) std::filesystem::create_directories(file.parent_path());
-  std::ofstream out(file, std::ios::binary);
-  if (!(out << to_json(Scenario{.rules = schedule.rules}) << '\n' << std::flush))
-    throw std::runtime_error("cannot write " + file.string());
+  write_file(file, to_json(Scenario{.rules = schedule.rules}) + '\n');
 }
 
 }  // namespace mini_broker

@@ -1,8 +1,8 @@
 #include "mini_broker/http/server.hpp"
 
 #include <cstdint>
+#include <optional>
 #include <stdexcept>
-#include <thread>
 #include <utility>
 
 #include <fmt/format.h>
@@ -12,6 +12,7 @@
 #include "mini_broker/core/base/address.hpp"
 #include "mini_broker/http/connection.hpp"
 #include "mini_broker/net/addresses.hpp"
+#include "mini_broker/net/io_thread.hpp"
 #include "mini_broker/net/listener.hpp"
 
 namespace mini_broker::http {
@@ -26,14 +27,13 @@ class Server::Loop {
             *io_,
             {boost::asio::ip::make_address(site_.access.address), static_cast<std::uint16_t>(port)},
             [this](tcp::socket socket) { serve_connection(io_, std::move(socket), site_); },
-            site_.failed) {
+            site_.failed,
+            "HTTP/1.1 503 Out of file descriptors\r\nContent-Length: 0\r\nConnection: "
+            "close\r\n\r\n") {
     listener_.listen();
-    thread_ = std::thread([this] { io_->run(); });
-  }
-
-  ~Loop() {
-    io_->stop();
-    thread_.join();
+    thread_.emplace(*io_, [this](const std::exception& error) {
+      site_.failed(fmt::format("dropped an HTTP connection: {}", error.what()));
+    });
   }
 
   [[nodiscard]] std::string url() const {
@@ -44,7 +44,7 @@ class Server::Loop {
   Site site_;
   std::shared_ptr<boost::asio::io_context> io_ = std::make_shared<boost::asio::io_context>();
   Listener listener_;
-  std::thread thread_;
+  std::optional<IoThread> thread_;
 };
 
 Server::Server(Site site, int port) {
@@ -53,7 +53,7 @@ Server::Server(Site site, int port) {
     loop_ = std::make_unique<Loop>(std::move(site), port);
   } catch (const boost::system::system_error& error) {
     throw std::runtime_error(
-        fmt::format("cannot listen for HTTP on {}: {}", address, error.code().message()));
+        fmt::format("cannot listen for HTTP on {}: {}", address, explain(error.code().value())));
   }
 }
 

@@ -36,7 +36,7 @@ struct Site {
   std::function<void(const Request& request, const Reply& reply)> handle;
   // Words the refusal of a request that never reaches `handle`.
   std::function<Response(unsigned status, std::string_view message)> refusal;
-  // Hears that the port cannot accept connections.
+  // Hears that the port cannot accept connections, or has had to drop one.
   std::function<void(const std::string& reason)> failed;
   std::size_t max_body_bytes = 0;
   Access access;

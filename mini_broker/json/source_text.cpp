@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
-#include <fstream>
 #include <set>
 #include <system_error>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
+
+#include "mini_broker/process/file.hpp"
 
 namespace mini_broker::json {
 namespace {
@@ -76,17 +76,14 @@ const char* first_flaw(std::string_view value, std::size_t depth) {
 }  // namespace
 
 std::string read_file(const std::string& path, std::size_t max_bytes) {
-  std::ifstream file(path, std::ios::binary);
   std::string text;
-  std::array<char, std::size_t{1} << 16> chunk{};
-  while (file) {
-    file.read(chunk.data(), chunk.size());
-    text.append(chunk.data(), file.gcount());
-    if (text.size() > max_bytes)
-      throw UsageError(fmt::format("the file is larger than {} MiB", max_bytes >> 20));
+  try {
+    text = read_bytes(path, max_bytes + 1);
+  } catch (const std::system_error& error) {
+    throw UsageError("cannot read the file: " + explain(error.code().value()));
   }
-  if (!file.eof())
-    throw UsageError("cannot read the file: " + std::generic_category().message(errno));
+  if (text.size() > max_bytes)
+    throw UsageError(fmt::format("the file is larger than {} MiB", max_bytes >> 20));
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
   return text;

@@ -2,14 +2,12 @@
 
 #include <utility>
 
-#include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <cstdlib>
 #include <future>
 #include <mutex>
-#include <thread>
 #include <unordered_map>
 
 #include "mini_broker/core/base/address.hpp"
@@ -17,6 +15,7 @@
 #include "mini_broker/faults/work.hpp"
 #include "mini_broker/history/history_file.hpp"
 #include "mini_broker/net/addresses.hpp"
+#include "mini_broker/net/io_thread.hpp"
 #include "mini_broker/net/listener.hpp"
 #include "mini_broker/net/session.hpp"
 #include "mini_broker/net/tls_context.hpp"
@@ -53,19 +52,18 @@ class Runtime::Shell final : Session::Owner {
     // After the ports, so that a cluster that cannot start leaves the files of a running one alone.
     if (broker_.options.tls != Tls::off) tls_.emplace(broker_.options);
     if (!broker_.options.history_file.empty()) {
-      broker_.journal.stream_to(open_history_file(broker_.options.history_file));
+      broker_.journal.stream_to(
+          open_history_file(broker_.options.history_file,
+                            [this](std::string why) { broker_.fail({std::move(why)}); }));
     }
     if (broker_.storage != nullptr) step([this] { broker_.storage->restore(broker_); });
     carry_out();
-    thread_ = std::thread([this] { serve(); });
+    thread_.emplace(
+        io_, [this](const std::exception& error) { io_step([&] { broker_.report_bug(error); }); });
   }
   Shell(const Shell&) = delete;
   Shell& operator=(const Shell&) = delete;
-
-  ~Shell() {
-    io_.stop();
-    thread_.join();
-  }
+  ~Shell() = default;
 
   [[nodiscard]] const ClusterOptions& options() const { return broker_.options; }
 
@@ -99,17 +97,6 @@ class Runtime::Shell final : Session::Owner {
     int node;
     std::unique_ptr<Listener> listener;
   };
-
-  void serve() {
-    const auto work = asio::make_work_guard(io_);
-    while (!io_.stopped()) {
-      try {
-        io_.run();
-      } catch (const std::exception& error) {
-        step([&] { broker_.report_bug(error); });
-      }
-    }
-  }
 
   void on_io_thread(const std::function<void()>& task) {
     std::packaged_task<void()> packaged(task);
@@ -168,7 +155,7 @@ class Runtime::Shell final : Session::Owner {
           output.kind == Kind::listen ? port.listener->listen() : port.listener->stop_listening();
         } catch (const boost::system::system_error& error) {
           fail(fmt::format("node {} lost port {}: {}", port.node, port.listener->port(),
-                           error.code().message()));
+                           explain(error.code().value())));
         }
       }
       return;
@@ -217,11 +204,12 @@ class Runtime::Shell final : Session::Owner {
       if (broker_.nodes.is_running(node)) listener->listen();
       opened.push_back({node, std::move(listener)});
     } catch (const boost::system::system_error& error) {
-      const bool has_no_ipv6 = is_extra && error.code() != asio::error::address_in_use;
+      const bool has_no_ipv6 = is_extra && error.code() != asio::error::address_in_use &&
+                               error.code() != asio::error::no_descriptors;
       if (has_no_ipv6) return;
       throw std::runtime_error(fmt::format("cannot listen on {}: {}",
                                            host_and_port(host.to_string(), port),
-                                           error.code().message()));
+                                           explain(error.code().value())));
     }
   }
 
@@ -263,10 +251,17 @@ class Runtime::Shell final : Session::Owner {
   std::vector<Port> ports_;
   std::unordered_map<ConnectionId, std::shared_ptr<Session>> sessions_;
   ConnectionId connections_opened_ = 0;
-  std::thread thread_;
+  // Last, so that it stops before anything else is destroyed.
+  std::optional<IoThread> thread_;
 };
 
-Runtime::Runtime(ClusterOptions options) : shell_(std::make_unique<Shell>(std::move(options))) {}
+Runtime::Runtime(ClusterOptions options) {
+  try {
+    shell_ = std::make_unique<Shell>(std::move(options));
+  } catch (const boost::system::system_error& error) {
+    throw std::runtime_error("cannot start a cluster: " + explain(error.code().value()));
+  }
+}
 
 Runtime::~Runtime() = default;
 

@@ -1,7 +1,6 @@
 #include "mini_broker/net/tls_context.hpp"
 
 #include <cerrno>
-#include <fstream>
 #include <initializer_list>
 #include <system_error>
 #include <utility>
@@ -13,6 +12,7 @@
 #include "mini_broker/core/base/errors.hpp"
 #include "mini_broker/core/security/crypto.hpp"
 #include "mini_broker/net/addresses.hpp"
+#include "mini_broker/process/file.hpp"
 
 namespace mini_broker {
 namespace {
@@ -101,12 +101,9 @@ TlsContext::Folder::Folder(const std::string& given)
 }
 
 Pem TlsContext::Folder::write(const char* name, std::string text, bool secret) const {
-  using std::filesystem::perms;
+  using Mode = OutputFile::Mode;
   const std::string path = path_ / name;
-  std::ofstream file(path, std::ios::binary);
-  if (file && secret) std::filesystem::permissions(path, perms::owner_read | perms::owner_write);
-  if (!(file << text << std::flush))
-    refuse("cannot write {}: {}", path, std::generic_category().message(errno));
+  write_file(path, text, secret ? Mode::replace_secret : Mode::replace);
   return {std::move(text), path};
 }
 

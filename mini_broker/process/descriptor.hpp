@@ -2,6 +2,9 @@
 
 #include <unistd.h>
 
+#include <string>
+#include <utility>
+
 namespace mini_broker {
 
 // Owns a file descriptor.
@@ -17,9 +20,23 @@ class Descriptor {
     if (number_ >= 0) ::close(number_);
     number_ = number;
   }
+  int release() { return std::exchange(number_, -1); }
 
  private:
   int number_;
 };
+
+// Keeps a descriptor from the host's children, and where the system can, from raising SIGPIPE.
+// Returns its argument, which may be -1.
+int secluded(int descriptor);
+
+// As socket, accept and pipe, but secluded. Where the system can, that is so from the start, since
+// another thread may start a child at any moment.
+int open_stream_socket(int family);
+int accept_socket(int listening);
+int open_pipe(int (&ends)[2]);
+
+// The message for an errno, with what to do if the process is out of descriptors.
+std::string explain(int error);
 
 }  // namespace mini_broker

@@ -7,7 +7,6 @@
 #include <csignal>
 #include <cstring>
 #include <mutex>
-#include <system_error>
 #include <thread>
 
 #include <mini_broker/process.hpp>
@@ -54,7 +53,7 @@ pid_t launch(Launch what) {
   for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
     if (what.output >= 0) posix_spawn_file_actions_adddup2(&files, what.output, stream);
   }
-  // Another thread may have just opened a socket, and not yet marked it to close on exec.
+  // The host's own descriptors may be open on exec.
 #if defined(__GLIBC__) && (__GLIBC__ > 2 || __GLIBC_MINOR__ >= 34)
   posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
 #endif
@@ -77,8 +76,7 @@ pid_t launch(Launch what) {
                    pointers_to(what.command).data(), pointers_to(what.environment).data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
-  if (error != 0)
-    refuse("cannot start {}: {}", what.command.front(), std::generic_category().message(error));
+  if (error != 0) refuse("cannot start {}: {}", what.command.front(), explain(error));
   return pid;
 }
 
@@ -137,7 +135,7 @@ Process::Process(const std::vector<std::string>& command, const ProcessOptions& 
     : state_(std::make_unique<State>()) {
   if (command.empty()) refuse("the command is empty");
   const auto check = [](bool worked, const std::string& what) {
-    if (!worked) refuse("cannot open {}: {}", what, std::generic_category().message(errno));
+    if (!worked) refuse("cannot open {}: {}", what, explain(errno));
   };
   const Descriptor nothing(::open("/dev/null", O_RDWR | O_CLOEXEC));
   check(nothing.get() >= 0, "/dev/null");
@@ -148,10 +146,9 @@ Process::Process(const std::vector<std::string>& command, const ProcessOptions& 
     check(output.get() >= 0, options.output_file);
   }
   int ends[2];
-  check(::pipe(ends) == 0, "a pipe");
+  check(open_pipe(ends) == 0, "a pipe");
   const Descriptor guard_input(ends[0]);
   state_->lifeline.reset(ends[1]);
-  for (const int end : ends) ::fcntl(end, F_SETFD, FD_CLOEXEC);
 
   state_->guard = launch(
       {.command = {"/bin/sh", "-c", "trap '' HUP INT QUIT TERM USR1 USR2; read line; kill -9 0"},

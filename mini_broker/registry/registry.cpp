@@ -58,7 +58,7 @@ struct SchemaRegistry::Parts {
                   reply(registry::answer(store, request));
                 },
             .refusal = registry::error_response,
-            // The port tries again by itself, and a client that cannot connect says so.
+            // The client is told, or sees its connection close.
             .failed = [](const std::string& /*reason*/) {},
             // Room for a schema in which every other character is escaped.
             .max_body_bytes = 2 * registry::max_schema_bytes,

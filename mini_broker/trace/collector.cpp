@@ -5,7 +5,6 @@
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
 
-#include <csignal>
 #include <ctime>
 #include <future>
 #include <stdexcept>
@@ -15,6 +14,8 @@
 
 #include "mini_broker/history/text.hpp"
 #include "mini_broker/net/openssl_handle.hpp"
+#include "mini_broker/process/descriptor.hpp"
+#include "mini_broker/process/signals.hpp"
 
 // OpenSSL's HTTP client is linked already, and costs no time to compile.
 namespace mini_broker {
@@ -98,7 +99,11 @@ BioChain connect_to_collector(const CollectorAddress& address) {
   if (!socket) throw_collector_error();
   BIO_set_nbio(socket.get(), 1);
   const std::time_t deadline = std::time(nullptr) + collector_patience_s;
-  while (BIO_do_connect(socket.get()) <= 0) {
+  while (true) {
+    const bool connected = BIO_do_connect(socket.get()) > 0;
+    // Each address that it tries has a new descriptor.
+    secluded(static_cast<int>(BIO_get_fd(socket.get(), nullptr)));
+    if (connected) break;
     if (BIO_should_retry(socket.get()) == 0 || BIO_wait(socket.get(), deadline, 1) <= 0)
       throw_collector_error();
   }
@@ -137,15 +142,12 @@ void post_to_collector(const CollectorAddress& address, const HeaderList& header
 void send_to_collector(const std::vector<std::string>& requests,
                        const TraceDestination& destination) {
   // On a thread of its own, so that neither SIGPIPE nor OpenSSL's errors reach the caller's.
-  std::async(std::launch::async, [&] {
-    sigset_t broken_pipe;
-    sigemptyset(&broken_pipe);
-    sigaddset(&broken_pipe, SIGPIPE);
-    pthread_sigmask(SIG_BLOCK, &broken_pipe, nullptr);
+  const auto send = [&] {
     const CollectorAddress address = parse_endpoint(destination.endpoint);
     const HeaderList headers = header_list(address, destination.headers);
     for (const std::string& request : requests) post_to_collector(address, headers, request);
-  }).get();
+  };
+  without_signals([&] { return std::async(std::launch::async, send); }).get();
 }
 
 }  // namespace mini_broker

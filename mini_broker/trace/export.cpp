@@ -1,16 +1,11 @@
-#include <fcntl.h>
-#include <unistd.h>
-
-#include <cerrno>
 #include <cstdlib>
 #include <stdexcept>
-#include <system_error>
 
 #include <fmt/format.h>
 #include <mini_broker/trace.hpp>
 
 #include "mini_broker/history/text.hpp"
-#include "mini_broker/process/descriptor.hpp"
+#include "mini_broker/process/file.hpp"
 #include "mini_broker/trace/collector.hpp"
 #include "mini_broker/trace/otlp.hpp"
 
@@ -19,16 +14,8 @@ namespace {
 
 // Each line is one appending write, so the lines of tests that run in parallel do not mix.
 void append_lines(const std::string& path, const std::vector<std::string>& lines) {
-  const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
-  if (file.get() < 0) throw std::system_error(errno, std::generic_category());
-  for (const std::string& line : lines) {
-    const std::string whole = line + '\n';
-    for (std::string_view rest = whole; !rest.empty();) {
-      const ssize_t written = ::write(file.get(), rest.data(), rest.size());
-      if (written < 0) throw std::system_error(errno, std::generic_category());
-      rest.remove_prefix(static_cast<std::size_t>(written));
-    }
-  }
+  const OutputFile file(path, OutputFile::Mode::append);
+  for (const std::string& line : lines) file.write(line + '\n');
 }
 
 }  // namespace

@@ -17,7 +17,8 @@ namespace support {
 // A blocking connection to the first address of a bootstrap list.
 class RawSocket {
  public:
-  explicit RawSocket(const std::string& bootstrap) : socket_(::socket(AF_INET, SOCK_STREAM, 0)) {
+  explicit RawSocket(const std::string& bootstrap)
+      : socket_(mini_broker::open_stream_socket(AF_INET)) {
     sockaddr_in address{};
     address.sin_family = AF_INET;
     address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);

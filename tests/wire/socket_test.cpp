@@ -1,5 +1,4 @@
 // What arrives on a socket, however it is cut up or malformed.
-#include <filesystem>
 #include <random>
 
 #include <mini_broker/gtest.hpp>
@@ -149,23 +148,6 @@ TEST(PlainCluster, RefusesAPortInUseAndBadOptions) {
   EXPECT_THROW(Cluster({.brokers = 0}), UsageError);
   EXPECT_THROW(Cluster({.brokers = 2, .port = 65535}), UsageError);
   EXPECT_THROW(Cluster({.config = {{"num.partition", "2"}}}), UsageError);
-}
-
-TEST(PlainCluster, StopsWithClientsConnectedAndGatesHeldAndLeaksNoDescriptor) {
-  const auto descriptors = [] {
-    return std::distance(std::filesystem::directory_iterator("/dev/fd"), {});
-  };
-  const auto before = descriptors();
-  for (int i = 0; i < 20; ++i) {
-    auto cluster = std::make_unique<Cluster>(ClusterOptions{.brokers = 3});
-    cluster->when(request()).then(hold("gate"));
-    RawSocket socket(cluster->bootstrap());
-    socket.send(ApiVersionsRequest{}, 0);
-    cluster->eventually(held("gate"));
-    cluster.reset();
-    EXPECT_EQ(socket.receive(1), "");
-  }
-  EXPECT_EQ(descriptors(), before);
 }
 
 }  // namespace

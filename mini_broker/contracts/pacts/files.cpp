@@ -25,7 +25,7 @@ using File = std::unique_ptr<std::FILE, CloseFile>;
 std::error_code last_error() { return {errno, std::generic_category()}; }
 
 std::error_code write_new_file(const std::filesystem::path& path, std::string_view contents) {
-  const File file(std::fopen(path.c_str(), "wbx"));
+  const File file(std::fopen(path.c_str(), "wbxe"));
   const bool written =
       file && std::fwrite(contents.data(), 1, contents.size(), file.get()) == contents.size() &&
       std::fflush(file.get()) == 0 && fsync(fileno(file.get())) == 0;
@@ -35,7 +35,7 @@ std::error_code write_new_file(const std::filesystem::path& path, std::string_vi
 }  // namespace
 
 std::string read_whole_file(const std::filesystem::path& path) {
-  const File file(std::fopen(path.c_str(), "rb"));
+  const File file(std::fopen(path.c_str(), "rbe"));
   std::string contents;
   std::array<char, 16384> block{};
   while (file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0) {

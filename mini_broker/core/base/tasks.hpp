@@ -3,6 +3,7 @@
 #include <deque>
 #include <functional>
 #include <memory>
+#include <new>
 #include <utility>
 #include <vector>
 
@@ -22,10 +23,17 @@ class Tasks {
 
   // Adds the task once the last copy of the result is gone.
   [[nodiscard]] Pause add_after_pause(Task task) {
-    return {this, [this, task = std::move(task)](const void*) mutable { add(std::move(task)); }};
+    return {this, [this, task = std::move(task)](const void*) mutable {
+              try {
+                add(std::move(task));
+              } catch (const std::bad_alloc&) {
+                has_lost_a_task_ = true;  // A deleter must not throw.
+              }
+            }};
   }
 
   bool run_one() {
+    if (std::exchange(has_lost_a_task_, false)) throw std::bad_alloc();
     if (queue_.empty()) return false;
     const Task task = std::move(queue_.front());
     queue_.pop_front();
@@ -47,6 +55,7 @@ class Tasks {
  private:
   std::deque<Task> queue_;
   bool closed_ = false;
+  bool has_lost_a_task_ = false;
 };
 
 // Why a parked request is looked at again.
