@@ -71,9 +71,10 @@ bool check_records(std::string_view records, BatchCheck& check) {
   using namespace batch_layout;
   int64_t max_timestamp = no_timestamp;
   bool has_null_key = false;
+  int64_t parts = 0;
   RecordView record;
   for (int32_t index = 0; index < check.header.record_count; ++index) {
-    if (!parse_record(records, record)) {
+    if (!parse_record(records, record, [&](std::string_view, NullableView) { ++parts; })) {
       return refuse_as_invalid(check,
                                "record " + std::to_string(index) + " is missing or malformed");
     }
@@ -86,6 +87,11 @@ bool check_records(std::string_view records, BatchCheck& check) {
     has_null_key |= !record.key;
   }
   if (!records.empty()) return refuse_as_invalid(check, "bytes follow the last record");
+  if (parts + check.header.record_count > max_records_and_headers) {
+    return refuse(check, ErrorCode::message_too_large,
+                  "the batch has more than " + std::to_string(max_records_and_headers) +
+                      " records and headers");
+  }
   check.header.max_timestamp = max_timestamp;
   check.has_null_key = has_null_key;
   return true;
@@ -100,9 +106,11 @@ BatchCheck check_batch(const Bytes& batch, size_t decompression_limit) {
     check.header = read_batch_header(batch);
     if (!check_header(check)) return check;
     std::string storage;
-    check_records(batch_layout::plain_records(batch.view(), check.header.compression, storage,
-                                              decompression_limit),
-                  check);
+    check.expanded_bytes = decompression_limit;
+    const std::string_view records = batch_layout::plain_records(
+        batch.view(), check.header.compression, storage, decompression_limit);
+    check.expanded_bytes = storage.size();
+    check_records(records, check);
   } catch (const DecompressionLimitError& error) {
     refuse(check, ErrorCode::message_too_large, error.what());
   } catch (const DecodeError& error) {

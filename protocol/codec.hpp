@@ -17,6 +17,9 @@ namespace mini_broker::protocol {
 
 // The most elements that all the arrays of one message may hold together.
 inline constexpr size_t max_array_elements = 1'000'000;
+// A name may be copied or compared once for each element. This limits a request's elements times
+// the length of its longest name, if that is longer than a topic's can be.
+inline constexpr size_t max_repeated_name_bytes = size_t{64} << 20;
 // Kafka's limit, in every version.
 inline constexpr size_t max_string_bytes = INT16_MAX;
 

@@ -1,5 +1,6 @@
 #include "protocol/reader.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
@@ -27,6 +28,7 @@ bool Reader::enter(const char* name, Field field) {
   if (field.tag != wanted_tag_ || !field.exists_in(version_)) return false;
   field_ = name;
   nullable_ = field.nullable_in(version_);
+  is_name_ = field.subject != Subject::none;
   return true;
 }
 
@@ -93,7 +95,16 @@ std::optional<std::string_view> Reader::read_text(bool nullable) {
   if (!size) return std::nullopt;
   if (*size > max_string_bytes)
     fail("string is over " + std::to_string(max_string_bytes) + " bytes");
+  if (is_name_) longest_name_ = std::max(longest_name_, *size);
   return std::string_view{take(*size), *size};
+}
+
+void Reader::check_names(size_t client_id_size) const {
+  const size_t longest = std::max(longest_name_, client_id_size);
+  const size_t elements = max_array_elements - elements_left_;
+  if (longest < 256 || longest * elements <= max_repeated_name_bytes) return;
+  fail("a name of " + std::to_string(longest) + " bytes allows only " +
+       std::to_string(max_repeated_name_bytes / longest) + " array elements");
 }
 
 std::optional<Bytes> Reader::read_slice(bool nullable) {

@@ -41,6 +41,8 @@ class Reader {
   void skip(size_t size) { take(size); }
   // Does nothing unless the version is flexible.
   void skip_header_tags();
+  // After the last field. Applies max_repeated_name_bytes.
+  void check_names(size_t client_id_size) const;
   size_t position() const { return position_; }
   [[noreturn]] void fail(const std::string& cause) const;
 
@@ -111,6 +113,8 @@ class Reader {
   bool flexible_;
   const char* field_ = "header";
   bool nullable_ = false;
+  bool is_name_ = false;
+  size_t longest_name_ = 0;
   int64_t wanted_tag_ = untagged;
   size_t elements_left_ = max_array_elements;
 };

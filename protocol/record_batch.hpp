@@ -55,17 +55,22 @@ struct BatchHeader {
 
 BatchHeader read_batch_header(const Bytes& batch);
 
+// Decoded, each takes about a hundred bytes, though it may be two bytes long before compression.
+inline constexpr int64_t max_records_and_headers = 2'000'000;
+
 struct BatchCheck {
   ErrorCode error = ErrorCode::none;
   std::string reason;
   // Its max_timestamp is the records' true maximum, whatever the batch claims.
   BatchHeader header;
   bool has_null_key = false;
+  // What decompressing made. If that failed, the most that it may have made.
+  size_t expanded_bytes = 0;
 };
 
 // Checks the records that a producer sent for one partition, as far as that needs neither the
 // topic's settings nor the request's version. Never throws. Accepting an uncompressed batch
-// allocates nothing. Records that expand past the limit get MESSAGE_TOO_LARGE.
+// allocates nothing. Records that expand past the limit, or are too many, get MESSAGE_TOO_LARGE.
 BatchCheck check_batch(const Bytes& batch, size_t decompression_limit = max_decompressed_bytes);
 
 // In place. The CRC does not cover these two fields.

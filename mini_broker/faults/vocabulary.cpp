@@ -116,16 +116,17 @@ void check_text(const Term& term, const std::string& field, const std::string& v
 }
 
 void check_assignment(const Term& term, const Assignment& assignment) {
-  std::map<TopicPartition, std::string> owners;
+  std::map<std::string_view, std::map<int, std::string_view>> owners;
   for (const auto& [member, partitions] : assignment) {
     for (const auto& [topic, numbers] : partitions) {
+      auto& of_topic = owners[topic];
       for (const int number : numbers) {
         if (number < 0)
           refuse("{}: \"members\" gives {} partition {} of {}", term.name, member, number, topic);
-        const auto [owner, is_new] = owners.try_emplace({topic, number}, member);
+        const auto [owner, is_new] = of_topic.try_emplace(number, member);
         if (is_new) continue;
-        refuse("{}: \"members\" gives {} twice, to {} and to {}", term.name, owner->first,
-               owner->second, member);
+        refuse("{}: \"members\" gives {} twice, to {} and to {}", term.name,
+               TopicPartition{topic, number}, owner->second, member);
       }
     }
   }

@@ -32,6 +32,17 @@ using Socket = boost::asio::ip::tcp::socket;
 using IoError = boost::system::error_code;
 
 constexpr std::size_t max_header_bytes = std::size_t{32} << 10;
+constexpr long max_http_connections = 2000;
+
+// Beast's own string_body reserves what Content-Length announces, before any of it has arrived.
+struct ArrivingBody : wire::string_body {
+  struct reader : wire::string_body::reader {  // NOLINT(readability-identifier-naming)
+    using wire::string_body::reader::reader;
+    static void init(const boost::optional<std::uint64_t>& /*length*/, IoError& error) {
+      error = {};
+    }
+  };
+};
 
 std::string_view std_view(boost::beast::string_view text) { return {text.data(), text.size()}; }
 
@@ -59,9 +70,19 @@ Response unauthorized(const Site& site) {
 class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
  public:
   HttpConnection(const std::shared_ptr<boost::asio::io_context>& io, Socket socket,
-                 const Site& site)
-      : io_(io), socket_(std::move(socket)), timer_(*io), site_(&site) {}
+                 const Site& site, std::shared_ptr<const void> seat)
+      : io_(io), socket_(std::move(socket)), timer_(*io), site_(&site), seat_(std::move(seat)) {}
 
+  void start() {
+    // The server has a copy too.
+    if (seat_.use_count() - 1 <= max_http_connections) return read_request();
+    seat_.reset();
+    parser_.emplace();
+    refuse(site_->refusal(
+        503, fmt::format("this port has {} connections already", max_http_connections)));
+  }
+
+ private:
   void read_request() {
     parser_.emplace();
     parser_->header_limit(max_header_bytes);
@@ -70,7 +91,6 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
     wire::async_read_header(socket_, buffer_, *parser_, then(&HttpConnection::check_header));
   }
 
- private:
   // One handler type, so that each of Asio's and Beast's operations is compiled once.
   using Handler = std::function<void(IoError, std::size_t)>;
 
@@ -183,8 +203,9 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
   Socket socket_;
   boost::asio::steady_timer timer_;
   const Site* site_;
+  std::shared_ptr<const void> seat_;
   boost::beast::flat_buffer buffer_{2 * max_header_bytes};
-  std::optional<wire::request_parser<wire::string_body>> parser_;
+  std::optional<wire::request_parser<ArrivingBody>> parser_;
   std::string head_;
   std::string body_;
 };
@@ -192,10 +213,10 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
 }  // namespace
 
 void serve_connection(const std::shared_ptr<boost::asio::io_context>& io, Socket socket,
-                      const Site& site) {
+                      const Site& site, const std::shared_ptr<const void>& seat) {
   IoError ignored;
   socket.set_option(boost::asio::ip::tcp::no_delay(true), ignored);
-  std::make_shared<HttpConnection>(io, std::move(socket), site)->read_request();
+  std::make_shared<HttpConnection>(io, std::move(socket), site, seat)->start();
 }
 
 }  // namespace mini_broker::http

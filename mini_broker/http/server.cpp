@@ -26,7 +26,7 @@ class Server::Loop {
         listener_(
             *io_,
             {boost::asio::ip::make_address(site_.access.address), static_cast<std::uint16_t>(port)},
-            [this](tcp::socket socket) { serve_connection(io_, std::move(socket), site_); },
+            [this](tcp::socket socket) { serve_connection(io_, std::move(socket), site_, seat_); },
             site_.failed,
             "HTTP/1.1 503 Out of file descriptors\r\nContent-Length: 0\r\nConnection: "
             "close\r\n\r\n") {
@@ -42,6 +42,7 @@ class Server::Loop {
 
  private:
   Site site_;
+  std::shared_ptr<const void> seat_ = std::make_shared<bool>();
   std::shared_ptr<boost::asio::io_context> io_ = std::make_shared<boost::asio::io_context>();
   Listener listener_;
   std::optional<IoThread> thread_;

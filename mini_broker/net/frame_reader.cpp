@@ -12,8 +12,10 @@ namespace {
 
 constexpr std::size_t buffer_bytes = std::size_t{16} * 1024;
 constexpr std::size_t prefix_bytes = 4;
-// A large frame's memory is at most this many times what has arrived of it.
-constexpr std::size_t growth = 64;
+// A frame that fills the buffer gets room for a producer's usual request, so that it is not copied.
+// From there on, its memory is at most `growth` times what has arrived of it.
+constexpr std::size_t first_room = std::size_t{1100} * 1024;
+constexpr std::size_t growth = 4;
 
 protocol::Bytes copy_into(std::size_t size, const char* from, std::size_t count) {
   protocol::Bytes bytes = protocol::Bytes::allocate(size);
@@ -56,7 +58,7 @@ std::optional<protocol::Bytes> FrameReader::next() {
     return copy_into(length, body, length);
   }
   if (prefix_bytes + present == buffer_bytes) {
-    large_ = copy_into(std::min(length, buffer_bytes * growth), body, present);
+    large_ = copy_into(std::min(length, first_room), body, present);
     large_length_ = length;
     large_filled_ = present;
     begin_ = end_;

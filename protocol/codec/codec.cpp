@@ -43,9 +43,10 @@ RequestHeader read_request_header(const Bytes& frame) {
 template <class Request>
 Request read_request(const Bytes& frame, const RequestHeader& header) {
   Request request;
-  open_request_body(frame, header, Request::min_version, Request::max_version,
-                    is_flexible<Request>(header.api_version))
-      .read(request);
+  Reader reader = open_request_body(frame, header, Request::min_version, Request::max_version,
+                                    is_flexible<Request>(header.api_version));
+  reader.read(request);
+  reader.check_names(header.client_id.size());
   return request;
 }
 

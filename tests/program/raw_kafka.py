@@ -17,15 +17,26 @@ def compact(value):
     return bytes([len(value) + 1]) + value.encode()
 
 
-def exchange(served, key, version, body):
+def connect(served):
     host, port = served.bootstrap.split(",")[0].split(":")
-    request = struct.pack(">hhi", key, version, 1) + text("raw") + body
-    with socket.create_connection((host, int(port)), PATIENCE_S) as connection:
-        connection.sendall(struct.pack(">i", len(request)) + request)
-        with connection.makefile("rb") as reply:
-            if not (size := reply.read(4)):
-                raise ConnectionError("closed without a reply")
-            return reply.read(int.from_bytes(size, "big"))[4:]
+    return socket.create_connection((host, int(port)), PATIENCE_S)
+
+
+def frame(key, version, body, client="raw"):
+    request = struct.pack(">hhi", key, version, 1) + text(client) + body
+    return struct.pack(">i", len(request)) + request
+
+
+def read_reply(stream):
+    if not (size := stream.read(4)):
+        raise ConnectionError("closed without a reply")
+    return stream.read(int.from_bytes(size, "big"))[4:]
+
+
+def exchange(served, key, version, body, client="raw"):
+    with connect(served) as connection, connection.makefile("rb") as stream:
+        connection.sendall(frame(key, version, body, client))
+        return read_reply(stream)
 
 
 def topic_id(served, name):

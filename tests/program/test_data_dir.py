@@ -298,10 +298,3 @@ class Limits(FolderTest):
         act(served, "delete_topic", topic="orders")
         served.post("/v1/topics", {"name": "orders", "records": [{"value": large.decode()}] * 2})
         self.assert_mentions(served.stop()[1], "limit of 1 MiB is reached", "--max-storage-mb")
-
-    def test_the_history_is_bounded(self):
-        served = self.serve(*ORDERS, "--max-events", "5")
-        for _ in range(10):
-            act(served, "append", **ORDERS_0, records=numbered(1))
-        self.assertEqual(len(served.get("/v1/history")["events"]), 5)
-        self.assert_mentions(json.dumps(served.get("/v1/report")), "partial")

@@ -70,6 +70,7 @@ constexpr Setting broker_table[] = {
     {"group.max.session.timeout.ms", Kind::int32, "1800000", "", 1},
     {"group.max.size", Kind::int32, "2147483647", "", 1},
     {"group.min.session.timeout.ms", Kind::int32, "6000"},
+    {"max.connections", Kind::int32, "10000", "", 1},
     {"num.partitions", Kind::int32, "1", "", 1},
     {"offset.metadata.max.bytes", Kind::int32, "4096"},
     {"offsets.retention.minutes", Kind::int32, "10080", "", 1},

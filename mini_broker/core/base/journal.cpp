@@ -4,14 +4,44 @@
 #include <tuple>
 
 namespace mini_broker {
+namespace {
+
+// Long names and the assignments of large groups would escape a limit on the count alone.
+constexpr std::size_t held_bytes_per_event = 512;
+constexpr std::size_t least_held_bytes = std::size_t{16} << 20;
+
+std::size_t bytes_held_by(const Event& event) {
+  constexpr std::size_t map_node = 128;
+  std::size_t bytes = event.group.size() + event.member.size() + event.client.size() +
+                      event.topic.size() + event.owner.size() + event.error.size() +
+                      event.detail.size();
+  if (event.note) {
+    for (const auto& [key, value] : event.note->attributes)
+      bytes += map_node + key.size() + value.size();
+  }
+  if (!event.assignment) return bytes;
+  for (const auto& [member, topics] : *event.assignment) {
+    bytes += map_node + member.size();
+    for (const auto& [topic, numbers] : topics)
+      bytes += map_node + topic.size() + numbers.size() * sizeof(int);
+  }
+  return bytes;
+}
+
+}  // namespace
 
 std::int64_t Journal::add(Event event) {
   if (preface_) add(*std::exchange(preface_, std::nullopt));
   event.sequence = ++last_sequence_;
   event.time = real_time_.now();
   if (sink_) sink_(event);
+  held_bytes_ += bytes_held_by(event);
   events_.push_back(std::move(event));
-  if (events_.size() > limit_) events_.pop_front();
+  while (events_.size() > limit_ || (events_.size() > 1 && held_bytes_ > least_held_bytes &&
+                                     held_bytes_ / held_bytes_per_event > limit_)) {
+    held_bytes_ -= bytes_held_by(events_.front());
+    events_.pop_front();
+  }
   return last_sequence_;
 }
 

@@ -39,6 +39,8 @@ class Journal {
   Micros started_at_;
   std::size_t limit_;
   std::int64_t last_sequence_ = 0;
+  // What the kept events hold beyond their own size.
+  std::size_t held_bytes_ = 0;
   std::deque<Event> events_;
   std::optional<Event> preface_;
   std::function<void(const Event&)> sink_;

@@ -35,6 +35,9 @@ Reader& claim_partition(Broker& broker, Partition& partition, const std::string&
     return !broker.connections.is_open(claim.connection) &&
            (other == nullptr || !other->has_client(client));
   });
+  // One that asks for the offsets of all groups is a monitor, and reads for none of them.
+  constexpr std::size_t claims_kept = 100;
+  if (reader.claims.size() == claims_kept) reader.claims.erase(reader.claims.begin());
   reader.claims.push_back({group, connection});
   reader.fetching = false;
   return reader;

@@ -6,6 +6,7 @@
 #include "mini_broker/core/handlers/group_requests.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
 #include "mini_broker/core/handlers/operations.hpp"
+#include "mini_broker/core/wire/excess.hpp"
 
 namespace mini_broker {
 namespace {
@@ -28,7 +29,9 @@ ConsumerGroupDescribeResponse::Group consumer_description(const Call& call, cons
 ConsumerGroupDescribeResponse consumer_group_describe(Broker& /*broker*/, const Call& call,
                                                       const ConsumerGroupDescribeRequest& request) {
   ConsumerGroupDescribeResponse reply;
+  Mentions mentions;
   for (const std::string& id : request.group_ids) {
+    mentions.count(id);
     auto& answer = reply.groups.emplace_back(consumer_description(call, id));
     if (request.include_authorized_operations && answer.error_code == ErrorCode::none) {
       answer.authorized_operations = operations::on_group;

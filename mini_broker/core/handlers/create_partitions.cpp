@@ -4,6 +4,7 @@
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/wire/excess.hpp"
 
 namespace mini_broker {
 namespace {
@@ -45,7 +46,7 @@ Refusal plan_growth(Broker& broker, const CreatePartitionsRequest::Topic& wanted
     }
     placement.push_back(assignment.broker_ids);
   }
-  return broker.topics.check_room(placement.size());
+  return broker.topics.check_room(placement.size(), static_cast<std::size_t>(replicas));
 }
 
 CreatePartitionsResponse create_partitions(Broker& broker, const Call& call,
@@ -53,6 +54,7 @@ CreatePartitionsResponse create_partitions(Broker& broker, const Call& call,
   std::map<std::string_view, int> mentions;
   for (const auto& topic : request.topics) ++mentions[topic.name];
   CreatePartitionsResponse reply;
+  std::size_t planned = 0;
   for (const auto& topic : request.topics) {
     const int count = std::exchange(mentions[topic.name], 0);
     if (count == 0) continue;
@@ -60,6 +62,7 @@ CreatePartitionsResponse create_partitions(Broker& broker, const Call& call,
     Refusal refusal{call.injected_topic_error(topic.name)};
     if (count > 1) refusal = {ErrorCode::invalid_request, "the topic is named twice"};
     if (!refusal) refusal = plan_growth(broker, topic, placement);
+    limit_planned_replicas(planned, placement);
     if (!refusal && !request.validate_only)
       broker.topics.grow(broker.topics.require(topic.name), placement);
     reply.results.push_back({topic.name, refusal.code, refusal.message()});

@@ -2,6 +2,7 @@
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/wire/excess.hpp"
 
 namespace mini_broker {
 namespace {
@@ -56,9 +57,11 @@ Refusal plan_topic(Broker& broker, const CreateTopicsRequest::Topic& topic, Plac
 
 CreateTopicsResponse create_topics(Broker& broker, const Call& call,
                                    const CreateTopicsRequest& request) {
+  limit_count(request.topics.size(), 10'000, "topics");
   std::map<std::string_view, int> mentions;
   for (const auto& topic : request.topics) ++mentions[topic.name];
   CreateTopicsResponse reply;
+  std::size_t planned = 0;
   for (const auto& topic : request.topics) {
     const int count = std::exchange(mentions[topic.name], 0);
     if (count == 0) continue;
@@ -73,6 +76,7 @@ CreateTopicsResponse create_topics(Broker& broker, const Call& call,
       answer.error_message = refusal.reason;
       continue;
     }
+    limit_planned_replicas(planned, placement);
     answer.num_partitions = static_cast<std::int32_t>(placement.size());
     answer.replication_factor = static_cast<std::int16_t>(placement.front().size());
     for (const Setting& setting : topic_settings()) {

@@ -5,6 +5,7 @@
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/config_requests.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/wire/excess.hpp"
 
 namespace mini_broker {
 namespace {
@@ -81,7 +82,9 @@ std::vector<DescribedSetting> settings_of_node(const Config& config, int node) {
 DescribeConfigsResponse describe_configs(Broker& broker, const Call& call,
                                          const DescribeConfigsRequest& request) {
   DescribeConfigsResponse reply;
+  Mentions mentions;
   for (const auto& wanted : request.resources) {
+    mentions.count(wanted.resource_name, {}, wanted.resource_type);
     const ConfigResource resource =
         find_config_resource(call, wanted.resource_type, wanted.resource_name);
     auto& answer = reply.results.emplace_back(

@@ -4,6 +4,7 @@
 #include "mini_broker/core/handlers/group_requests.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
 #include "mini_broker/core/handlers/operations.hpp"
+#include "mini_broker/core/wire/excess.hpp"
 
 namespace mini_broker {
 namespace {
@@ -42,7 +43,9 @@ DescribeGroupsResponse::Group classic_description(Broker& broker, const Call& ca
 DescribeGroupsResponse describe_groups(Broker& broker, const Call& call,
                                        const DescribeGroupsRequest& request) {
   DescribeGroupsResponse reply;
+  Mentions mentions;
   for (const std::string& id : request.groups) {
+    mentions.count(id);
     auto& answer = reply.groups.emplace_back(classic_description(broker, call, id));
     if (request.include_authorized_operations && answer.error_code == ErrorCode::none)
       answer.authorized_operations = operations::on_group;

@@ -2,6 +2,7 @@
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/wire/excess.hpp"
 
 namespace mini_broker {
 namespace {
@@ -29,11 +30,14 @@ DescribeProducersResponse::Partition producers_on(Broker& broker, const Call& ca
 DescribeProducersResponse describe_producers(Broker& broker, const Call& call,
                                              const DescribeProducersRequest& request) {
   DescribeProducersResponse reply;
+  Mentions mentions;
   for (const auto& topic : request.topics) {
     auto& answers =
         reply.topics.emplace_back(DescribeProducersResponse::Topic{topic.name}).partitions;
-    for (const int index : topic.partition_indexes)
+    for (const int index : topic.partition_indexes) {
+      mentions.count({}, topic.name, index);
       answers.push_back(producers_on(broker, call, topic.name, index));
+    }
   }
   return reply;
 }

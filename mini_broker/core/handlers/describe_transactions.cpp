@@ -2,6 +2,7 @@
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/wire/excess.hpp"
 
 namespace mini_broker {
 namespace {
@@ -35,8 +36,11 @@ DescribeTransactionsResponse::Transaction transaction_entry(Broker& broker, cons
 DescribeTransactionsResponse describe_transactions(Broker& broker, const Call& call,
                                                    const DescribeTransactionsRequest& request) {
   DescribeTransactionsResponse reply;
-  for (const std::string& id : request.transactional_ids)
+  Mentions mentions;
+  for (const std::string& id : request.transactional_ids) {
+    mentions.count(id);
     reply.transaction_states.push_back(transaction_entry(broker, call, id));
+  }
   return reply;
 }
 

@@ -4,6 +4,7 @@
 #include "mini_broker/core/handlers/group_requests.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
 #include "mini_broker/core/handlers/reconciling_exchange.hpp"
+#include "mini_broker/core/wire/excess.hpp"
 
 namespace mini_broker {
 namespace {
@@ -18,6 +19,7 @@ class JoinGroupCall final : public ReconcilingExchange<protocol::JoinGroupReques
   }
 
   void handle() override {
+    limit_count(request.protocols.size(), 100, "protocols");
     if (const ErrorCode error = check(); error != ErrorCode::none) return refuse_with({error});
     Group& group = broker.groups.prepare(request.group_id);
     if (ConsumerProtocol* consumer = ConsumerProtocol::of(&group)) {

@@ -7,6 +7,7 @@
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/groups/consumer_protocol.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/wire/excess.hpp"
 
 namespace mini_broker {
 namespace {
@@ -21,6 +22,7 @@ bool passes_filter(const std::vector<std::string>& filter, const std::string& wo
 }
 
 ListGroupsResponse list_groups(Broker& broker, const Call& call, const ListGroupsRequest& request) {
+  limit_count(request.states_filter.size() + request.types_filter.size(), 100, "filters");
   ListGroupsResponse reply;
   for (auto& [id, group] : broker.groups.all()) {
     if (!group.exists || group.coordinator != call.origin.node) continue;

@@ -2,6 +2,7 @@
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/wire/excess.hpp"
 
 namespace mini_broker {
 namespace {
@@ -25,8 +26,10 @@ ListPartitionReassignmentsResponse list_partition_reassignments(
     broker.topics.each_partition(list);
     return reply;
   }
+  Mentions mentions;
   for (const auto& topic : *request.topics) {
     for (const int index : topic.partition_indexes) {
+      mentions.count({}, topic.name, index);
       if (const Partition* partition = broker.topics.find(TopicPartition{topic.name, index}))
         list(*partition);
     }

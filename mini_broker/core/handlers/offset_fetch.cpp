@@ -3,6 +3,7 @@
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/groups/consumer_protocol.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/wire/excess.hpp"
 
 namespace mini_broker {
 namespace {
@@ -54,8 +55,9 @@ void note_offset_fetch(const Call& call, Partition& partition, const std::string
 
 std::vector<OffsetFetchResponse::Topic> offsets_of(Broker& broker, const Call& call,
                                                    const std::string& group_id,
-                                                   const WantedOffsets& wanted,
-                                                   bool require_stable) {
+                                                   const WantedOffsets& wanted, bool require_stable,
+                                                   Mentions& mentions) {
+  mentions.count(group_id);
   const Group* group = broker.groups.find(group_id);
   if (!wanted) return all_offsets(broker, group, require_stable);
   std::vector<OffsetFetchResponse::Topic> topics;
@@ -72,6 +74,7 @@ std::vector<OffsetFetchResponse::Topic> offsets_of(Broker& broker, const Call& c
         continue;
       }
       const bool known = found.partition != nullptr;
+      if (known) mentions.count(group_id, found.partition->id.topic, index);
       auto& answer = answers.emplace_back(
           offset_entry(known ? group : nullptr, {known ? found.partition->id.topic : "", index},
                        require_stable));
@@ -86,6 +89,7 @@ std::vector<OffsetFetchResponse::Topic> offsets_of(Broker& broker, const Call& c
 
 OffsetFetchResponse offset_fetch(Broker& broker, const Call& call,
                                  const OffsetFetchRequest& request) {
+  Mentions mentions;
   if (call.version() < 8) {
     ErrorCode error = call.injected_group_error(request.group_id);
     if (error == ErrorCode::none)
@@ -95,8 +99,8 @@ OffsetFetchResponse offset_fetch(Broker& broker, const Call& call,
       return call.version() < 2 ? error_response(request, error)
                                 : OffsetFetchResponse{.error_code = error};
     }
-    return {.topics =
-                offsets_of(broker, call, request.group_id, request.topics, request.require_stable)};
+    return {.topics = offsets_of(broker, call, request.group_id, request.topics,
+                                 request.require_stable, mentions)};
   }
   OffsetFetchResponse reply;
   for (const auto& wanted : request.groups) {
@@ -109,8 +113,8 @@ OffsetFetchResponse offset_fetch(Broker& broker, const Call& call,
       answer.error_code = consumer->check_offset_fetch(wanted.member_id, wanted.member_epoch);
     }
     if (answer.error_code == ErrorCode::none) {
-      answer.topics =
-          offsets_of(broker, call, wanted.group_id, wanted.topics, request.require_stable);
+      answer.topics = offsets_of(broker, call, wanted.group_id, wanted.topics,
+                                 request.require_stable, mentions);
     }
   }
   return reply;

@@ -13,6 +13,9 @@ namespace {
 using protocol::ProduceRequest;
 using protocol::ProduceResponse;
 
+// For all the batches of one request, so that a small one cannot keep the broker busy for minutes.
+constexpr std::size_t max_expanded_request_bytes = 4 * protocol::max_decompressed_bytes;
+
 class ProduceCall final : public Exchange<ProduceRequest> {
  public:
   using Exchange::Exchange;
@@ -41,6 +44,7 @@ class ProduceCall final : public Exchange<ProduceRequest> {
 
   void handle() override {
     wants_reply = request.acks != 0;
+    expanded_bytes_ = 0;
     // Writes point into the reply, so it must not grow afterwards.
     response.responses.reserve(request.topic_data.size());
     for (auto& topic : request.topic_data) {
@@ -79,7 +83,7 @@ class ProduceCall final : public Exchange<ProduceRequest> {
 
   // Whether the batch would get as far as the log. Fills in its header, and a refusal's details.
   Refusal check(const Partition& partition, const ProduceRequest::Partition& data,
-                protocol::BatchHeader& header_out, ProduceResponse::Partition& answer) const {
+                protocol::BatchHeader& header_out, ProduceResponse::Partition& answer) {
     if (request.acks < -1 || request.acks > 1) return {ErrorCode::invalid_required_acks};
     if (const ErrorCode error = partition.check_access(origin.node, -1); error != ErrorCode::none) {
       return {error};
@@ -92,7 +96,10 @@ class ProduceCall final : public Exchange<ProduceRequest> {
     if (std::cmp_greater(batch.size(), partition.policy->max_batch_bytes)) {
       return {ErrorCode::message_too_large};
     }
-    protocol::BatchCheck checked = protocol::check_batch(batch);
+    protocol::BatchCheck checked = protocol::check_batch(
+        batch,
+        std::min(protocol::max_decompressed_bytes, max_expanded_request_bytes - expanded_bytes_));
+    expanded_bytes_ += checked.expanded_bytes;
     // Kafka tells where the log starts if the fault is inside one whole batch, which has a header.
     if (checked.error == ErrorCode::invalid_record && checked.header != protocol::BatchHeader{}) {
       answer.log_start_offset = partition.log.start();
@@ -319,6 +326,7 @@ class ProduceCall final : public Exchange<ProduceRequest> {
   }
 
   std::vector<Write> writes_;
+  std::size_t expanded_bytes_ = 0;
 };
 
 }  // namespace

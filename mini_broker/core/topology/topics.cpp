@@ -114,13 +114,17 @@ Refusal Topics::check_shape(int partitions, int replicas) const {
             fmt::format("replicas is {}, but must be from 1 to the {} running nodes", replicas,
                         running)};
   }
-  return check_room(static_cast<std::size_t>(partitions));
+  return check_room(static_cast<std::size_t>(partitions), static_cast<std::size_t>(replicas));
 }
 
-Refusal Topics::check_room(std::size_t partitions) const {
+Refusal Topics::check_room(std::size_t partitions, std::size_t replicas_each) const {
   if (partition_count_ + partitions > max_partitions) {
     return {ErrorCode::policy_violation,
             fmt::format("a cluster holds at most {} partitions", max_partitions)};
+  }
+  if (replica_count_ + partitions * replicas_each > max_replicas) {
+    return {ErrorCode::policy_violation,
+            fmt::format("a cluster holds at most {} replicas of partitions", max_replicas)};
   }
   return {};
 }
@@ -202,6 +206,8 @@ void Topics::add_partitions(TopicState& topic, const Placement& placement) {
       if (running && partition->leader == no_leader) partition->leader = node;
     }
     topic.partitions.push_back(std::move(partition));
+    topic.counted_replicas += nodes.size();
+    replica_count_ += nodes.size();
   }
   partition_count_ += placement.size();
 }
@@ -244,6 +250,7 @@ void Topics::remove(TopicState& topic) {
     stored_bytes_ -= partition->counted_bytes;
   }
   partition_count_ -= topic.partitions.size();
+  replica_count_ -= topic.counted_replicas;
   by_id_.erase(topic.id);
   by_metric_name_.erase(metric_name(name));
   topics_.erase(name);

@@ -14,7 +14,7 @@ namespace mini_broker {
 
 class Broker;
 
-constexpr std::size_t max_partitions = 1'000'000;
+constexpr std::size_t max_replicas = 5'000'000;
 
 // The nodes of each partition's replicas, the preferred leader first.
 using Placement = std::vector<std::vector<int>>;
@@ -25,6 +25,8 @@ struct TopicState {
   Settings settings;
   TopicPolicy policy;
   std::vector<std::unique_ptr<Partition>> partitions;
+  // As many as its partitions were created with.
+  std::size_t counted_replicas = 0;
 };
 
 // A partition that a request names, or Kafka's error for the name.
@@ -60,7 +62,7 @@ class Topics {
   [[nodiscard]] Refusal check_known(const std::string& name) const;
   [[nodiscard]] Refusal check_new_name(const std::string& name) const;
   [[nodiscard]] Refusal check_shape(int partitions, int replicas) const;
-  [[nodiscard]] Refusal check_room(std::size_t partitions) const;
+  [[nodiscard]] Refusal check_room(std::size_t partitions, std::size_t replicas_each) const;
   // Whether the storage limit leaves room for these bytes of records.
   [[nodiscard]] Refusal check_storage(std::size_t bytes);
   [[nodiscard]] std::int64_t storage_refusals() const { return storage_refusals_; }
@@ -84,6 +86,9 @@ class Topics {
   // Checks, and creates the topic if all is well.
   Refusal try_create(const std::string& name, int partitions, int replicas, Settings settings);
 
+  // Fuzzing lowers it, since a cluster that is merely large takes seconds to make.
+  std::size_t max_partitions = 1'000'000;
+
  private:
   void add_partitions(TopicState& topic, const Placement& placement);
 
@@ -92,6 +97,7 @@ class Topics {
   std::map<protocol::Uuid, TopicState*> by_id_;
   std::map<std::string, std::string> by_metric_name_;
   std::size_t partition_count_ = 0;
+  std::size_t replica_count_ = 0;
   std::size_t stored_bytes_ = 0;
   std::int64_t storage_refusals_ = 0;
 };

@@ -29,7 +29,10 @@ void Connections::opened(Origin origin) {
   ever_opened_ = true;
   open_[id].origin = std::move(origin);
   if (broker_.users.any()) open_[id].login = std::make_shared<Login>();
-  if (!reachable) close(id);
+  if (!reachable) return close(id);
+  const std::int64_t most = broker_.config.number("max.connections");
+  if (std::ssize(open_) > most)
+    reject(id, fmt::format("the cluster has {} connections already (max.connections)", most));
 }
 
 void Connections::received(ConnectionId id, protocol::Bytes frame) {

@@ -5,6 +5,7 @@
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/wire/api.hpp"
+#include "mini_broker/core/wire/excess.hpp"
 
 namespace mini_broker {
 namespace {
@@ -102,6 +103,10 @@ void apply_call(const CallPtr& call) {
   if (call->interference.error && !call->api.fails_by_partition) return call->send_reply();
   try {
     call->handle();
+  } catch (const ExcessiveRequest& excess) {
+    call->broker.connections.reject(
+        call->origin.connection,
+        fmt::format("it sent {} with {}", name_of(call->api.key), excess.what()));
   } catch (const std::exception& error) {
     call->broker.connections.close(call->origin.connection);
     call->broker.report_bug(error);
