@@ -1,5 +1,5 @@
 // Two changes that the schema registry accepts, and that break a consumer.
-#include <mini_broker/gtest.hpp>
+#include <mini_broker/gtest_registry.hpp>
 
 #include "consumers.hpp"
 #include "payment_service.hpp"
@@ -9,7 +9,7 @@ using namespace mini_broker;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-class SchemaChange : public KafkaTest {
+class SchemaChange : public KafkaRegistryTest {
  protected:
   SchemaChange() {
     kafka.create_topic("payments");
@@ -24,9 +24,8 @@ class SchemaChange : public KafkaTest {
     producer.flush();
   }
 
-  SchemaRegistry registry;
   // By default a violation fails the test. These tests expect one.
-  const pact::ContractOptions watching{.fail = false, .registry = &registry};
+  const pact::ContractOptions watching{.fail = false};
 };
 
 TEST_F(SchemaChange, AnAddedFieldIsStoppedOnlyByTheStrictPact) {

@@ -8,15 +8,19 @@
 
 namespace mini_broker {
 
-void note_span(Cluster& cluster, NotedSpan span) {
+Event event_of(NotedSpan span) {
   if (span.name.empty()) refuse("the span's name is empty");
   const auto duration =
       std::chrono::duration_cast<Micros>(std::chrono::steady_clock::now() - span.started);
-  Event event{.kind = EventKind::noted,
-              .error = std::move(span.failure),
-              .detail = std::move(span.name),
-              .note = std::make_shared<const Note>(
-                  Note{std::max(duration, Micros{}), std::move(span.attributes)})};
+  return {.kind = EventKind::noted,
+          .error = std::move(span.failure),
+          .detail = std::move(span.name),
+          .note = std::make_shared<const Note>(
+              Note{std::max(duration, Micros{}), std::move(span.attributes)})};
+}
+
+void note_span(Cluster& cluster, NotedSpan span) {
+  Event event = event_of(std::move(span));
   cluster.runtime().run([&](Broker& broker) { broker.journal.add(std::move(event)); });
 }
 

@@ -46,7 +46,7 @@ struct ClusterPlan {
   Scenario scenario_topics;
   Seeds seeds;
   Scenario scenario;
-  // They need the registry, so `start_cluster` does not bind them.
+  // A binding must end before its cluster, so `start_cluster` makes none.
   TopicContracts contracts;
   // For messages.
   std::string scenario_file;

@@ -42,7 +42,8 @@ std::shared_ptr<FolderOptions> declare_folder(CLI::App& app) {
 
 std::shared_ptr<FolderOptions> declare_version(CLI::App& app) {
   auto options = declare_folder(app);
-  app.add_option("--application", options->version.application, "Its name")->required();
+  app.add_option("--application,--pacticipant", options->version.application, "Its name")
+      ->required();
   app.add_option("--version", options->version.number, "Its version")->required();
   return options;
 }

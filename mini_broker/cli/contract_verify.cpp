@@ -6,11 +6,12 @@
 #include <CLI/App.hpp>
 
 #include "mini_broker/cli/contract.hpp"
-#include "mini_broker/contracts/pacts/files.hpp"
+#include "mini_broker/cli/final_trace.hpp"
+#include "mini_broker/cli/support/schema_file.hpp"
 #include "mini_broker/contracts/pacts/messages_file.hpp"
 #include "mini_broker/contracts/pacts/reports.hpp"
 #include "mini_broker/core/base/errors.hpp"
-#include "mini_broker/json/input.hpp"
+#include "mini_broker/json/source_text.hpp"
 
 namespace mini_broker::cli {
 namespace {
@@ -24,15 +25,21 @@ struct VerifyOptions {
   std::vector<std::string> headers;
   std::optional<std::string> key;
   std::string topic;
+  std::optional<std::string> schema_file;
+  SchemaType schema_type = SchemaType::avro;
   bool json = false;
 
   [[nodiscard]] bool has_metadata() const { return !headers.empty() || key || !topic.empty(); }
 };
 
+std::optional<SchemaFile> given_schema(const VerifyOptions& options) {
+  if (!options.schema_file) return {};
+  return SchemaFile(*options.schema_file, options.schema_type);
+}
+
 pact::Produced given_message(const VerifyOptions& options) {
-  std::string payload = pact::read_whole_file(options.message_file);
-  // Editors add this mark, and it is no part of what the producer sends.
-  if (payload.starts_with("\xEF\xBB\xBF")) payload.erase(0, 3);
+  std::string payload = json::at_place(printable(options.message_file),
+                                       [&] { return json::read_file(options.message_file); });
   pact::Produced made{{.key = options.key, .value = std::move(payload)}, options.topic};
   for (const std::string& header : options.headers) {
     const std::size_t equals = header.find('=');
@@ -41,19 +48,22 @@ pact::Produced given_message(const VerifyOptions& options) {
     }
     made.message.headers.push_back({header.substr(0, equals), header.substr(equals + 1)});
   }
+  if (const auto schema = given_schema(options)) schema->decode(made.message);
   return made;
 }
 
 // One message must satisfy some interaction of each pact. A bare payload has no metadata to check.
 pact::Verification verify_one_message(const VerifyOptions& options,
                                       const std::vector<pact::Pact>& pacts,
-                                      std::set<std::string>& unchecked) {
+                                      std::set<std::string>& unchecked, LoneTrace& trace) {
   const pact::Produced made = given_message(options);
   const pact::CheckOptions how{made.topic,
                                options.has_metadata() ? pact::Part::all : pact::Part::payload};
   pact::Verification verification;
   for (const pact::Pact& one : pacts) {
+    const auto started = std::chrono::steady_clock::now();
     verification.pacts.push_back(check(one, made.message, how, options.interaction));
+    trace.note(span_of(one, verification.pacts.back().interactions.front(), "", started));
     for (const pact::InteractionResult& result : verification.pacts.back().interactions) {
       const auto names = result.interaction.required_metadata();
       if (!options.has_metadata()) unchecked.insert(names.begin(), names.end());
@@ -64,18 +74,23 @@ pact::Verification verify_one_message(const VerifyOptions& options,
 
 // Every interaction must be satisfied by its message. Whoever made those has set up the states.
 pact::Verification verify_each_interaction(const VerifyOptions& options,
-                                           const std::vector<pact::Pact>& pacts) {
-  pact::Provider provider(pacts.empty() ? options.source.provider : pacts.front().provider());
+                                           const std::vector<pact::Pact>& pacts, LoneTrace& trace) {
+  pact::Provider provider(pacts.empty() ? options.source.provider : pacts.front().provider(),
+                          options.provider_version);
+  provider.trace_with([&](NotedSpan span) { trace.note(std::move(span)); });
   provider.other_states([](const pact::State& /*state*/) {});
   if (options.messages_file.empty()) {
     return provider.other_messages([made = given_message(options)] { return made; }).verify(pacts);
   }
   const auto messages = pact::read_messages_file(options.messages_file);
+  const auto schema = given_schema(options);
   provider.other_messages([&](const pact::Interaction& interaction) {
     auto found = messages.find(interaction.id());
     if (found == messages.end()) found = messages.find(interaction.description());
     if (found == messages.end()) refuse("the file of messages has none for this interaction");
-    return found->second;
+    pact::Produced made = found->second;
+    if (schema) schema->decode(made.message);
+    return made;
   });
   return provider.verify(pacts);
 }
@@ -87,9 +102,11 @@ ExitStatus verify_contracts(const VerifyOptions& options) {
   const std::vector<pact::Pact> pacts = options.source.load();
   const bool from_folder = !options.source.folder.empty();
   std::set<std::string> unchecked;
-  const pact::Verification verification = from_folder || options.message_file.empty()
-                                              ? verify_each_interaction(options, pacts)
-                                              : verify_one_message(options, pacts, unchecked);
+  LoneTrace trace;
+  const pact::Verification verification =
+      from_folder || options.message_file.empty()
+          ? verify_each_interaction(options, pacts, trace)
+          : verify_one_message(options, pacts, unchecked, trace);
   if (from_folder) {
     pact::PactFolder(options.source.folder)
         .record(verification, {options.source.provider, options.provider_version});
@@ -103,6 +120,7 @@ ExitStatus verify_contracts(const VerifyOptions& options) {
                 << printable(list_of(unchecked)) << '\n';
     }
   }
+  trace.export_or_tell({"contract verify", verification.passed()});
   return verification.passed() ? ExitStatus::passed : ExitStatus::check_failed;
 }
 
@@ -123,6 +141,18 @@ Command contract_verify_command(CLI::App& app) {
       ->excludes(folder);
   app.add_option("--messages", options->messages_file, "JSON with a message for each interaction")
       ->excludes(one);
+  auto* schema =
+      app.add_option("--schema", options->schema_file,
+                     "The values are framed for a registry, and written with this schema");
+  app.add_option_function<std::string>(
+         "--schema-type",
+         [options](const std::string& name) {
+           if (name != "AVRO" && name != "JSON")
+             throw CLI::ValidationError("--schema-type", "expected AVRO or JSON");
+           options->schema_type = name == "JSON" ? SchemaType::json : SchemaType::avro;
+         },
+         "AVRO, the default, or JSON")
+      ->needs(schema);
   app.add_flag("--json", options->json, "Print the result as JSON");
   return [options] { return verify_contracts(*options); };
 }

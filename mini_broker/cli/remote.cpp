@@ -62,8 +62,7 @@ Action action_on_partition(const char* name, const std::string& text) {
 }
 
 Snapshot read_snapshot_file(const std::string& path) {
-  const std::string text = json::at_place(printable(path), [&] { return json::read_file(path); });
-  return json::in_file(printable(path), text, [&] { return snapshot_from_json(text); });
+  return json::with_file(path, snapshot_from_json);
 }
 
 }  // namespace

@@ -32,16 +32,18 @@ struct JobArguments {
   std::vector<std::string> until;
   std::optional<std::string> checks;
   std::string junit_file;
+  std::string artifacts = "artifacts";
 };
 
 struct ExploreArguments : JobArguments {
   ExploreOptions options;
   std::string faults = "default";
   std::optional<std::string> pact;
+  std::optional<std::string> pact_folder;
+  std::string consumer_version;
   bool no_pairs = false;
   std::optional<std::string> shard;
   std::string replay_file;
-  std::string artifacts = "artifacts";
   bool stdio = false;
 };
 
@@ -64,6 +66,10 @@ void add_job_options(CLI::App& app, JobArguments& arguments, const char* timeout
   add_time_option(app, "--stop-timeout", job.stop_timeout,
                   "Fail if stopping after SIGTERM takes longer (default 10s)");
   app.add_option("--junit", arguments.junit_file, "Write a JUnit XML report")->type_name("FILE");
+  app.add_option("--artifacts", arguments.artifacts,
+                 "Where a failure's timeline page and schedule are saved (default artifacts)")
+      ->envname("MINI_BROKER_ARTIFACTS")
+      ->type_name("DIR");
 }
 
 Job job_of(const JobArguments& arguments) {
@@ -138,6 +144,14 @@ ExploreRequest request_of(const ExploreArguments& arguments) {
     const auto [topic, path] = topic_and_path("--pact", *arguments.pact);
     request.pact = pact::Pact::load(path);
     request.pact_topic = topic;
+    if (!arguments.consumer_version.empty())
+      request.pact = request.pact->with_version(arguments.consumer_version);
+    if (arguments.pact_folder) {
+      if (request.replay) refuse("--pact-folder: a replay cannot verify a pact's delivery");
+      if (request.pact->version().empty())
+        refuse("--pact-folder: the pact has no version, so give --consumer-version");
+      request.pact_folder.emplace(*arguments.pact_folder);
+    }
   }
   request.job.quiet = !request.replay;
   request.job.timeout = request.job.timeout.value_or(usual_timeout);
@@ -160,7 +174,8 @@ Examples:
     Job job = job_of(*arguments);
     if (job.command.empty()) refuse("run needs a command after --");
     if (!job.until.empty() && !job.timeout) job.timeout = usual_timeout;
-    return run_once(job, plan_cluster(arguments->cluster), arguments->junit_file);
+    return run_once(job, plan_cluster(arguments->cluster), arguments->junit_file,
+                    arguments->artifacts);
   };
 }
 
@@ -177,6 +192,14 @@ Command explore_command(CLI::App& app) {
          "Make the topic from a pact's examples, and try the faults that it tolerates")
       ->type_name("TOPIC=FILE")
       ->excludes("--faults");
+  app.add_option_function<std::string>(
+         "--pact-folder", [arguments](const std::string& path) { arguments->pact_folder = path; },
+         "Record the result there, for can-i-deploy")
+      ->type_name("DIR")
+      ->needs("--pact");
+  app.add_option("--consumer-version", arguments->consumer_version,
+                 "The version to record it under, if the pact has none")
+      ->needs("--pact-folder");
   add_number_option(app, "--runs", options.runs,
                     fmt::format("Start at most this many schedules (default {})", options.runs),
                     one);
@@ -198,10 +221,6 @@ Command explore_command(CLI::App& app) {
       ->type_name("INDEX/COUNT");
   app.add_option("--replay", arguments->replay_file, "Run only this saved schedule")
       ->type_name("FILE");
-  app.add_option("--artifacts", arguments->artifacts,
-                 "Where failing schedules are saved (default artifacts)")
-      ->envname("MINI_BROKER_ARTIFACTS")
-      ->type_name("DIR");
   app.add_flag("--stdio", arguments->stdio, "The caller does each run, and speaks JSON Lines")
       ->excludes("--until", "--check", "--verify", "--stop-timeout");
   // Leaders and coordinators need somewhere to move to, and a slow machine must evict nobody.

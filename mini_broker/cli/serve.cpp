@@ -134,7 +134,7 @@ ExitStatus serve(const ServeArguments& arguments) {
   const std::unique_ptr<Cluster> cluster = start_cluster(plan);
   const control::Server control(*cluster, arguments.control_port, token,
                                 storage.end_set_up(*cluster, {.port = arguments.registry_port}));
-  const auto contracts = plan.contracts.bind(*cluster, control.registry());
+  const auto contracts = plan.contracts.bind(*cluster);
   plan = {};  // The cluster has its own copy of the records.
   const RunningCluster running{cluster->bootstrap(), control.url(), token};
   const std::unique_ptr<Listing> listing = try_listing(running);

@@ -7,7 +7,7 @@ target_include_directories(mini_broker_contracts PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(mini_broker_contracts
-  PUBLIC mini_broker_broker mini_broker_registry
+  PUBLIC mini_broker_broker
   PRIVATE fmt::fmt PkgConfig::mini_broker_pcre2 $<BUILD_INTERFACE:Boost::headers>
           $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 if(NOT MINI_BROKER_INSTALL)

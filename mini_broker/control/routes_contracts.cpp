@@ -54,8 +54,7 @@ void post_contract(const Call& call) {
   }
   pact::ContractOptions options{.allow_unclaimed = flag("allow_unclaimed", false),
                                 .reject = flag("reject", false),
-                                .fail = flag("fail", true),
-                                .registry = &call.service.registry};
+                                .fail = flag("fail", true)};
   if (const auto type_at = body.find("type_at")) options.type_at = type_at->text();
   const int id = call.service.last_contract + 1;
   call.service.contracts.try_emplace(id, call.cluster, topic, pacts, options, SourceLine{});

@@ -18,7 +18,7 @@ void get_history(const Call& call) {
 }
 
 void get_timeline(const Call& call) {
-  const History history = call.cluster.history();
+  const History history = call.cluster.decoded_history();
   const std::string text = call.query.has("lines")
                                ? timeline(history, call.query.small_number("lines"))
                                : timeline(history);

@@ -38,8 +38,9 @@ void get_or_post_page(const Call& call) {
   if (const auto title = call.body.find("title")) text.title = title->text();
   if (const auto failures = call.body.find("failures"))
     text.failures = failures->list([](const json::Input& failure) { return failure.text(); });
-  call.reply(unframable_page(timeline_page(call.cluster.history(), call.cluster.snapshot(), text),
-                             "frame-ancestors 'none'"));
+  call.reply(
+      unframable_page(timeline_page(call.cluster.decoded_history(), call.cluster.snapshot(), text),
+                      "frame-ancestors 'none'"));
 }
 
 void get_page_data(const Call& call) {

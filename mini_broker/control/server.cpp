@@ -30,7 +30,7 @@ RegistryOptions beside(const Cluster& cluster, const std::string& token, Registr
 }  // namespace
 
 Server::Server(Cluster& cluster, int port, std::string token, RegistryOptions registry)
-    : registry_(beside(cluster, token, std::move(registry))),
+    : registry_(cluster, beside(cluster, token, std::move(registry))),
       service_{.cluster = cluster, .registry = registry_},
       server_(site_of(service_, std::move(token)), port) {}
 

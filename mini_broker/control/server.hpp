@@ -20,7 +20,6 @@ class Server {
   [[nodiscard]] std::string url() const { return server_.url(); }
   [[nodiscard]] bool trace_exported() const { return service_.trace_exported; }
   [[nodiscard]] std::string registry_url() const { return registry_.url(); }
-  [[nodiscard]] const SchemaRegistry& registry() const { return registry_; }
 
  private:
   SchemaRegistry registry_;

@@ -258,7 +258,7 @@ class SupervisedTrial final : public Trial {
 
   void keep_evidence() {
     if (cluster_ == nullptr || std::exchange(has_evidence_, true)) return;
-    result_.history = cluster_->history();
+    result_.history = cluster_->decoded_history();
     result_.snapshot = cluster_->snapshot();
   }
 

@@ -9,13 +9,11 @@
 namespace mini_broker {
 
 Schedule read_schedule(const std::filesystem::path& file) {
-  try {
-    Schedule schedule{file.string(), scenario_from_json(json::read_file(file)).rules};
+  return json::with_file(file, [&](const std::string& text) {
+    Schedule schedule{file.string(), scenario_from_json(text).rules};
     if (schedule.rules.empty()) refuse("the scenario has no rules");
     return schedule;
-  } catch (const UsageError& error) {
-    refuse("{}: {}", file.string(), error.what());
-  }
+  });
 }
 
 void save_schedule(const Schedule& schedule, const std::filesystem::path& file) {

@@ -30,6 +30,7 @@ std::string sentence(const Event& event) {
     case topic_deleted:
       return format("topic {} deleted", event.topic);
     case appended:
+      if (!event.detail.empty()) return format("{} came {}", records, event.detail);
       return format("{} appended {}", actor(event, "the test"), records);
     case append_unacknowledged:
       return format("{} never heard that {} got stored{}", event.client, records,

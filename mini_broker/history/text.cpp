@@ -21,6 +21,13 @@ std::string printable(std::string_view text) {
   return plain;
 }
 
+std::string shortened(std::string_view text, std::size_t most_bytes) {
+  if (text.size() <= most_bytes) return std::string(text);
+  const auto continues_character = [](unsigned char byte) { return (byte & 0xC0U) == 0x80U; };
+  while (most_bytes > 0 && continues_character(text[most_bytes])) --most_bytes;
+  return std::string(text.substr(0, most_bytes)) + "...";
+}
+
 std::string describe_records(std::int64_t first, std::int64_t last) {
   return first == last ? fmt::format("record {}", first)
                        : fmt::format("records {}-{}", first, last);

@@ -11,6 +11,9 @@ namespace mini_broker {
 // The text with control characters and invalid UTF-8 escaped, safe to show on a terminal.
 std::string printable(std::string_view text);
 
+// At most that many bytes of it, in whole characters, and "..." if there was more.
+std::string shortened(std::string_view text, std::size_t most_bytes);
+
 // "record 4" or "records 4-9".
 std::string describe_records(std::int64_t first, std::int64_t last);
 

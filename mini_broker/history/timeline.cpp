@@ -1,9 +1,13 @@
 #include <algorithm>
 #include <ostream>
+#include <set>
+#include <tuple>
 #include <utility>
 
 #include <fmt/format.h>
 #include <mini_broker/history.hpp>
+
+#include "mini_broker/history/text.hpp"
 
 namespace mini_broker {
 namespace {
@@ -24,7 +28,8 @@ bool is_flow(const Event& event) {
 bool same_stream(const Event& one, const Event& other) {
   return one.kind == other.kind && one.partition == other.partition && one.topic == other.topic &&
          one.group == other.group && one.client == other.client && one.member == other.member &&
-         one.owner == other.owner;
+         one.owner == other.owner &&
+         (one.kind != EventKind::appended || one.detail == other.detail);
 }
 
 bool continues(const Event& row, const Event& next) {
@@ -84,6 +89,41 @@ std::string line_of(const TimelineRow& row) {
                      text);
 }
 
+// Puts each decoded record under the first row that has room for it.
+class RecordLines {
+ public:
+  RecordLines(const std::vector<DecodedRecord>& records, std::size_t per_row)
+      : records_(records), per_row_(per_row) {}
+
+  std::string under(const Event& event) {
+    if (!is_flow(event) || event.kind == EventKind::committed) return {};
+    const TopicPartition partition{event.topic, event.partition};
+    auto record = std::ranges::lower_bound(
+        records_, std::tie(partition, event.first), {},
+        [](const DecodedRecord& one) { return std::tie(one.partition, one.offset); });
+    std::string lines;
+    for (std::size_t count = 0; count < per_row_ && record != records_.end(); ++count, ++record) {
+      if (record->partition != partition || record->offset > event.last) break;
+      if (event.sequence > record->after && shown_.insert(&*record).second) lines += line(*record);
+    }
+    return lines;
+  }
+
+ private:
+  static std::string line(const DecodedRecord& record) {
+    constexpr std::size_t longest = 200;
+    std::string text = fmt::format("{:16}record {}:", "", record.offset);
+    if (!record.key.empty()) text += " key " + shortened(record.key, longest);
+    if (!record.key.empty() && !record.value.empty()) text += ", value";
+    if (!record.value.empty()) text += ' ' + shortened(record.value, longest);
+    return text + '\n';
+  }
+
+  const std::vector<DecodedRecord>& records_;
+  std::size_t per_row_;
+  std::set<const DecodedRecord*> shown_;
+};
+
 }  // namespace
 
 std::string timeline(const History& history, std::size_t max_lines) {
@@ -92,12 +132,15 @@ std::string timeline(const History& history, std::size_t max_lines) {
   std::string text;
   if (history.dropped > 0)
     text += fmt::format("  ... {} older events were dropped\n", history.dropped);
+  constexpr std::size_t most_per_row = 3;
+  RecordLines records(history.records,
+                      std::clamp<std::size_t>(max_lines / (rows.size() + 1), 1, most_per_row));
   std::size_t hidden = 0;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     if (!shown[i]) ++hidden;
     if (hidden > 0 && (shown[i] || i + 1 == rows.size()))
       text += fmt::format("  ... {} more\n", std::exchange(hidden, 0));
-    if (shown[i]) text += line_of(rows[i]);
+    if (shown[i]) text += line_of(rows[i]) + records.under(rows[i].event);
   }
   return text.empty() ? "  nothing happened\n" : text;
 }

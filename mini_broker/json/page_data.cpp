@@ -35,6 +35,15 @@ json::Json write_described_event(const Event* event) {
   return object;
 }
 
+json::Json write_decoded_record(const DecodedRecord& record) {
+  return {{"topic", record.partition.topic},
+          {"partition", record.partition.partition},
+          {"offset", record.offset},
+          {"after", record.after},
+          {"key", record.key},
+          {"value", record.value}};
+}
+
 std::string described_report(const Report& report) {
   json::Json object = json::write_report(report);
   for (std::size_t index = 0; index < report.findings.size(); ++index) {
@@ -50,12 +59,14 @@ std::string described_report(const Report& report) {
 std::string page_data(const History& history, const Snapshot& snapshot,
                       const std::optional<Report>& report, const PageText& text) {
   const std::vector<const Event*> events = events_for_page(history);
-  return fmt::format(
-      R"({{"title":{},"failures":{},"started_at_us":{},"taken_at_us":{},)"
-      R"("snapshot":{},"report":{},"events":{}}})",
-      json::prose_literal(text.title), json::compact(json::write_prose(text.failures)),
-      history.started_at.count(), history.taken_at.count(), to_json(snapshot),
-      report ? described_report(*report) : "null", json::list_text(events, write_described_event));
+  return fmt::format(R"({{"title":{},"failures":{},"started_at_us":{},"taken_at_us":{},)"
+                     R"("snapshot":{},"report":{},"records":{},"events":{}}})",
+                     json::prose_literal(text.title),
+                     json::compact(json::write_prose(text.failures)), history.started_at.count(),
+                     history.taken_at.count(), to_json(snapshot),
+                     report ? described_report(*report) : "null",
+                     json::list_text(history.records, write_decoded_record),
+                     json::list_text(events, write_described_event));
 }
 
 }  // namespace mini_broker

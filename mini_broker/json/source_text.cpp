@@ -45,8 +45,9 @@ const char* place_of(std::string_view value, std::string_view message) {
   if (message.starts_with('.')) message.remove_prefix(1);
   const std::vector<Member> members = members_of(value);
   for (std::size_t index = 0; index < members.size(); ++index) {
-    const std::string step =
-        value.starts_with('[') ? fmt::format("[{}]", index) : std::string(members[index].key);
+    const std::string_view key = members[index].key;
+    std::string step = value.starts_with('[') ? fmt::format("[{}]", index) : std::string(key);
+    if (message.starts_with("[\"")) step = fmt::format("[\"{}\"]", key);
     if (message.starts_with(step) && message.find_first_of(".[:", step.size()) == step.size())
       return place_of(members[index].value, message.substr(step.size()));
   }

@@ -8,7 +8,9 @@
 
 #include <mini_broker/values.hpp>
 
+#include "mini_broker/history/text.hpp"
 #include "mini_broker/json/document.hpp"
+#include "mini_broker/json/input.hpp"
 
 // Users' JSON files as text, which the parser does not keep: where things are and how they are
 // spelled.
@@ -37,6 +39,14 @@ decltype(auto) in_file(const std::string& name, std::string_view text, Step&& st
   } catch (const UsageError& error) {
     throw UsageError(name + ": " + with_line(text, error.what()));
   }
+}
+
+// Gives `read` the file's text. A UsageError gets the file and the line in front.
+template <class Read>
+decltype(auto) with_file(const std::string& path, const Read& read) {
+  const std::string name = printable(path);
+  const std::string text = at_place(name, [&] { return read_file(path); });
+  return in_file(name, text, [&] { return read(text); });
 }
 
 }  // namespace mini_broker::json

@@ -14,6 +14,7 @@
 
 namespace mini_broker {
 
+class AttachedRegistry;
 class Broker;
 
 // Runs a Broker on a thread of its own, and moves bytes between it and the sockets.
@@ -55,6 +56,9 @@ class Runtime {
   // `kind` is processing, processed or processing_abandoned.
   void report_work(EventKind kind, const std::string& group, const TopicPartition& partition,
                    Record record, const std::string& client, std::function<void()> done);
+
+  // Guarded by the broker's lock.
+  std::shared_ptr<const AttachedRegistry> registry;
 
  private:
   void input(const std::function<void(Broker&)>& use);

@@ -3,38 +3,26 @@
 #include <mutex>
 #include <utility>
 
+#include <nlohmann/json.hpp>
+
+#include <mini_broker/cluster.hpp>
+
+#include "mini_broker/api/attached_registry.hpp"
 #include "mini_broker/http/server.hpp"
+#include "mini_broker/net/runtime.hpp"
 #include "mini_broker/registry/errors.hpp"
 #include "mini_broker/registry/formats/limits.hpp"
 #include "mini_broker/registry/formats/uuid_text.hpp"
+#include "mini_broker/registry/framing.hpp"
 #include "mini_broker/registry/rest.hpp"
 #include "protocol/big_endian.hpp"
 
 namespace mini_broker {
 namespace {
 
-// A zero and the id, or a one and the GUID.
-constexpr std::size_t id_frame_bytes = 5;
-constexpr std::size_t guid_frame_bytes = 17;
-
-// The frame that the bytes begin with, or nothing.
-std::string_view frame_of(std::string_view bytes) {
-  const std::size_t size = bytes.starts_with('\0') ? id_frame_bytes : 0;
-  return bytes.substr(0, bytes.size() < size ? 0 : size);
-}
-
-std::string_view frame_in(const std::vector<Header>& headers, RecordPart part) {
-  const std::string_view key = part == RecordPart::key ? "__key_schema_id" : "__value_schema_id";
-  std::string_view last;
-  for (const Header& header : headers) {
-    if (header.key == key && header.value) last = *header.value;
-  }
-  const bool has_guid = last.starts_with('\1') && last.size() >= guid_frame_bytes;
-  return has_guid ? last.substr(0, guid_frame_bytes) : frame_of(last);
-}
-
 int id_in(std::string_view frame, const registry::State& state) {
-  if (frame.size() == id_frame_bytes) return protocol::load_big_endian<std::int32_t>(&frame[1]);
+  if (frame.size() == registry::id_frame_bytes)
+    return protocol::load_big_endian<std::int32_t>(&frame[1]);
   const std::string guid = registry::uuid_text(frame.substr(1));
   const auto found = state.ids_by_guid.find(guid);
   if (found != state.ids_by_guid.end()) return found->second;
@@ -43,9 +31,64 @@ int id_in(std::string_view frame, const registry::State& state) {
 
 }  // namespace
 
+// The part of a registry that its cluster shares.
+struct SharedSchemas final : AttachedRegistry {
+  explicit SharedSchemas(const RegistryOptions& options) : store(options) {}
+
+  [[nodiscard]] std::string url() const override {
+    const std::scoped_lock lock(mutex);
+    return served_at;
+  }
+
+  [[nodiscard]] bool has_schemas() const override {
+    const std::scoped_lock lock(mutex);
+    return !store.state().ids_by_guid.empty();
+  }
+
+  [[nodiscard]] Decoded decode(std::string_view bytes, const std::vector<Header>& headers,
+                               RecordPart part) const override {
+    const std::string_view frame = registry::take_frame(bytes, headers, part);
+    Decoded decoded{.framed = !frame.empty()};
+    if (!decoded.framed) return decoded;
+    try {
+      std::unique_lock lock(mutex);
+      const registry::State& state = store.state();
+      decoded.schema_id = id_in(frame, state);
+      const auto schema = state.schema(*decoded.schema_id).content.parsed;
+      lock.unlock();
+      decoded.json = schema->to_json(bytes);
+    } catch (const UsageError& error) {
+      decoded.problem = error.what();
+    }
+    return decoded;
+  }
+
+  std::string decode_in_place(Message& record) const override {
+    if (record.key) {
+      if (const auto key = decode(*record.key, record.headers, RecordPart::key).json) {
+        const auto parsed = json::Json::parse(*key, nullptr, /*allow_exceptions=*/false);
+        record.key = parsed.is_string() ? parsed.get<std::string>() : *key;
+      }
+    }
+    if (!record.value) return {};
+    Decoded value = decode(*record.value, record.headers, RecordPart::value);
+    if (value.json) record.value = std::move(value.json);
+    return value.problem;
+  }
+
+  void serve_at(std::string url) {
+    const std::scoped_lock lock(mutex);
+    served_at = std::move(url);
+  }
+
+  mutable std::mutex mutex;
+  registry::Store store;
+  std::string served_at;
+};
+
 struct SchemaRegistry::Parts {
   explicit Parts(const RegistryOptions& options)
-      : store(options), server(site(options), options.port) {}
+      : shared(std::make_shared<SharedSchemas>(options)), server(site(options), options.port) {}
 
   http::Site site(const RegistryOptions& options) {
     http::Access access{options.listen_address, options.advertised_host, options.token};
@@ -54,8 +97,8 @@ struct SchemaRegistry::Parts {
     }
     return {.handle =
                 [this](const http::Request& request, const http::Reply& reply) {
-                  const std::scoped_lock lock(mutex);
-                  reply(registry::answer(store, request));
+                  const std::scoped_lock lock(shared->mutex);
+                  reply(registry::answer(shared->store, request));
                 },
             .refusal = registry::error_response,
             // The client is told, or sees its connection close.
@@ -65,40 +108,47 @@ struct SchemaRegistry::Parts {
             .access = std::move(access)};
   }
 
-  std::mutex mutex;
-  registry::Store store;
+  std::shared_ptr<SharedSchemas> shared;
   http::Server server;
 };
 
 SchemaRegistry::SchemaRegistry(const RegistryOptions& options)
     : parts_(std::make_unique<Parts>(options)) {}
 
-SchemaRegistry::~SchemaRegistry() = default;
+SchemaRegistry::SchemaRegistry(Cluster& cluster, const RegistryOptions& options)
+    : SchemaRegistry(options) {
+  parts_->shared->serve_at(url());
+  Runtime& runtime = cluster.runtime();
+  runtime.run([&](Broker& /*broker*/) { runtime.registry = parts_->shared; });
+}
+
+SchemaRegistry::~SchemaRegistry() { parts_->shared->serve_at({}); }
 
 std::string SchemaRegistry::url() const { return parts_->server.url(); }
 
 int SchemaRegistry::add(const std::string& subject, const Schema& schema) {
-  const std::scoped_lock lock(parts_->mutex);
-  const int version = parts_->store.add(subject, schema);
-  return parts_->store.state().stored({subject, version}).id;
+  const std::scoped_lock lock(parts_->shared->mutex);
+  const int version = parts_->shared->store.add(subject, schema);
+  return parts_->shared->store.state().stored({subject, version}).id;
 }
 
 std::vector<std::string> SchemaRegistry::incompatibilities(const std::string& subject,
                                                            const Schema& schema) const {
-  const std::scoped_lock lock(parts_->mutex);
-  return parts_->store.incompatibilities(subject, parts_->store.state().prepare(schema));
+  const std::scoped_lock lock(parts_->shared->mutex);
+  return parts_->shared->store.incompatibilities(subject,
+                                                 parts_->shared->store.state().prepare(schema));
 }
 
 void SchemaRegistry::set_compatibility(Compatibility level) { set_compatibility("", level); }
 
 void SchemaRegistry::set_compatibility(const std::string& subject, Compatibility level) {
-  const std::scoped_lock lock(parts_->mutex);
-  parts_->store.set(registry::Setting<Compatibility>{subject, level});
+  const std::scoped_lock lock(parts_->shared->mutex);
+  parts_->shared->store.set(registry::Setting<Compatibility>{subject, level});
 }
 
 std::vector<std::string> SchemaRegistry::subjects() const {
-  const std::scoped_lock lock(parts_->mutex);
-  const registry::State& state = parts_->store.state();
+  const std::scoped_lock lock(parts_->shared->mutex);
+  const registry::State& state = parts_->shared->store.state();
   std::vector<std::string> names;
   for (const auto& [name, versions] : state.subjects) {
     if (state.has_subject(name, /*deleted=*/false)) names.push_back(name);
@@ -107,8 +157,8 @@ std::vector<std::string> SchemaRegistry::subjects() const {
 }
 
 std::vector<SchemaVersion> SchemaRegistry::versions(const std::string& subject) const {
-  const std::scoped_lock lock(parts_->mutex);
-  const registry::State& state = parts_->store.state();
+  const std::scoped_lock lock(parts_->shared->mutex);
+  const registry::State& state = parts_->shared->store.state();
   std::vector<SchemaVersion> found;
   for (const int number : state.version_numbers(subject, /*deleted=*/false)) {
     found.push_back(state.describe({subject, number}));
@@ -117,34 +167,23 @@ std::vector<SchemaVersion> SchemaRegistry::versions(const std::string& subject) 
 }
 
 Schema SchemaRegistry::schema(int id) const {
-  const std::scoped_lock lock(parts_->mutex);
-  return parts_->store.state().schema(id).content.schema;
+  const std::scoped_lock lock(parts_->shared->mutex);
+  return parts_->shared->store.state().schema(id).content.schema;
 }
 
 Decoded SchemaRegistry::decode(std::string_view bytes, const std::vector<Header>& headers,
                                RecordPart part) const {
-  std::string_view frame = frame_in(headers, part);
-  if (frame.empty()) {
-    frame = frame_of(bytes);
-    bytes.remove_prefix(frame.size());
-  }
-  Decoded decoded{.framed = !frame.empty()};
-  if (!decoded.framed) return decoded;
-  try {
-    std::unique_lock lock(parts_->mutex);
-    const registry::State& state = parts_->store.state();
-    decoded.schema_id = id_in(frame, state);
-    const auto schema = state.schema(*decoded.schema_id).content.parsed;
-    lock.unlock();
-    decoded.json = schema->to_json(bytes);
-  } catch (const UsageError& error) {
-    decoded.problem = error.what();
-  }
-  return decoded;
+  return parts_->shared->decode(bytes, headers, part);
+}
+
+Message SchemaRegistry::decoded(Message record) const {
+  const std::string problem = parts_->shared->decode_in_place(record);
+  if (!problem.empty()) throw UsageError("the value cannot be decoded: " + problem);
+  return record;
 }
 
 std::string framed(int schema_id, std::string_view payload) {
-  std::string bytes(id_frame_bytes, '\0');
+  std::string bytes(registry::id_frame_bytes, '\0');
   protocol::store_big_endian<std::int32_t>(&bytes[1], schema_id);
   return bytes.append(payload);
 }

@@ -134,6 +134,27 @@ class Generator:
         example = {"v": self.example("$.v", rules, 3)}
         return case_of(example, rules, {"v": self.near(example["v"])})
 
+    def numbered_items(self):
+        """An array of free length, whose items have rules of their own and are often maps."""
+        rules = {"$.v": listed(rule("type"))}
+
+        def item(path, depth):
+            if depth == 0:
+                return self.example(path, rules, 0)
+            kind, key = self.random.randrange(4), self.pick(KEYS[:2])
+            if kind == 0:
+                return {key: item(f"{path}.{key}", depth - 1)}
+            if kind == 1:
+                rules[path] = listed(rule("values"))
+                return {key: item(f"{path}.*", depth - 1)}
+            rules[path] = listed(rule("type"))
+            if kind == 2:
+                return [item(f"{path}[*]", depth - 1)] * 2
+            return [item(f"{path}[{index}]", depth - 1) for index in range(2)]
+
+        example = {"v": [item(f"$.v[{index}]", 2) for index in range(2)]}
+        return case_of(example, rules, {"v": self.near(example["v"])})
+
     def scalar(self):
         rules = {"$.v": self.scalar_rules()}
         return case_of({"v": self.pick(SCALARS)}, rules, {"v": self.pick([*SCALARS, [], {"a": 1}])})

@@ -1,6 +1,5 @@
 import json
 import os
-import re
 import unittest
 
 from cases import Generator, case_of, listed, rule
@@ -28,6 +27,7 @@ class Agreement(unittest.TestCase):
     def test_generated_cases(self):
         counts = {
             "structure": 1500,
+            "numbered_items": 300,
             "scalar": 1000,
             "formatted": 1000,
             "sniffed": 200,
@@ -40,13 +40,7 @@ class Agreement(unittest.TestCase):
                 self.expect_agreement(cases, our_verdicts(cases))
 
     def test_the_official_library_enforces_strict_rules(self):
-        # The manual lists this gap: the paths of such a map can tie with those of the other items.
-        map_at_an_index = re.compile(r'\[\d\][^"]*": \{"matchers": \[\{"match": "values"')
-        cases = [
-            case
-            for case in generated("structure", 1500)
-            if not map_at_an_index.search(json.dumps(case))
-        ]
+        cases = generated("structure", 1500) + generated("numbered_items", 500)
         strict = made_strict([expected for expected, _ in cases])
         ours = our_verdicts(cases, "--strict")
         self.expect_agreement(list(zip(strict, (actual for _, actual in cases), strict=True)), ours)

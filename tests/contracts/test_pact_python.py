@@ -73,6 +73,7 @@ class BothWays(unittest.TestCase):
             self.assertIn(name, error["interaction"])
             self.assertEqual(error["mismatch"]["type"], "mismatches", output)
         self.assertIn(("a card was charged", {"cents": 1250}), states)
+        return dict(states)
 
     def test_the_official_verifier_reads_and_enforces_our_pacts(self):
         subprocess.run([BIN / "write_pacts", self.folder], check=True)
@@ -90,6 +91,18 @@ class BothWays(unittest.TestCase):
                 self.expect_failures(strict, names, added)
                 nested = {"a payment": {"lines": [{"count": 1}, {"count": 1, "new": 1}]}}
                 self.expect_failures(strict, ["a payment"], nested)
+
+    def test_the_official_verifier_takes_tolerances_and_hands_on_a_snapshot(self):
+        subprocess.run([BIN / "write_pacts", self.folder], check=True)
+        for version, interactions in (("3", "messages"), ("4", "interactions")):
+            with self.subTest(version):
+                file = self.folder / f"standard{version}-payment-service.json"
+                pact = json.loads(file.read_text())
+                tolerates = pact["metadata"]["miniBroker"]["tolerates"]
+                self.assertEqual(tolerates, ["redelivery", "leader_change"])
+                handed = self.expect_failures(file, [])["payments has two partitions"]
+                self.assertEqual(handed, pact[interactions][0]["providerStates"][1]["params"])
+                self.assertEqual(len(handed["miniBrokerSnapshot"]["topics"]["payments"]), 2)
 
     def test_we_read_and_enforce_the_pacts_of_pact_python(self):
         payment = {

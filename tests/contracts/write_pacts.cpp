@@ -1,6 +1,7 @@
 // write_pacts FOLDER: writes pacts that use all of the builder, for the official tools to read.
 #include <string>
 
+#include <mini_broker/cluster.hpp>
 #include <mini_broker/pact.hpp>
 
 using namespace mini_broker::pact;
@@ -8,9 +9,17 @@ using namespace mini_broker::pact;
 namespace {
 
 Pact pact_of(const std::string& consumer, Specification specification, bool strict) {
-  PactBuilder builder({consumer, "1.0.0", "payment-service", strict, specification});
+  mini_broker::Cluster layout({.brokers = 3});
+  layout.create_topic("payments", {.partitions = 2, .replicas = 2});
+  PactBuilder builder({.consumer = consumer,
+                       .version = "1.0.0",
+                       .provider = "payment-service",
+                       .strict = strict,
+                       .specification = specification,
+                       .tolerates = {Tolerance::redelivery, Tolerance::leader_change}});
   builder.expects("a payment")
       .given("a card was charged", {{"cents", 1250}})
+      .given_snapshot("payments has two partitions", layout.snapshot())
       .topic("payments")
       .key(uuid())
       .header("trace.id", regex("[0-9]+", "1"))

@@ -208,6 +208,12 @@ class LivePage(PageTest):
         tab.until_text("#record-status", "1 record")
         self.assertEqual(tab.rows("#records")[0][3], f"schema 1 {2**63 - 1}")
 
+        tab = self.open(saved_page(served))
+        tab.click("#events .event:last-child")
+        self.assertEqual(tab.texts("#selected .data"), [f"record 0: {2**63 - 1}"])
+        tab.click("[data-view=records]")
+        self.assertEqual(tab.rows("#records"), [["t/0", "0", "not framed", str(2**63 - 1)]])
+
     def test_the_token_is_the_browsers_password(self):
         served = self.serve("--listen", "127.0.0.2", "--topic", "orders")
         tab = self.open(served.control.replace("//", f"//me:{served.token}@"), expect_errors=True)

@@ -61,6 +61,46 @@ class Contracts(unittest.TestCase):
         self.verify(0, {"amount": 2}, "--header", "type=paid")
         self.verify(1, {"amount": 2}, "--header", "type=other")
 
+    def test_a_framed_payload_is_decoded_with_its_schema_file(self):
+        def verify(status, payload, schema, *options):
+            (file := self.root / "payload").write_bytes(payload)
+            given = ("--pact", self.pact, "--message", file, "--schema", self.write(schema))
+            return self.contract(status, "verify", *given, *options)
+
+        def record(kind):
+            return {"type": "record", "name": "R", "fields": [{"name": "reason", "type": kind}]}
+
+        frame = bytes([0, 0, 0, 0, 9])
+        self.assertIn("passed: void", verify(0, frame + b"\2y", record("string")))
+        self.assertIn("$.reason", verify(1, frame + b"\2", record("int")))
+        verify(0, frame + b'{"reason": "y"}', {}, "--schema-type", "JSON")
+        self.assertIn("does not fit --schema", verify(2, frame + b"\2y", record("int")))
+        self.assertIn("zero byte", verify(2, b"\2y", record("string")))
+        self.assertIn(".json: line 1: fields[0].type", verify(2, frame, record("text")))
+
+    def test_a_broken_rule_is_named_by_its_line(self):
+        pact = json.loads(Path(self.pact).read_text())
+        pact["messages"][1]["matchingRules"]["body"]["$"]["matchers"][0]["match"] = "tipe"
+        lines = json.dumps(pact, indent=1).splitlines()
+        Path(self.pact).write_text("\n".join(lines))
+        matcher_opens = next(number for number, line in enumerate(lines) if "tipe" in line)
+        self.assertIn(f"line {matcher_opens}: messages[1]", self.verify(2, {}))
+
+    def test_each_verification_is_a_span(self):
+        file = self.root / "trace"
+        made = [{"interaction": "paid", "message": {"value": "{}"}}]
+        for given in ("--message", self.write({"reason": "y"})), ("--messages", self.write(made)):
+            traced = {"MINI_BROKER_TRACE_FILE": str(file)}
+            run_program("contract", "verify", "--pact", self.pact, *given, env=traced)
+        spans = [
+            (span["name"], span.get("status", {}).get("code") == 2)
+            for line in file.read_text().splitlines()
+            for span in json.loads(line)["resourceSpans"][0]["scopeSpans"][0]["spans"]
+        ]
+        passed = [("contract verify", False), ("verify pact mail", False)]
+        failed = [("contract verify", True)] + [("verify pact mail", True)] * 2
+        self.assertEqual(spans, passed + failed)
+
     def test_bad_input_names_the_file(self):
         self.pact = self.write({"consumer": {"name": "a"}, "provider": {"name": "b"}})
         self.assertIn(f"{self.pact}: the pact has no message", self.verify(2, {}))

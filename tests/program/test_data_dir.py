@@ -48,9 +48,12 @@ class Restarts(FolderTest):
     def test_the_checker_knows_which_records_were_restored(self):
         served = self.serve_folder(*stored_sample.ARGUMENTS)
         stored_sample.fill(served)
-        events = self.restart(served, "--clock", "manual").events("appended")
+        served = self.restart(served, "--clock", "manual")
+        events = served.events("appended")
         runs = [(event["topic"], event["first"], event["last"]) for event in events]
         self.assertEqual(runs, [("latest", 1, 3), ("ledger", 0, 0), ("orders", 2, 5)])
+        timeline = served.get("/v1/timeline")["timeline"]
+        self.assertIn("records 2-5 of orders/0 came from the data folder", timeline)
 
     def test_the_sample_of_each_format_opens_whole(self):
         samples = sorted(stored_sample.SAMPLES.glob("*.db.gz"))

@@ -33,6 +33,7 @@ class Explore(JobTest):
         self.assertIn("Timeline:", suite.find("*/failure").text)
 
         [saved] = re.findall(r"--replay (\S+)", found.stderr)
+        self.assertTrue(os.path.exists(saved.removesuffix(".json") + "/timeline.html"))
         self.assert_status(self.explore_billing("eviction", options=["--replay", saved]), 1, "> 0")
         fixed = self.explore_billing("eviction", "idempotent", env={"MINI_BROKER_REPLAY": saved})
         self.assert_status(fixed, 0, saved, "passed")

@@ -39,6 +39,15 @@ class Run(JobTest):
         self.assert_status(self.shell(f"{READ_ORDERS}; exit 3"), 1, "status 3", "Timeline:")
         self.assert_status(self.shell(f"{READ_ORDERS}; kill -9 $$"), 1, "signal 9")
 
+    def test_a_failed_run_leaves_its_page_with_the_records_decoded(self):
+        script = r"""curl -sf -d '{"schema": "\"string\""}' $SCHEMA_REGISTRY_URL/subjects/s/versions
+            printf '\0\0\0\0\1\6tea' | kcat -P -b $KAFKA_BOOTSTRAP_SERVERS -t orders; exit 3"""
+        folder = self.folder / "artifacts" / "run"
+        self.assert_status(self.shell(READ_ORDERS), 0)
+        self.assertFalse(folder.exists())
+        self.assert_status(self.shell(script), 1, 'record 2: "tea"', f"Artifacts: {folder}")
+        self.assert_mentions((folder / "timeline.html").read_text(), "status 3", r'"\"tea\""')
+
     def test_a_command_that_does_nothing_is_told_what_it_did_not_do(self):
         for subcommand in ("run", "explore"):
             for command, status, message in [

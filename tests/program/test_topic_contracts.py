@@ -94,6 +94,28 @@ class TopicContracts(ProgramTest):
         self.assert_status(explore("leader_change", "replay"), 1, "replay was not tested")
         self.assert_status(explore(), 2, "does not say what it tolerates")
 
+    def test_can_i_deploy_waits_for_what_a_pact_tolerates(self):
+        pact = PACT | {"metadata": {"miniBroker": {"tolerates": ["leader_change"]}}}
+        path, folder = self.file_with(json.dumps(pact).encode()), self.folder / "pacts"
+
+        def contract(command):
+            return run_program("contract", *command.split(), "--folder", folder)
+
+        def explore(expected, *options):
+            script = f"kcat -C -b $KAFKA_BOOTSTRAP_SERVERS -t orders -c 1 | grep {expected}"
+            options += ("--pact", f"orders={path}", "--pact-folder", folder, "--runs", "2")
+            return run_program("explore", *options, "--", "sh", "-c", script)
+
+        self.assert_status(contract(f"publish --pact {path} --version 7"), 0)
+        self.assert_status(contract("create-environment --environment live"), 0)
+        question = "can-i-deploy --application mail --version 7 --environment live --ignore orders"
+        self.assert_status(contract(question), 1, "unverified (delivery)", "--pact-folder")
+        self.assert_status(explore("cents"), 2, "--consumer-version")
+        self.assert_status(explore("euros", "--consumer-version", "7"), 1)
+        self.assert_status(contract(question), 1, "failed (delivery)", "exited with status 1")
+        self.assert_status(explore("cents", "--consumer-version", "7"), 0)
+        self.assert_status(contract(question), 0, "passed (delivery)")
+
     def test_bad_options_name_the_cause(self):
         serve = ["serve", "--port", "0", "--contract"]
         self.assert_one_line_error([*serve, "orders"], "TOPIC=PATH")

@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import struct
 import subprocess
 import textwrap
 from pathlib import Path
@@ -9,7 +10,7 @@ import pytest
 from confluent_kafka import Producer
 from runners import EXAMPLES
 
-from mini_broker import CheckFailed, LocalCluster, Message, Pact, PactFolder, UsageError
+from mini_broker import CheckFailed, LocalCluster, Message, Pact, PactFolder, Schema, UsageError
 from mini_broker.program import program_path
 
 GOOD = '{"amount": 2.5}'
@@ -55,6 +56,15 @@ def test_a_provider_gets_each_interaction(pact):
 
     pact.verify(make).require()
     assert not pact.verify(lambda interaction: ("payments", "{}"))
+
+
+def test_a_framed_value_is_decoded_with_its_schema(pact, tmp_path):
+    record = {"type": "record", "name": "P", "fields": [{"name": "amount", "type": "double"}]}
+    (file := tmp_path / "payment.avsc").write_text(json.dumps(record))
+    value = bytes([0, 0, 0, 0, 1]) + struct.pack("<d", 2.5)
+    pact.check(value, schema=Schema(file)).require()
+    pact.verify(lambda interaction: value, schema=Schema(file)).require()
+    assert not pact.check(value)
 
 
 def produce(kafka, *values):

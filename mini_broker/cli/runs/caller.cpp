@@ -175,7 +175,7 @@ Caller::Caller(std::stop_source stop) : channel_(std::make_shared<Channel>(std::
 void Caller::run(const ClusterPlan& plan, std::chrono::milliseconds timeout, Trial& trial) {
   const std::unique_ptr<Cluster> cluster = start_cluster(plan);
   const control::Server control(*cluster, 0);
-  const auto contracts = plan.contracts.bind(*cluster, control.registry());
+  const auto contracts = plan.contracts.bind(*cluster);
   if (*cluster->options().debug) timeout = std::chrono::years{1};
   Channel& channel = *channel_;
   const int id = channel.open();

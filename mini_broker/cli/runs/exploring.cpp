@@ -10,6 +10,7 @@
 
 #include <mini_broker/pact/delivery.hpp>
 
+#include "mini_broker/cli/runs/artifacts.hpp"
 #include "mini_broker/cli/runs/caller.hpp"
 #include "mini_broker/cli/runs/conclusion.hpp"
 #include "mini_broker/cli/runs/junit.hpp"
@@ -65,7 +66,10 @@ class ExploreSession {
     junit_.add(result);
     if (result.outcome == Outcome::passed) return {true, {1, 0, 0, 1}, describe(result)};
     const std::size_t failed = result.outcome == Outcome::failed ? 1 : 0;
-    return {false, {0, failed, 1 - failed, 1}, "", {{result, describe(result)}}};
+    return {false,
+            {0, failed, 1 - failed, 1},
+            "",
+            {{result, describe(result) + save_page(result, "replay")}}};
   }
 
   Conclusion explore_all() {
@@ -73,15 +77,18 @@ class ExploreSession {
     Conclusion conclusion{found.passed(), found.counts, summary(found) + checks_note_};
     junit_.add(found.baseline);
     if (found.baseline.outcome == Outcome::failed)
-      conclusion.problems.push_back({found.baseline, describe(found.baseline)});
+      conclusion.problems.push_back(
+          {found.baseline, describe(found.baseline) + save_page(found.baseline, "no-faults")});
     if (found.cancelled || !found.inconclusive.empty())
       junit_.add_error("exploration", summary(found));
     for (const Problem& problem : found.problems) {
+      const std::string name = fmt::format("schedule-{}", conclusion.problems.size() + 1);
       conclusion.problems.push_back(
           {problem.smallest,
            describe(problem) +
-               (request_.pact ? pact::drift_text(*request_.pact, problem.smallest) : ""),
-           save(problem.smallest, conclusion.problems.size() + 1)});
+               (request_.pact ? pact::drift_text(*request_.pact, problem.smallest) : "") +
+               save_page(problem.smallest, name),
+           save(problem.smallest, name)});
     }
     return conclusion;
   }
@@ -99,16 +106,24 @@ class ExploreSession {
     };
     if (!caller_) line.show("Running without faults, to find the points");
     if (!request_.pact) return explore_schedules(runner(), options);
-    return pact::verify_delivery(*request_.pact, request_.pact_topic, runner(), options)
-        .exploration;
+    auto verified = pact::verify_delivery(*request_.pact, request_.pact_topic, runner(), options);
+    if (request_.pact_folder) request_.pact_folder->record(verified);
+    return std::move(verified.exploration);
+  }
+
+  [[nodiscard]] std::filesystem::path artifact(const std::string& name) const {
+    const ExploreOptions& options = request_.options;
+    return std::filesystem::path(request_.artifacts) /
+           (options.shards > 1 ? fmt::format("shard-{}-{}", options.shard, name) : name);
+  }
+
+  [[nodiscard]] std::string save_page(const RunResult& result, const std::string& name) const {
+    return save_artifacts(artifact(name), result.schedule.name, result);
   }
 
   // What was found is worth more than the file, so a failure to save it is only a warning.
-  [[nodiscard]] std::string save(const RunResult& result, std::size_t number) const {
-    const ExploreOptions& options = request_.options;
-    const std::string shard = options.shards > 1 ? fmt::format("shard-{}-", options.shard) : "";
-    const auto file = std::filesystem::path(request_.artifacts) /
-                      fmt::format("{}schedule-{}.json", shard, number);
+  [[nodiscard]] std::string save(const RunResult& result, const std::string& name) const {
+    const auto file = artifact(name + ".json");
     try {
       save_schedule(result.schedule, file);
       return file;

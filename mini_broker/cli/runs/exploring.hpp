@@ -4,7 +4,7 @@
 #include <string>
 
 #include <mini_broker/explore.hpp>
-#include <mini_broker/pact/pact.hpp>
+#include <mini_broker/pact/folder.hpp>
 
 #include "mini_broker/cli/commands.hpp"
 #include "mini_broker/cli/runs/job.hpp"
@@ -23,6 +23,8 @@ struct ExploreRequest {
   // It gives the faults, and the records of `pact_topic`.
   std::optional<pact::Pact> pact;
   std::string pact_topic;
+  // Where the result is recorded.
+  std::optional<pact::PactFolder> pact_folder;
 };
 
 // Explores or replays, saves what failed, and reports it.

@@ -46,7 +46,7 @@ class JobRun {
         trial_(trial),
         cluster_(start_cluster(plan)),
         control_(*cluster_, 0),
-        contracts_(plan.contracts.bind(*cluster_, control_.registry())) {
+        contracts_(plan.contracts.bind(*cluster_)) {
     std::filesystem::create_directory(folder_.path() / "run");
   }
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "mini_broker/cli/final_trace.hpp"
+#include "mini_broker/cli/runs/artifacts.hpp"
 #include "mini_broker/cli/runs/junit.hpp"
 #include "mini_broker/cli/support/stop_signals.hpp"
 #include "mini_broker/cli/support/words.hpp"
@@ -30,7 +31,8 @@ class PlainTrial final : public Trial {
         std::chrono::steady_clock::now() - started);
     for (Failure& failure : cluster.failures()) fail(std::move(failure));
     for (Failure& failure : cluster.unfired_rules()) fail(std::move(failure));
-    result_.history = cluster.history();
+    result_.history = cluster.decoded_history();
+    result_.snapshot = cluster.snapshot();
   }
 
   void fail(Failure failure) override {
@@ -47,7 +49,8 @@ class PlainTrial final : public Trial {
 
 }  // namespace
 
-ExitStatus run_once(const Job& job, const ClusterPlan& plan, const std::string& junit_file) {
+ExitStatus run_once(const Job& job, const ClusterPlan& plan, const std::string& junit_file,
+                    const std::filesystem::path& artifacts) {
   const StopSignals signals;
   JunitFile junit(junit_file, "mini-broker run");
   PlainTrial trial(signals.token());
@@ -69,6 +72,7 @@ ExitStatus run_once(const Job& job, const ClusterPlan& plan, const std::string& 
   }
   for (const Failure& failure : result.reasons) tell(printable_lines(failure.message));
   if (!result.history.events.empty()) std::cerr << "Timeline:\n" << timeline(result.history);
+  std::cerr << save_artifacts(artifacts / "run", job.command.front(), result);
   return ExitStatus::check_failed;
 }
 

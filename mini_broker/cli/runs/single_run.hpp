@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 
 #include "mini_broker/cli/commands.hpp"
@@ -8,6 +9,7 @@
 namespace mini_broker::cli {
 
 // Runs the job with no faults but the scenario's, heals nothing, and prints the verdict.
-ExitStatus run_once(const Job& job, const ClusterPlan& plan, const std::string& junit_file);
+ExitStatus run_once(const Job& job, const ClusterPlan& plan, const std::string& junit_file,
+                    const std::filesystem::path& artifacts);
 
 }  // namespace mini_broker::cli

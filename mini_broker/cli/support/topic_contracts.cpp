@@ -37,14 +37,11 @@ void TopicContracts::read(const ContractArguments& arguments) {
     refuse("--contract-provider and --contract-environment need --contract with a pact folder");
 }
 
-std::vector<pact::TopicContract> TopicContracts::bind(Cluster& cluster,
-                                                      const SchemaRegistry& registry) const {
-  pact::ContractOptions options = options_;
-  options.registry = &registry;
+std::vector<pact::TopicContract> TopicContracts::bind(Cluster& cluster) const {
   std::vector<pact::TopicContract> bound;
   for (const auto& entry : by_topic_) {
     json::at_place("--contract", [&] {
-      bound.emplace_back(cluster, entry.first, entry.second, options, SourceLine{});
+      bound.emplace_back(cluster, entry.first, entry.second, options_, SourceLine{});
     });
   }
   return bound;

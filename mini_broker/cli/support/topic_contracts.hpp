@@ -26,8 +26,7 @@ std::pair<std::string, std::string> topic_and_path(std::string_view option,
 class TopicContracts {
  public:
   void read(const ContractArguments& arguments);
-  [[nodiscard]] std::vector<pact::TopicContract> bind(Cluster& cluster,
-                                                      const SchemaRegistry& registry) const;
+  [[nodiscard]] std::vector<pact::TopicContract> bind(Cluster& cluster) const;
 
  private:
   std::map<std::string, std::vector<pact::Pact>> by_topic_;

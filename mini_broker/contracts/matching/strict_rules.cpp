@@ -1,13 +1,20 @@
 #include "mini_broker/contracts/matching/strict_rules.hpp"
 
+#include <map>
+#include <string>
+#include <vector>
+
 #include <nlohmann/json.hpp>
 
+#include "mini_broker/contracts/matching/ascii.hpp"
 #include "mini_broker/core/base/errors.hpp"
 
 namespace mini_broker::pact {
 namespace {
 
 using json::Json;
+
+constexpr std::size_t max_strict_steps = 2'000'000;
 
 Json own_matcher(const Rule& rule, const RuleNodes& nodes) {
   Json matcher = *rule.source;
@@ -48,32 +55,82 @@ Json spelled_out(const Node& node) {
   return {{"combine", any ? "OR" : "AND"}, {"matchers", matchers}};
 }
 
-void spell_out(const Node& node, const std::string& path, Json& rules) {
-  if (!rules.emplace(path, spelled_out(node)).second) {
-    refuse("{} cannot be made strict: a path cannot name a key that is empty or has a '", path);
+// The children of a place, by the step that names them.
+struct Branches {
+  std::map<std::string, const Node*> named;
+  std::vector<const Node*> wild;
+};
+
+// Places whose paths, by a wildcard, also lead to the one that is being spelled out.
+using Rivals = std::vector<const Node*>;
+
+// Gives every place a path that outweighs its rivals' paths. A path weighs by the steps that it
+// names, so `$[0].*` would tie with `$[*].a`; naming `$[0].a` as well settles that.
+class Speller {
+ public:
+  Json rules_of(const Node& root) && {
+    spell_out(root, "$", {});
+    return std::move(rules_);
   }
-  const bool is_array = node.example->kind == Kind::array;
-  const auto step = [&](std::string_view name) {
-    if (is_array) return fmt::format("[{}]", name);
-    return fits_in_path(name) ? key_step(name) : ".*";
-  };
-  const Children& children = node.children;
-  if (children.other != nullptr)
-    spell_out(*children.other, path + (is_array ? "[*]" : ".*"), rules);
-  for (const Node* child : children.own) {
-    if (child == children.other) continue;
-    const Value& item = *child->example;
-    spell_out(*child, path + step(is_array ? std::to_string(item.position) : item.key), rules);
+
+ private:
+  void spell_out(const Node& node, const std::string& path, const Rivals& rivals) {
+    if (!rules_.emplace(path, spelled_out(node)).second) {
+      refuse("{} cannot be made strict: a path cannot name a key that is empty or has a '", path);
+    }
+    if (!node.example->is_container()) return;
+    const bool is_array = node.example->kind == Kind::array;
+    Branches own = branches_of(node);
+    Rivals by_wildcard;
+    std::map<std::string, Rivals> by_name;
+    for (const Node* rival : rivals) {
+      const Branches theirs = branches_of(*rival);
+      by_wildcard.insert(by_wildcard.end(), theirs.wild.begin(), theirs.wild.end());
+      for (const auto& [name, child] : theirs.named) {
+        by_name[name].push_back(child);
+        if (node.children.other != nullptr && (!is_array || ascii::is_digits(name)))
+          own.named.emplace(name, node.children.other);
+      }
+    }
+    for (const Node* child : own.wild)
+      spell_out(*child, path + (is_array ? "[*]" : ".*"), by_wildcard);
+    by_wildcard.insert(by_wildcard.end(), own.wild.begin(), own.wild.end());
+    for (const auto& [name, child] : own.named) {
+      Rivals& its_rivals = by_name[name];
+      its_rivals.insert(its_rivals.end(), by_wildcard.begin(), by_wildcard.end());
+      spell_out(*child, path + (is_array ? '[' + name + ']' : key_step(name)), its_rivals);
+    }
   }
-  for (const auto& [name, child] : children.named) spell_out(*child, path + step(name), rules);
-}
+
+  Branches branches_of(const Node& node) {
+    const Children& children = node.children;
+    steps_ += 1 + children.own.size() + children.named.size();
+    if (steps_ > max_strict_steps) refuse("the example and its rules are too large to make strict");
+    Branches branches;
+    const auto add = [&](const std::string& name, const Node* child) {
+      if (fits_in_path(name)) {
+        branches.named.emplace(name, child);
+      } else {
+        branches.wild.push_back(child);
+      }
+    };
+    if (children.other != nullptr) branches.wild.push_back(children.other);
+    for (const Node* child : children.own) {
+      if (child == children.other) continue;
+      const Value& item = *child->example;
+      const bool is_index = node.example->kind == Kind::array;
+      add(is_index ? std::to_string(item.position) : std::string(item.key), child);
+    }
+    for (const auto& [name, child] : children.named) add(name, child);
+    return branches;
+  }
+
+  Json rules_ = Json::object();
+  std::size_t steps_ = 0;
+};
 
 }  // namespace
 
-Json strict_rules(const Node& root) {
-  Json rules = Json::object();
-  spell_out(root, "$", rules);
-  return rules;
-}
+Json strict_rules(const Node& root) { return Speller().rules_of(root); }
 
 }  // namespace mini_broker::pact

@@ -162,7 +162,7 @@ std::string shown(const Value& value) {
   constexpr std::size_t most = 200;
   std::string text;
   append_json(text, value, most);
-  return printable(text.size() > most ? text.substr(0, most) + "..." : text);
+  return printable(shortened(text, most));
 }
 
 Document::Document(std::string_view text) {

@@ -4,9 +4,12 @@
 
 #include <nlohmann/json.hpp>
 
+#include "mini_broker/contracts/pacts/compiled.hpp"
 #include "mini_broker/contracts/pacts/files.hpp"
 #include "mini_broker/contracts/pacts/reports.hpp"
 #include "mini_broker/core/base/errors.hpp"
+#include "mini_broker/json/forms.hpp"
+#include "mini_broker/json/source_text.hpp"
 
 namespace mini_broker::pact {
 
@@ -41,6 +44,15 @@ fs::path FactFiles::pact(const Version& consumer, const std::string& provider) c
 fs::path FactFiles::verification(const Pact& pact, const Version& provider) const {
   return file_of({"verifications", provider.application, provider.number, pact.consumer(),
                   pact.fingerprint()});
+}
+
+// It is about the consumer's code, so versions do not share it. Matching rules play no part in it.
+fs::path FactFiles::delivery(const Pact& pact, const Interaction& interaction) const {
+  json::Json tried{interaction.id(), interaction.topic(),
+                   json::write_message(interaction.example())};
+  for (const Tolerance tolerance : pact.tolerances()) tried.push_back(name_of(tolerance));
+  return file_of({"deliveries", pact.consumer(), pact.version(), pact.provider(),
+                  short_hash(json::compact(tried))});
 }
 
 fs::path FactFiles::tags(const std::string& tag) const { return folder_of({"tags", tag}); }
@@ -122,8 +134,7 @@ std::set<Version> versions_under(const fs::path& folder) {
 }
 
 void read_fact(const fs::path& file, const std::function<void(const json::Input&)>& read) {
-  const std::string text = read_whole_file(file);
-  json::at_place(printable(file.string()), [&] {
+  json::with_file(file, [&](const std::string& text) {
     const json::Json fact = json::parse(text);
     read(json::Input(fact));
   });

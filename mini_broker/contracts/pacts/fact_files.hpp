@@ -26,6 +26,7 @@ class FactFiles {
   [[nodiscard]] Path pacts(const Version& consumer) const;
   [[nodiscard]] Path pact(const Version& consumer, const std::string& provider) const;
   [[nodiscard]] Path verification(const Pact& pact, const Version& provider) const;
+  [[nodiscard]] Path delivery(const Pact& pact, const Interaction& interaction) const;
   [[nodiscard]] Path tags(const std::string& tag) const;
   [[nodiscard]] Path tag(const std::string& application, const std::string& tag) const;
   [[nodiscard]] Path environment(const std::string& name) const;

@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <memory>
@@ -33,21 +32,6 @@ std::error_code write_new_file(const std::filesystem::path& path, std::string_vi
 }
 
 }  // namespace
-
-std::string read_whole_file(const std::filesystem::path& path) {
-  const File file(std::fopen(path.c_str(), "rbe"));
-  std::string contents;
-  std::array<char, 16384> block{};
-  while (file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0) {
-    contents.append(block.data(), std::fread(block.data(), 1, block.size(), file.get()));
-    if (contents.size() > json::max_document_bytes) {
-      refuse("{}: it is larger than {} MiB", path.string(), json::max_document_bytes >> 20);
-    }
-  }
-  if (!file || std::ferror(file.get()) != 0)
-    refuse("{}: {}", path.string(), last_error().message());
-  return contents;
-}
 
 void replace_file(const std::filesystem::path& path, std::string_view contents) {
   const auto folder = std::filesystem::absolute(path).parent_path();

@@ -7,8 +7,6 @@
 // These throw UsageError, which names the file.
 namespace mini_broker::pact {
 
-// Reads no more than a JSON document may hold.
-std::string read_whole_file(const std::filesystem::path& path);
 // Makes the folders on the way. A reader sees the old contents or the new, never a part.
 void replace_file(const std::filesystem::path& path, std::string_view contents);
 

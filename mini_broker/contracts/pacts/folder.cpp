@@ -4,12 +4,14 @@
 
 #include <nlohmann/json.hpp>
 
+#include <mini_broker/pact/delivery.hpp>
 #include <mini_broker/pact/folder.hpp>
 
 #include "mini_broker/contracts/pacts/fact_files.hpp"
 #include "mini_broker/contracts/pacts/files.hpp"
 #include "mini_broker/contracts/pacts/reports.hpp"
 #include "mini_broker/core/base/errors.hpp"
+#include "mini_broker/json/forms.hpp"
 
 namespace mini_broker::pact {
 namespace {
@@ -57,16 +59,51 @@ std::vector<Pact> pacts_of(const FactFiles& facts, const std::set<Version>& cons
   return pacts;
 }
 
-MatrixRow row_for(const FactFiles& facts, const Pact& pact, const Version& provider) {
-  MatrixRow row{{pact.consumer(), pact.version()}, provider};
-  const fs::path file = facts.verification(pact, provider);
-  if (!fs::exists(file)) return row;
+void write_result(const fs::path& file, const std::vector<std::string>& reasons) {
+  write_fact(file, {{"passed", reasons.empty()}, {"reasons", json::write_prose(reasons)}});
+}
+
+// A row that has passed so far stays so only if this result exists, and passed.
+void add_result(const fs::path& file, MatrixRow& row) {
+  if (!fs::exists(file)) {
+    if (row.outcome == RowResult::passed) row.outcome = RowResult::unverified;
+    return;
+  }
   read_fact(file, [&](const json::Input& result) {
-    row.outcome = result.at("passed").flag() ? RowResult::passed : RowResult::failed;
-    row.reasons =
-        result.at("reasons").list([](const json::Input& line) { return printable(line.text()); });
+    if (!result.at("passed").flag()) row.outcome = RowResult::failed;
+    for (std::string& reason : result.at("reasons").list(
+             [](const json::Input& line) { return printable(line.text()); })) {
+      // The interactions of a topic share one result.
+      if (!row.delivery || std::ranges::count(row.reasons, reason) == 0)
+        row.reasons.push_back(std::move(reason));
+    }
   });
+}
+
+MatrixRow row_for(const FactFiles& facts, const Pact& pact, const Version& provider) {
+  MatrixRow row{{pact.consumer(), pact.version()}, provider, RowResult::passed};
+  add_result(facts.verification(pact, provider), row);
   return row;
+}
+
+MatrixRow delivery_row_for(const FactFiles& facts, const Pact& pact) {
+  MatrixRow row{{pact.consumer(), pact.version()}, {pact.provider()}, RowResult::passed, {}, true};
+  for (const Interaction& interaction : pact.interactions())
+    add_result(facts.delivery(pact, interaction), row);
+  return row;
+}
+
+std::string cause_of(const RunResult& run) {
+  const std::string message = run.reasons.empty() ? "" : run.reasons.front().message;
+  return fmt::format("{}: {}", run.schedule.name, message.substr(0, message.find('\n')));
+}
+
+std::vector<std::string> causes_of(const Exploration& found) {
+  if (found.baseline.outcome != Outcome::passed) return {cause_of(found.baseline)};
+  std::vector<std::string> causes;
+  for (const Problem& problem : found.problems) causes.push_back(cause_of(problem.smallest));
+  if (!found.inconclusive.empty()) causes.push_back(found.inconclusive);
+  return causes;
 }
 
 }  // namespace
@@ -183,9 +220,17 @@ void PactFolder::record(const Verification& verification, const Version& provide
       if (checked.contains(interaction.id())) continue;
       reasons.push_back(json::quote(interaction.description()) + ": it was not checked");
     }
-    write_fact(FactFiles(path_).verification(pact, provider),
-               {{"passed", reasons.empty()}, {"reasons", reasons}});
+    write_result(FactFiles(path_).verification(pact, provider), reasons);
   }
+}
+
+void PactFolder::record(const DeliveryVerification& verification) const {
+  const Pact& pact = verification.pact;
+  if (pact.version().empty()) refuse("the pact of {} needs a version", pact.consumer());
+  if (verification.exploration.cancelled) return;
+  const std::vector<std::string> causes = causes_of(verification.exploration);
+  for (const Interaction& interaction : verification.interactions)
+    write_result(FactFiles(path_).delivery(pact, interaction), causes);
 }
 
 Matrix PactFolder::can_i_deploy(const Version& version, const Selection& target,
@@ -209,6 +254,7 @@ Matrix PactFolder::can_i_deploy(const Version& version, const Selection& target,
   there.insert(version);
   for (const fs::path& file : files_under(facts.pacts(version))) {
     const Pact pact = Pact::load(file).with_version(version.number);
+    if (!pact.tolerances().empty()) matrix.rows.push_back(delivery_row_for(facts, pact));
     if (ignored(pact.provider())) continue;
     const std::size_t rows_before = matrix.rows.size();
     for (const Version& one : there) {

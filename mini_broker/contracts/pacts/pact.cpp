@@ -10,6 +10,7 @@
 #include "mini_broker/contracts/pacts/files.hpp"
 #include "mini_broker/core/base/errors.hpp"
 #include "mini_broker/json/bytes.hpp"
+#include "mini_broker/json/source_text.hpp"
 
 namespace mini_broker::pact {
 
@@ -132,10 +133,7 @@ Pact Pact::parse(std::string_view text) {
   return Pact(std::make_shared<Contents>(json::parse(text)));
 }
 
-Pact Pact::load(const std::string& file) {
-  const std::string text = read_whole_file(file);
-  return json::at_place(printable(file), [&] { return parse(text); });
-}
+Pact Pact::load(const std::string& file) { return json::with_file(file, parse); }
 
 const std::string& Pact::consumer() const { return contents_->consumer; }
 const std::string& Pact::version() const { return contents_->version; }

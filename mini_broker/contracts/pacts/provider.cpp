@@ -23,10 +23,6 @@ void attempt(const std::string& what, std::string& error, const Step& step) {
   }
 }
 
-std::string failure_of(const InteractionResult& result) {
-  return result.mismatches.empty() ? result.error : to_string(result.mismatches.front());
-}
-
 std::vector<std::string> drift_of(const Interaction& interaction, const Cluster& cluster) {
   const Snapshot live = cluster.snapshot();
   std::vector<std::string> lines;
@@ -75,7 +71,11 @@ Provider& Provider::other_states(StateHandler set_up, StateHandler tear_down) {
 }
 
 Provider& Provider::trace_in(Cluster& cluster) {
-  traced_in_ = &cluster;
+  return trace_with([&cluster](NotedSpan span) { note_span(cluster, std::move(span)); });
+}
+
+Provider& Provider::trace_with(std::function<void(NotedSpan)> note) {
+  note_ = std::move(note);
   return *this;
 }
 
@@ -136,14 +136,7 @@ Verification Provider::verify(const std::vector<Pact>& pacts) const {
     for (const Interaction& interaction : pact.interactions()) {
       const auto started = std::chrono::steady_clock::now();
       result.interactions.push_back(run(interaction));
-      if (traced_in_ == nullptr) continue;
-      note_span(*traced_in_, {.name = "verify pact " + pact.consumer(),
-                              .started = started,
-                              .attributes = {{"pact.consumer.version", pact.version()},
-                                             {"pact.provider", name_},
-                                             {"pact.provider.version", version_},
-                                             {"pact.interaction", interaction.description()}},
-                              .failure = failure_of(result.interactions.back())});
+      if (note_) note_(span_of(pact, result.interactions.back(), version_, started));
     }
   }
   return verification;

@@ -56,11 +56,11 @@ const char* outcome_name(RowResult outcome) {
 std::string table_of(const std::vector<MatrixRow>& rows) {
   std::vector<std::array<std::string, 5>> cells{
       {"CONSUMER", "VERSION", "PROVIDER", "VERSION", "RESULT"}};
-  for (const auto& [consumer, provider, outcome, reasons] : rows) {
+  for (const auto& [consumer, provider, outcome, reasons, delivery] : rows) {
     cells.push_back({printable(consumer.application), printable(consumer.number),
                      printable(provider.application),
                      provider.number.empty() ? "-" : printable(provider.number),
-                     outcome_name(outcome)});
+                     std::string(outcome_name(outcome)) + (delivery ? " (delivery)" : "")});
   }
   std::array<std::size_t, 4> widths{};
   for (const auto& line : cells) {
@@ -104,6 +104,18 @@ std::vector<std::string> reasons_of(const InteractionResult& result) {
   if (!result.error.empty()) reasons.push_back(result.error);
   for (const Mismatch& mismatch : result.mismatches) reasons.push_back(to_string(mismatch));
   return reasons;
+}
+
+NotedSpan span_of(const Pact& pact, const InteractionResult& result,
+                  const std::string& provider_version,
+                  std::chrono::steady_clock::time_point started) {
+  return {.name = "verify pact " + pact.consumer(),
+          .started = started,
+          .attributes = {{"pact.consumer.version", pact.version()},
+                         {"pact.provider", pact.provider()},
+                         {"pact.provider.version", provider_version},
+                         {"pact.interaction", result.interaction.description()}},
+          .failure = result.passed() ? "" : reasons_of(result).front()};
 }
 
 std::string to_string(const Verification& verification) {
@@ -159,8 +171,17 @@ std::string to_string(const Matrix& matrix) {
     return fmt::format("Yes: {} has no contract with anything there.\n", name);
   std::string text = table_of(matrix.rows) + '\n';
   for (const MatrixRow& row : matrix.rows) {
+    if (row.delivery && row.outcome == RowResult::unverified) {
+      text += fmt::format(
+          "{} has not shown that it tolerates what its pact with {} says. Record the result of "
+          "verify_delivery, or run explore with --pact and --pact-folder.\n",
+          name_of(row.consumer), name_of(row.provider));
+    }
     if (row.reasons.empty()) continue;
-    text += fmt::format("{} breaks {}:\n", name_of(row.provider), name_of(row.consumer));
+    text += row.delivery
+                ? fmt::format("{} does not tolerate what its pact with {} says:\n",
+                              name_of(row.consumer), name_of(row.provider))
+                : fmt::format("{} breaks {}:\n", name_of(row.provider), name_of(row.consumer));
     for (const std::string& reason : row.reasons) text += "  " + reason + '\n';
   }
   const auto passed = std::ranges::count(matrix.rows, RowResult::passed, &MatrixRow::outcome);
@@ -170,10 +191,11 @@ std::string to_string(const Matrix& matrix) {
 
 std::string to_json(const Matrix& matrix) {
   Json rows = Json::array();
-  for (const auto& [consumer, provider, outcome, reasons] : matrix.rows) {
+  for (const auto& [consumer, provider, outcome, reasons, delivery] : matrix.rows) {
     rows.push_back({{"consumer", version_summary(consumer)},
                     {"provider", version_summary(provider)},
                     {"outcome", outcome_name(outcome)},
+                    {"delivery", delivery},
                     {"reasons", reasons}});
   }
   return json::compact({{"deployable", matrix.deployable()},

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <chrono>
 #include <string>
 #include <vector>
 
 #include <mini_broker/pact/folder.hpp>
+#include <mini_broker/trace.hpp>
 
 // Results as text for people and as JSON for programs. The public headers declare the rest.
 namespace mini_broker::pact {
@@ -16,6 +18,10 @@ std::string consumer_of(const Pact& pact);
 std::vector<std::string> drift_from(const State& state, const Snapshot& live);
 // A line for each thing that is wrong.
 std::vector<std::string> reasons_of(const InteractionResult& result);
+// For the check of one interaction, which ends now.
+NotedSpan span_of(const Pact& pact, const InteractionResult& result,
+                  const std::string& provider_version,
+                  std::chrono::steady_clock::time_point started);
 
 // With the metadata that was left unchecked, for a bare payload.
 std::string to_json(const Verification& verification, const std::vector<std::string>& unchecked);

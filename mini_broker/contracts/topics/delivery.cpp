@@ -105,7 +105,7 @@ DeliveryVerification verify_delivery(const Pact& pact, const std::string& topic,
     found.inconclusive = fmt::format("The pact's {} was not tested, since no {} struck.",
                                      name_of(*untested.begin()), proof_of(*untested.begin()));
   }
-  return {pact, std::move(found)};
+  return {pact, std::move(found), interactions_on(topic, pact)};
 }
 
 std::string drift_text(const Pact& pact, const RunResult& run) {
@@ -121,7 +121,7 @@ std::string drift_text(const Pact& pact, const RunResult& run) {
 }
 
 std::string to_string(const DeliveryVerification& verification) {
-  const auto& [pact, exploration] = verification;
+  const auto& [pact, exploration, interactions] = verification;
   std::vector<std::string_view> names;
   for (const Tolerance tolerance : pact.tolerances()) names.push_back(name_of(tolerance));
   std::string text =

@@ -1,52 +1,45 @@
 #include <algorithm>
 
 #include <mini_broker/pact/topic.hpp>
-#include <mini_broker/registry.hpp>
 
+#include "mini_broker/api/attached_registry.hpp"
 #include "mini_broker/api/inspectors.hpp"
 #include "mini_broker/contracts/pacts/reports.hpp"
 #include "mini_broker/contracts/topics/claims.hpp"
 #include "mini_broker/core/base/errors.hpp"
 #include "mini_broker/history/text.hpp"
+#include "mini_broker/net/runtime.hpp"
 
 namespace mini_broker::pact {
 namespace {
 
-// What the consumers of a topic have against a record.
+// What the consumers of a topic have against a record. It is called with the broker locked.
 class Objector {
  public:
-  Objector(const std::string& topic, const std::vector<Pact>& pacts, ContractOptions options)
-      : topic_(topic), options_(std::move(options)), claims_(topic, pacts, options_.type_at) {}
+  Objector(const Runtime& runtime, const std::string& topic, const std::vector<Pact>& pacts,
+           ContractOptions options)
+      : runtime_(&runtime),
+        topic_(topic),
+        options_(std::move(options)),
+        claims_(topic, pacts, options_.type_at) {}
 
   std::vector<std::string> operator()(const Message& record) const {
-    if (options_.registry == nullptr) {
+    if (!runtime_->registry) {
       std::vector<std::string> lines = objections_to(record);
       if (!lines.empty() && record.value && record.value->starts_with('\0'))
-        lines.emplace_back("The value may be framed, but the contract was given no registry.");
+        lines.emplace_back("The value may be framed, but the cluster has no SchemaRegistry.");
       return lines;
     }
     // Bytes that only look framed are checked as they are.
     Message plain = record;
-    if (record.key) plain.key = decoded_key(record);
-    Decoded value;
-    if (record.value) value = options_.registry->decode(*record.value, record.headers);
-    if (value.json) plain.value = std::move(value.json);
+    const std::string problem = runtime_->registry->decode_in_place(plain);
     std::vector<std::string> lines = objections_to(plain);
-    if (!lines.empty() && !value.problem.empty())
-      lines.push_back("The value could not be decoded: " + printable(value.problem));
+    if (!lines.empty() && !problem.empty())
+      lines.push_back("The value could not be decoded: " + printable(problem));
     return lines;
   }
 
  private:
-  [[nodiscard]] std::string decoded_key(const Message& record) const {
-    const Decoded key = options_.registry->decode(*record.key, record.headers, RecordPart::key);
-    if (!key.json) return *record.key;
-    // A pact gives a string key without its quotes.
-    const Document parsed(*key.json);
-    const bool is_text = parsed.error().empty() && parsed.root().kind == Kind::string;
-    return is_text ? std::string(parsed.root().text) : *key.json;
-  }
-
   [[nodiscard]] std::vector<std::string> objections_to(const Message& record) const {
     const auto [claims, type] = claims_.of(record);
     std::vector<std::string> lines;
@@ -77,6 +70,7 @@ class Objector {
     }
   }
 
+  const Runtime* runtime_;
   std::string topic_;
   ContractOptions options_;
   Claims claims_;
@@ -88,8 +82,9 @@ TopicContract::TopicContract(Cluster& cluster, const std::string& topic,
                              const std::vector<Pact>& pacts, const ContractOptions& options,
                              SourceLine where)
     : cluster_(&cluster),
-      inspector_(std::make_shared<Inspector>(
-          Inspector{Objector(topic, pacts, options), options.reject, options.fail, where})),
+      inspector_(
+          std::make_shared<Inspector>(Inspector{Objector(cluster.runtime(), topic, pacts, options),
+                                                options.reject, options.fail, where})),
       binding_(add_inspector(cluster, topic, inspector_)) {}
 
 ContractReport TopicContract::report() const {

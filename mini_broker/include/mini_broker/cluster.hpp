@@ -105,6 +105,8 @@ class Cluster {
   // The address, the client id and shorter waits; nothing that changes what a client means.
   [[nodiscard]] Settings client_config(const std::string& id,
                                        const std::string& library = "librdkafka") const;
+  // The address of the SchemaRegistry that was made with this cluster, or "".
+  [[nodiscard]] std::string registry_url() const;
   // Throws UsageError if TLS is off.
   [[nodiscard]] const Certificates& certificates() const;
 
@@ -146,6 +148,8 @@ class Cluster {
 
   // With `after`, only the events that follow that sequence number.
   [[nodiscard]] History history(std::int64_t after = 0) const;
+  // With the latest records that the cluster's registry decodes, for a timeline or a page.
+  [[nodiscard]] History decoded_history() const;
   [[nodiscard]] Snapshot snapshot() const;
   // Each gate, ceiling, cluster timer or reset that may be keeping a client from going on.
   [[nodiscard]] std::vector<std::string> blockers() const;

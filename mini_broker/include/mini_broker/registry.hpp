@@ -12,6 +12,8 @@
 // A schema registry with Confluent's REST API. Link mini_broker::registry. See docs/registry.md.
 namespace mini_broker {
 
+class Cluster;
+
 enum class SchemaType { avro, json, protobuf };
 
 // Backward: the new schema reads the old one's data. Forward: the reverse. Full: both. They look at
@@ -96,6 +98,9 @@ struct RegistryOptions {
 class SchemaRegistry {
  public:
   explicit SchemaRegistry(const RegistryOptions& options = {});
+  // Becomes the cluster's registry, in place of any other. Its timelines and contracts then decode
+  // framed records. Either may outlive the other.
+  explicit SchemaRegistry(Cluster& cluster, const RegistryOptions& options = {});
   SchemaRegistry(const SchemaRegistry&) = delete;
   SchemaRegistry& operator=(const SchemaRegistry&) = delete;
   ~SchemaRegistry();
@@ -120,6 +125,9 @@ class SchemaRegistry {
   // throw. The record's headers matter only if its serializer put the schema's GUID there.
   [[nodiscard]] Decoded decode(std::string_view bytes, const std::vector<Header>& headers = {},
                                RecordPart part = RecordPart::value) const;
+  // The record as a pact describes it: a framed key or value becomes JSON text, and a key that is a
+  // string loses its quotes. Throws UsageError if the value is framed and cannot be decoded.
+  [[nodiscard]] Message decoded(Message record) const;
 
  private:
   struct Parts;

@@ -22,6 +22,8 @@ struct NotedSpan {
 
 // Adds it to the cluster's history, and so to its timeline and its trace.
 void note_span(Cluster& cluster, NotedSpan span);
+// The same as an event with no sequence or time, for a history that no cluster keeps.
+Event event_of(NotedSpan span);
 
 // What a trace is about. Every span carries the name.
 struct TracedTest {

@@ -79,7 +79,9 @@ async function runLive() {
 
 if (byId("data")) {
   listenToViewButtons();
-  show(JSON.parse(byId("data").textContent), { follow: false });
+  const data = JSON.parse(byId("data").textContent);
+  show(data, { follow: false });
+  showDecodedRecords(data.records);
   timeline.showFirstProblem();
 } else {
   runLive();

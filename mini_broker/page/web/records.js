@@ -1,4 +1,4 @@
-// The live view's table of records.
+// The tables of records.
 
 const recordsOnPage = 50;
 const longestField = 4000;
@@ -29,6 +29,17 @@ function recordRow(record) {
     fieldCell(record, "key"), fieldCell(record, "value"), element("div", {}, ...headers)];
 }
 
+// A saved page has only those that the registry decoded.
+function showDecodedRecords(records) {
+  const cell = (text) => (text ? element("span", { class: "data" }, text) : absent("not framed"));
+  byId("show-records").hidden = records.length === 0;
+  if (records.length === 0) return;
+  byId("record-table").replaceChildren(table(["The latest records that are framed for the schema registry"],
+    ["Partition", "#Offset", "Key", "Value"],
+    records.map((record) => [placeOf(record), grouped(record.offset), cell(record.key), cell(record.value)])));
+}
+
+// The live view reads any record from the control port.
 class Records {
   #snapshot;
   #offer = chooser("record-partition");

@@ -8,6 +8,7 @@ class Timeline {
     onFinding: (finding) => this.#choose(finding),
   });
   #endTime = 0;
+  #records = [];
   #showReport = onChange((report) => this.#adoptReport(report));
 
   constructor() {
@@ -61,6 +62,7 @@ class Timeline {
     const { lanes } = this.#scene;
     for (const event of data.events) lanes.add(event);
     lanes.completeFrom(data.snapshot);
+    this.#records = data.records;
     const omitted = (lanes.events.at(-1)?.sequence ?? 0) - lanes.events.length;
     byId("omitted").hidden = omitted === 0;
     byId("omitted").textContent = `Not shown: ${counted(omitted, "older event")}.`;
@@ -124,7 +126,11 @@ class Timeline {
     }
     if (event.again) facts.push("the group was sent some of these records before");
     for (const [name, value] of Object.entries(event.attributes ?? {})) facts.push(`${name} ${value}`);
+    const decoded = this.#records.filter((record) => placeOf(record) === placeOf(event) &&
+      record.offset >= event.first && record.offset <= event.last && event.sequence > record.after);
     byId("selected").replaceChildren(element("p", {}, element("strong", {}, event.text)),
+      ...decoded.slice(0, 20).map(({ offset, key, value }) =>
+        element("p", { class: "data" }, `record ${offset}: ${key && `key ${key}${value && ", value "}`}${value}`)),
       element("p", { class: "hint" }, visible(facts.join(" \u00b7 "))));
   }
 

@@ -54,6 +54,33 @@ No: 1 of 2 contracts of payment-service 2 have passed.
   EXPECT_THAT(verify("2", R"(,"discountApplied":true)"), Verified());
 }
 
+TEST_F(Folder, AConsumerVersionMustHaveShownWhatItToleratesOnEachTopic) {
+  PactBuilder builder(
+      {.consumer = "c", .version = "1", .provider = "p", .tolerates = {Tolerance::replay}});
+  builder.expects("paid").topic("payments").json({{"n", 1}});
+  const Pact pact = builder.expects("refunded").topic("refunds").json({{"n", 2}}).build();
+  folder.publish(pact.strict());
+  folder.publish(pact.with_version("2"));
+  folder.create_environment("production");
+  const auto answer = [&](const std::string& version) {
+    return folder.can_i_deploy({"c", version}, {{"production"}}, {"p"});
+  };
+  const auto record = [&](const char* description, Exploration found) {
+    folder.record(DeliveryVerification{pact, std::move(found), {pact.interaction(description)}});
+  };
+
+  record("paid", {});
+  record("refunded", {.cancelled = true});
+  EXPECT_THAT(to_string(answer("1")), HasSubstr("unverified (delivery)"));
+  EXPECT_THAT(answer("1"), Not(Deployable()));
+  record("refunded", {.problems = {{{{"lost_commit"}, Outcome::failed, {{"twice\nmore"}}}}}});
+  EXPECT_THAT(answer("1").rows.at(0).reasons, ElementsAre("lost_commit: twice"));
+  EXPECT_THAT(answer("1"), Not(Deployable()));
+  record("refunded", {});
+  EXPECT_THAT(answer("1"), Deployable());
+  EXPECT_THAT(answer("2"), Not(Deployable()));
+}
+
 TEST_F(Folder, ConsumerNeedsItsProviderPresentAndVerified) {
   folder.create_environment("production");
   EXPECT_EQ(to_production(notification("1.0.0")).rows.at(0).outcome, RowResult::provider_absent);

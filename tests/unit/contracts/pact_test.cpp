@@ -41,7 +41,8 @@ TEST(PactFiles, BrokenPactsNameThePlace) {
   EXPECT_THAT(refusal_of_rules(R"({"$.body.a":{"match":"type"}})"), HasSubstr("not a category"));
   EXPECT_THAT(refusal_of([] { return Pact::parse(pact_text(R"("messages":[])")); }),
               HasSubstr("no message interactions"));
-  EXPECT_THAT(refusal_of([] { return Pact::load("no/such.json"); }), HasSubstr("no/such.json: No"));
+  EXPECT_THAT(refusal_of([] { return Pact::load("no/such.json"); }),
+              HasSubstr("no/such.json: cannot read the file: No"));
 }
 
 TEST(PactFiles, KeepsWhatABrokerServes) {

@@ -92,14 +92,27 @@ TEST_F(OnATopic, OnlyClientsAreCheckedAndOnlyWhileTheContractLives) {
 }
 
 TEST_F(OnATopic, FramedKeysAndValuesAreDecoded) {
-  SchemaRegistry registry;
+  SchemaRegistry registry(kafka);
   const int key = registry.add("events-key", {R"("string")"});
   const int value = registry.add("events-value", {"{}", SchemaType::json});
   const Pact keyed = one_message().key("k").json({{"n", integer()}}).build();
-  const TopicContract contract(kafka, "events", {keyed}, {.registry = &registry});
+  const TopicContract contract(kafka, "events", {keyed});
   send({{framed(key, "\x02k"), framed(value, R"({"n":2})")}, {"k", framed(99, R"({"n":2})")}});
   EXPECT_THAT(contract.report().violations,
               ElementsAre(AllOf(HasSubstr("record 1 of"), HasSubstr("could not be decoded"))));
+}
+
+TEST(ASerializer, IsVerifiedThroughItsRegistry) {
+  SchemaRegistry registry;
+  int id = registry.add("p-value", {R"({"type": "record", "name": "P",
+      "fields": [{"name": "n", "type": "int"}]})"});
+  const auto serialise = [&] { return framed(id, "\x02"); };
+  Provider provider("p");
+  provider.message("m", [&] { return registry.decoded({.value = serialise()}); });
+  const Pact pact = one_message().json({{"n", integer()}}).build();
+  EXPECT_THAT(provider.verify(pact), Verified());
+  id = 99;
+  EXPECT_THAT(to_string(provider.verify(pact)), HasSubstr("cannot be decoded"));
 }
 
 TEST_F(OnATopic, AContractThatWouldCheckNothingIsRefused) {

@@ -1,26 +1,10 @@
 #include <stdexcept>
 #include <thread>
 
-#include <mini_broker/gtest.hpp>
-
 #include "tests/unit/registry/registry_test.hpp"
 
 namespace mini_broker {
 namespace {
-
-class OrdersTest : public KafkaTest {
- protected:
-  SchemaRegistry registry;
-};
-
-TEST_F(OrdersTest, DecodesWhatATopicHolds) {
-  const int id = registry.add("orders-value", {R"({"type": "record", "name": "Order",
-      "fields": [{"name": "item", "type": "string"}]})"});
-  kafka.create_topic("orders").append({{.value = framed(id, "\x06tea")}});
-
-  const Message order = kafka.records({"orders", 0}).front();
-  EXPECT_EQ(registry.decode(*order.value).json, R"({"item":"tea"})");
-}
 
 TEST_F(Registry, IdsRiseAcrossSubjectsAndVersionsWithinOne) {
   EXPECT_EQ(registry.add("a", {R"("int")"}), 1);

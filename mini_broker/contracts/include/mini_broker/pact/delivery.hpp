@@ -2,6 +2,7 @@
 
 #include <iosfwd>
 #include <string>
+#include <vector>
 
 #include <mini_broker/explore.hpp>
 #include <mini_broker/pact/pact.hpp>
@@ -12,6 +13,8 @@ struct DeliveryVerification {
   Pact pact;
   // It is inconclusive if no run tested a tolerance, such as a replay if nothing was committed.
   Exploration exploration;
+  // Those whose examples were delivered.
+  std::vector<Interaction> interactions;
 
   [[nodiscard]] bool passed() const { return exploration.passed(); }
 };

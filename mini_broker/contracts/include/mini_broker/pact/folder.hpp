@@ -10,6 +10,8 @@
 
 namespace mini_broker::pact {
 
+struct DeliveryVerification;
+
 struct Version {
   std::string application;
   std::string number;
@@ -33,6 +35,8 @@ struct MatrixRow {
   RowResult outcome = RowResult::unverified;
   // The mismatches of a verification that failed.
   std::vector<std::string> reasons;
+  // The row is about what the consumer tolerates, and no version of the provider has a part in it.
+  bool delivery = false;
 };
 
 // The answer to can-i-deploy.
@@ -84,8 +88,11 @@ class PactFolder {
                                     const Selection& selection = {}) const;
   // A pact counts as verified only if the result holds all of its interactions, and they passed.
   void record(const Verification& verification, const Version& provider) const;
+  // Records the result under the pact's consumer version, unless the exploration was cancelled.
+  void record(const DeliveryVerification& verification) const;
 
-  // Whether a version works with every version in `target`, as a consumer and as a provider.
+  // Whether a version works with every version in `target`, as a consumer and as a provider, and
+  // has shown that it tolerates what its pacts say.
   [[nodiscard]] Matrix can_i_deploy(const Version& version, const Selection& target,
                                     const std::vector<std::string>& ignore = {}) const;
 

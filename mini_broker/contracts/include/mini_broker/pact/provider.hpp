@@ -12,7 +12,8 @@
 
 namespace mini_broker {
 class Cluster;
-}
+struct NotedSpan;
+}  // namespace mini_broker
 
 namespace mini_broker::pact {
 
@@ -84,6 +85,8 @@ class Provider {
   // Each interaction that is verified becomes a span in the trace of this cluster, which must
   // outlive the verification.
   Provider& trace_in(Cluster& cluster);
+  // The same with no cluster: `note` hears each span as it ends.
+  Provider& trace_with(std::function<void(NotedSpan)> note);
 
   // A failed interaction shows how this cluster differs from the snapshots in its states. It must
   // outlive the verification.
@@ -122,7 +125,7 @@ class Provider {
   StateHandlers other_states_;
   std::map<std::string, Producer> producers_;
   Producer other_producer_;
-  Cluster* traced_in_ = nullptr;
+  std::function<void(NotedSpan)> note_;
   const Cluster* live_ = nullptr;
 };
 

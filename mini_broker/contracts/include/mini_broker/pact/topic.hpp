@@ -9,7 +9,6 @@
 #include <mini_broker/scopes.hpp>
 
 namespace mini_broker {
-class SchemaRegistry;
 struct Inspector;
 }  // namespace mini_broker
 
@@ -25,9 +24,6 @@ struct ContractOptions {
   bool reject = false;
   // A violation is a failure of the cluster.
   bool fail = true;
-  // Decodes framed keys and values. It must outlive the contract, and its `on_change` must not call
-  // the cluster.
-  const SchemaRegistry* registry = nullptr;
 };
 
 struct ContractReport {
@@ -38,7 +34,8 @@ struct ContractReport {
 };
 
 // While it lives, each record that a client produces to the topic is checked before it is stored.
-// The cluster must outlive it. See docs/topic-contracts.md.
+// The cluster's registry decodes framed ones. The cluster must outlive it.
+// See docs/topic-contracts.md.
 class TopicContract {
  public:
   // Throws UsageError for an unknown topic, or if no interaction is for this topic.
