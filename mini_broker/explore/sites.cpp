@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "mini_broker/history/ranges.hpp"
+
 namespace mini_broker::exploring {
 namespace {
 
@@ -82,7 +84,7 @@ class SiteFinder {
   }
 
   void read_commit(const Event& event) {
-    const Record record{event.offset - 1};
+    const Record record{last_covered_by(event.offset)};
     // The test's own commit only says where the group starts.
     if (!is_new(Step::commit, event, record.offset) || event.client.empty()) return;
     if (!takes(Step::commit)) return;

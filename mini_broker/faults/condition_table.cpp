@@ -175,9 +175,9 @@ Moment moment_of(const Event& event) {
                 .generation = event.generation};
   if (!event.group.empty()) moment.groups = {event.group};
   const bool commit = event.kind == EventKind::committed;
-  moment.targets = {{{event.topic, event.partition},
-                     commit ? 0 : event.first,
-                     commit ? event.offset - 1 : event.last}};
+  const TopicPartition partition{event.topic, event.partition};
+  moment.targets = {commit ? covered_by_commit(partition, event.offset)
+                           : Target{partition, event.first, event.last}};
   if (commit || name_of(event.kind).starts_with("transaction_"))
     moment.transactional_id = event.detail;
   if (event.kind == EventKind::reassignment)

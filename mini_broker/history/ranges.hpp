@@ -12,6 +12,9 @@ struct Range {
   std::int64_t last = -1;
 };
 
+// The last record that a commit covers, or -1. A client may commit any number.
+inline std::int64_t last_covered_by(std::int64_t offset) { return offset > 0 ? offset - 1 : -1; }
+
 // A set of offsets, kept as runs.
 class Ranges {
  public:

@@ -51,8 +51,8 @@ void ReadingChecks::on_committed(const Event& event) {
                             (event.generation < 0 &&
                              (last_delivery_ == nullptr || last_delivery_->client != event.client));
   if (from_outside) {
-    excused_.add({reached_.value_or(0), event.offset - 1});
-    start_at(event.offset);
+    excused_.add({reached_.value_or(0), last_covered_by(event.offset)});
+    start_at(std::max<std::int64_t>(event.offset, 0));
   } else {
     for (const Check check :
          {Check::rewind, Check::commit_past_delivery, Check::commit_by_non_owner})
@@ -164,7 +164,7 @@ void ReadingChecks::check_progress() {
 void ReadingChecks::check_processed(bool to_log_end) {
   if (!to_log_end && (!start_ || !committed_)) return;
   findings_.looked(Check::lost_processing);
-  const Range owed = to_log_end ? Range{0, no_end} : Range{*start_, *committed_ - 1};
+  const Range owed = to_log_end ? Range{0, no_end} : Range{*start_, last_covered_by(*committed_)};
   for (const Range& stored : log_.records.within(owed)) {
     for (const Range& due : excused_.gaps(stored)) {
       for (const Range& lost : processed_.gaps(due)) {

@@ -56,7 +56,8 @@ std::string partition_table(const Snapshot& snapshot) {
 
 std::string lag_of(const Snapshot& snapshot, const TopicPartition& partition, std::int64_t offset) {
   const auto topic = snapshot.topics.find(partition.topic);
-  if (topic == snapshot.topics.end() || partition.partition >= std::ssize(topic->second))
+  if (offset < 0 || topic == snapshot.topics.end() ||
+      partition.partition >= std::ssize(topic->second))
     return "-";
   return std::to_string(topic->second[partition.partition].high_watermark - offset);
 }

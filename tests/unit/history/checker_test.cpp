@@ -46,6 +46,16 @@ TEST_F(Checks, CorrectConsumerPassesEveryCheck) {
   EXPECT_THAT(check(history).verdicts, Each(Pair(testing::_, Verdict::unknown)));
 }
 
+TEST_F(Checks, CommitOfTheLowestNumberCoversNothing) {
+  deliver(0, 9);
+  process(0);
+  commit(INT64_MIN);
+  EXPECT_THAT(found(), IsEmpty());
+  commit(INT64_MIN, "");
+  commit(10);
+  EXPECT_EQ(verdict(Check::lost_processing), Verdict::failed);
+}
+
 TEST_F(Checks, LaterPartOfAHistoryIsNotJudgedAsWhole) {
   deliver(0, 9);
   process_all(0, 9);
