@@ -1,6 +1,7 @@
 #include "mini_broker/explore/plan.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <random>
 #include <utility>
 
@@ -25,6 +26,13 @@ bool is_read(Step step) {
 bool moves_partitions(Fault fault) {
   return fault == Fault::rebalance || fault == Fault::handover || fault == Fault::eviction ||
          fault == Fault::crash || fault == Fault::lost_commit || fault == Fault::expired_offsets;
+}
+
+// The client is not waiting for the broker there, so how far it gets before it hears of the fault
+// differs from run to run.
+bool races_the_client(const Injection& injection) {
+  return moves_partitions(injection.fault) &&
+         (injection.step == Step::delivery || injection.step == Step::assignment);
 }
 
 // Says which faults fit one site.
@@ -175,6 +183,7 @@ Plan::Plan(const Observation& run, const Faults& faults) {
     has_records = has_records || sites.kept[place].record >= 0;
     Fitter(run, faults, sites.kept[place], *this).fit(place);
   }
+  std::ranges::stable_partition(injections, std::not_fn(races_the_client));
 }
 
 std::vector<std::size_t> Plan::singles(std::uint64_t seed) const {

@@ -36,7 +36,8 @@ struct Plan {
   [[nodiscard]] bool can_follow(std::size_t first, std::size_t second) const;
   [[nodiscard]] Schedule schedule(const Choice& choice) const;
 
-  // Earliest first.
+  // Earliest first, but those whose effect depends on a race come after all others, so that
+  // shrinking ends at a schedule that fails every time.
   std::vector<Injection> injections;
   bool has_records = false;
   std::size_t points = 0;

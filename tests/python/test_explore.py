@@ -43,6 +43,7 @@ def test_the_pinned_rule_is_python_that_fails_the_same_way(explore, kafka):
     with pytest.raises(mb.CheckFailed) as found:
         explore(body_for(False), faults="eviction", pairs=False, max_failures=1)
     pin = re.search(r"To pin it in a test:\n((  .*\n)+)", str(found.value))[1]
+    assert "about_to_commit" in pin
     exec(textwrap.dedent(pin), {"kafka": kafka, **vars(mb)})
     with pytest.raises(AssertionError, match="PAID"):
         body_for(False)(kafka)

@@ -53,6 +53,15 @@ TEST(Planning, TriesEachPointWithTheCeilingAndWithoutUnlessThatIsTheSame) {
   EXPECT_EQ(plan.equivalent, 2U);
 }
 
+TEST(Planning, FaultsThatRaceTheClientComeLastSoThatShrinkingLeavesThem) {
+  EXPECT_THAT(
+      names_in(Plan(consumer_of(1), {Fault::eviction})),
+      ElementsAre("eviction at about_to_commit(group g, t/0, record 0)",
+                  "eviction at committed(group g, t/0, record 0)",
+                  "eviction at about_to_assign(group g)", "eviction at group_stable(group g)",
+                  "eviction at delivered(group g, t/0, record 0)"));
+}
+
 TEST(Planning, RepeatedDeliveriesAndCommitsAddNoSchedule) {
   Observation run = consumer_of(3);
   const auto once = names_in(Plan(run, default_faults()));
@@ -127,7 +136,7 @@ TEST(Pasting, GivesStatementsThatCompile) {
   Cluster kafka;
   // clang-format off
   const std::string expected = COMPILED_TEXT(
-      const Rule rule1 = kafka.when(delivered("g", {"t", 0}, Record{0})).no_ceiling().then(add_member("g", "explorer", {"t"}), assign("g", {{"c", {}}, {"explorer", {{"t", {0}}}}}));
+      const Rule rule1 = kafka.when(about_to_commit("g", {"t", 0}, Record{0})).no_ceiling().then(add_member("g", "explorer", {"t"}), assign("g", {{"c", {}}, {"explorer", {{"t", {0}}}}}));
       kafka.when(reply("SyncGroup").group("g")).after(rule1).optional().then(remove_member("g", "explorer"));
   );
   // clang-format on
