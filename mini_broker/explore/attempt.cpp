@@ -159,10 +159,10 @@ class SupervisedTrial final : public Trial {
     for (const Rule rule : rules_) fired += std::min(broker.rules.require(rule.id).fired, 1);
     if (std::exchange(fired_, fired) != fired) pulse_.restart();
     const Journal& journal = broker.journal;
-    for (auto event = journal.following(read_through_); event != journal.events().end(); ++event) {
-      pulse_.hear(*event);
-      if (!event->client.empty()) clients_.insert(event->client);
-    }
+    journal.each_after(read_through_, [&](const Event& event) {
+      pulse_.hear(event);
+      if (!event.client.empty()) clients_.insert(event.client);
+    });
     read_through_ = journal.last_sequence();
   }
 

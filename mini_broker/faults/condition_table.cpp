@@ -215,12 +215,12 @@ Unmet Watch::check(Broker& broker) {
 Unmet Watch::search_history(Broker& broker) {
   const Filter filter(condition_);
   const Journal& journal = broker.journal;
-  for (auto event = journal.following(searched_through_); event != journal.events().end();
-       ++event) {
-    if (name_of(event->kind) != condition_.name) continue;
-    if (filter.differences(moment_of(*event)) == 0) return std::nullopt;
-    saw_ambiguous_ = saw_ambiguous_ || event->ambiguous;
-  }
+  const bool happened = journal.any_after(searched_through_, [&](const Event& event) {
+    if (name_of(event.kind) != condition_.name) return false;
+    saw_ambiguous_ = saw_ambiguous_ || event.ambiguous;
+    return filter.differences(moment_of(event)) == 0;
+  });
+  if (happened) return std::nullopt;
   searched_through_ = journal.last_sequence();
   return saw_ambiguous_ ? "it has not happened, as far as can be told: clients of several groups "
                           "share a client.id"

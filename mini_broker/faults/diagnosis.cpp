@@ -19,7 +19,7 @@ void add_lines(Lines& lines, const Lines& more) {
 // From the history: resets that passed over records, and clients that were turned away.
 void find_past_blockers(const Journal& journal, Lines& lines) {
   std::set<std::string> seen;
-  for (const Event& event : journal.events()) {
+  journal.each_after(0, [&](const Event& event) {
     std::string line;
     if (event.kind == EventKind::offset_reset && event.detail == "latest" &&
         event.offset > event.first) {
@@ -34,7 +34,7 @@ void find_past_blockers(const Journal& journal, Lines& lines) {
       line = fmt::format("{} keeps getting {} for {}", event.client, event.error, event.detail);
     }
     if (!line.empty() && seen.insert(line).second) lines.push_back(std::move(line));
-  }
+  });
 }
 
 void find_group_blockers(Broker& broker, const Group& group, Lines& lines) {

@@ -25,9 +25,7 @@ int Guards::add(SourceLine where) {
 void Guards::review() {
   const Journal& journal = broker_.journal;
   const std::int64_t since = std::exchange(reviewed_through_, journal.last_sequence());
-  if (guards_.empty() ||
-      std::none_of(journal.following(since), journal.events().end(), may_change_layout))
-    return;
+  if (guards_.empty() || !journal.any_after(since, may_change_layout)) return;
   const Snapshot now = broker_.snapshot();
   std::erase_if(guards_, [&](const auto& entry) {
     const auto differences = diff(entry.second.layout, now, Compare::layout);

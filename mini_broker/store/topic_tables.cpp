@@ -40,7 +40,7 @@ void announce_records(Broker& broker, const Partition& partition) {
   const auto add = [&](std::int64_t first, std::int64_t last) {
     first = std::max(first, partition.log.start());
     if (first > last) return;
-    if (run.first >= 0 && first > run.last + 1) broker.journal.add(run);
+    if (run.first >= 0 && first > run.last + 1) broker.journal.add(Event(run));
     if (run.first < 0 || first > run.last + 1) run.first = first;
     run.last = last;
   };
@@ -55,7 +55,7 @@ void announce_records(Broker& broker, const Partition& partition) {
       add(batch.first, batch.last);
     }
   }
-  if (run.first >= 0) broker.journal.add(run);
+  if (run.first >= 0) broker.journal.add(Event(run));
 }
 
 // Every replica has caught up by the time that the cluster serves again.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 namespace mini_broker {
 namespace {
@@ -30,19 +31,37 @@ std::size_t bytes_held_by(const Event& event) {
 
 }  // namespace
 
-std::int64_t Journal::add(Event event) {
+std::int64_t Journal::add(Event&& event) {
   if (preface_) add(*std::exchange(preface_, std::nullopt));
   event.sequence = ++last_sequence_;
   event.time = real_time_.now();
   if (sink_) sink_(event);
   held_bytes_ += bytes_held_by(event);
-  events_.push_back(std::move(event));
-  while (events_.size() > limit_ || (events_.size() > 1 && held_bytes_ > least_held_bytes &&
-                                     held_bytes_ / held_bytes_per_event > limit_)) {
-    held_bytes_ -= bytes_held_by(events_.front());
-    events_.pop_front();
+  event.sequence = 0;
+  Entry entry{.time = std::exchange(event.time, {}),
+              .first = std::exchange(event.first, 0),
+              .last = std::exchange(event.last, 0),
+              .offset = std::exchange(event.offset, 0),
+              .partition = std::exchange(event.partition, 0),
+              .repeats = std::exchange(event.repeats, 0)};
+  entry.form = share(std::move(event));
+  entries_.push_back(std::move(entry));
+  while (entries_.size() > limit_ || (entries_.size() > 1 && held_bytes_ > least_held_bytes &&
+                                      held_bytes_ / held_bytes_per_event > limit_)) {
+    held_bytes_ -= bytes_held_by(*entries_.front().form);
+    entries_.pop_front();
   }
   return last_sequence_;
+}
+
+std::shared_ptr<const Event> Journal::share(Event&& form) {
+  if (!entries_.empty() && *entries_.back().form == form) return entries_.back().form;
+  std::size_t hash = static_cast<std::size_t>(form.kind) * 31 + static_cast<std::size_t>(form.node);
+  for (const std::string* name : {&form.client, &form.member, &form.topic})
+    hash = hash * 31 + std::hash<std::string>{}(*name);
+  auto& recent = recent_forms_[hash % recent_forms_.size()];
+  if (!recent || *recent != form) recent = std::make_shared<const Event>(std::move(form));
+  return recent;
 }
 
 void Journal::add_or_count(Event event) {
@@ -50,10 +69,10 @@ void Journal::add_or_count(Event event) {
   const auto identity = [](const Event& of) {
     return std::tie(of.client, of.node, of.error, of.detail);
   };
-  auto earlier = events_.rbegin();
-  for (int i = 0; i < look_back && earlier != events_.rend() && earlier->kind == event.kind;
+  auto earlier = entries_.rbegin();
+  for (int i = 0; i < look_back && earlier != entries_.rend() && earlier->form->kind == event.kind;
        ++i, ++earlier) {
-    if (identity(*earlier) == identity(event)) {
+    if (identity(*earlier->form) == identity(event)) {
       ++earlier->repeats;
       return;
     }
@@ -73,17 +92,44 @@ void Journal::add_before(Event event, const std::function<void()>& change) {
   if (preface_) add(*std::exchange(preface_, std::nullopt));
 }
 
-std::deque<Event>::const_iterator Journal::following(std::int64_t sequence) const {
-  const auto kept = static_cast<std::int64_t>(events_.size());
-  return events_.end() -
-         (last_sequence_ - std::clamp(sequence, last_sequence_ - kept, last_sequence_));
+std::int64_t Journal::count_after(std::int64_t sequence) const {
+  return last_sequence_ -
+         std::clamp(sequence, last_sequence_ - std::ssize(entries_), last_sequence_);
+}
+
+bool Journal::any_after(std::int64_t sequence,
+                        const std::function<bool(const Event&)>& test) const {
+  Event event;
+  const Event* form = nullptr;
+  for (auto entry = entries_.end() - count_after(sequence); entry != entries_.end(); ++entry) {
+    if (std::exchange(form, entry->form.get()) != entry->form.get()) event = *form;
+    event.sequence = last_sequence_ + 1 - (entries_.end() - entry);
+    event.time = entry->time;
+    event.first = entry->first;
+    event.last = entry->last;
+    event.offset = entry->offset;
+    event.partition = entry->partition;
+    event.repeats = entry->repeats;
+    if (test(event)) return true;
+  }
+  return false;
+}
+
+void Journal::each_after(std::int64_t sequence,
+                         const std::function<void(const Event&)>& visit) const {
+  any_after(sequence, [&](const Event& event) {
+    visit(event);
+    return false;
+  });
 }
 
 History Journal::history(std::int64_t after) const {
-  return {.events = {following(after), events_.end()},
-          .dropped = last_sequence_ - static_cast<std::int64_t>(events_.size()),
-          .taken_at = real_time_.now(),
-          .started_at = started_at_};
+  History history{.dropped = last_sequence_ - std::ssize(entries_),
+                  .taken_at = real_time_.now(),
+                  .started_at = started_at_};
+  history.events.reserve(static_cast<std::size_t>(count_after(after)));
+  each_after(after, [&](const Event& event) { history.events.push_back(event); });
+  return history;
 }
 
 }  // namespace mini_broker

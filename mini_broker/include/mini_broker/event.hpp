@@ -101,6 +101,8 @@ struct Event {
   std::string detail;
   std::shared_ptr<const Assignment> assignment;
   std::shared_ptr<const Note> note;
+
+  bool operator==(const Event&) const = default;
 };
 
 }  // namespace mini_broker
