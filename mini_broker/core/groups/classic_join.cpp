@@ -67,12 +67,22 @@ ErrorCode ClassicProtocol::check_newcomer(const protocol::JoinGroupRequest& requ
   return fits ? ErrorCode::none : ErrorCode::inconsistent_group_protocol;
 }
 
+void ClassicProtocol::set_protocols(Seat& seat, Protocols protocols) {
+  const auto count = [this](const Protocols& offered, int change) {
+    std::set<std::string> names;
+    for (const JoinProtocol& each : offered) names.insert(each.name);
+    for (const std::string& name : names) {
+      if ((supporters_[name] += change) == 0) supporters_.erase(name);
+    }
+    if (!names.empty()) offering_seats_ += change;
+  };
+  count(protocols, 1);
+  count(std::exchange(seat.protocols, std::move(protocols)), -1);
+}
+
 bool ClassicProtocol::all_support(const std::string& name) const {
-  return std::ranges::all_of(seats_, [&](const auto& entry) {
-    const Protocols& protocols = entry.second.protocols;
-    return protocols.empty() ||
-           std::ranges::find(protocols, name, &JoinProtocol::name) != protocols.end();
-  });
+  const auto found = supporters_.find(name);
+  return offering_seats_ == (found == supporters_.end() ? 0 : found->second);
 }
 
 void ClassicProtocol::invite(JoinCall& call) {
@@ -118,6 +128,7 @@ void ClassicProtocol::replace_static(Member& old, JoinCall& call) {
   Partitions assigned = old.assigned;
   // Kafka goes on describing the instance by its first client.
   const auto first_client = std::pair(old.client_id, old.host);
+  set_protocols(seats_.at(old.id), {});
   protocol::Bytes assignment = seats_.extract(old.id).mapped().assignment;
   group_.erase_member(old, "replaced by a new instance");
 
@@ -143,7 +154,7 @@ void ClassicProtocol::replace_static(Member& old, JoinCall& call) {
 }
 
 void ClassicProtocol::describe(Member& member, const protocol::JoinGroupRequest& request) {
-  seats_.at(member.id).protocols = request.protocols;
+  set_protocols(seats_.at(member.id), request.protocols);
   const bool debug = group_.broker.options.debug.value_or(false);
   member.session_timeout = debug_session_timeout.meant(Millis{request.session_timeout_ms}, debug);
   member.rebalance_timeout =
@@ -152,7 +163,7 @@ void ClassicProtocol::describe(Member& member, const protocol::JoinGroupRequest&
           : debug_poll_interval.meant(Millis{request.rebalance_timeout_ms}, debug);
   if (protocol_type_ != "consumer") return;
   if (auto subscription = protocol::read_subscription(request.protocols.front().metadata)) {
-    member.topics = std::move(subscription->topics);
+    group_.set_topics(member, std::move(subscription->topics));
   }
 }
 
@@ -197,13 +208,10 @@ void ClassicProtocol::complete_join() {
 }
 
 std::string ClassicProtocol::elect_protocol() const {
-  std::map<std::string, bool> common;
   std::map<std::string, int> votes;
   for (const auto& [id, seat] : seats_) {
     for (const JoinProtocol& offered : seat.protocols) {
-      const auto [known, is_new] = common.try_emplace(offered.name);
-      if (is_new) known->second = all_support(offered.name);
-      if (!known->second) continue;
+      if (!all_support(offered.name)) continue;
       ++votes[offered.name];
       break;
     }

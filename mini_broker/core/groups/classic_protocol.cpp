@@ -3,13 +3,14 @@
 
 #include <algorithm>
 
+#include "mini_broker/core/base/find_round.hpp"
 #include "mini_broker/core/broker.hpp"
 
 namespace mini_broker {
 
 ClassicProtocol::ClassicProtocol(Group& group, const ProtocolsById& protocols)
     : group_(group), protocol_type_("consumer") {
-  for (const auto& [id, offered] : protocols) seats_[id].protocols = offered;
+  for (const auto& [id, offered] : protocols) set_protocols(seats_[id], offered);
   chosen_ = elect_protocol();
   generation_topics_ = group.subscribed_topics();
 }
@@ -95,6 +96,7 @@ void ClassicProtocol::reassign(const std::string& cause) {
 void ClassicProtocol::remove(Member& member, const std::string& cause) {
   const std::string name = group_.name_of(member);
   answer_parked(member, ErrorCode::unknown_member_id);
+  set_protocols(seats_.at(member.id), {});
   seats_.erase(member.id);
   const bool led = member.id == leader_;
   group_.erase_member(member, cause);
@@ -137,21 +139,22 @@ void ClassicProtocol::start_phase_timer() {
     longest = std::max(longest, member.rebalance_timeout);
   }
   phase_timer_.cancel();
-  if (std::ranges::all_of(group_.members(),
-                          [](const auto& entry) { return entry.second.played; })) {
-    return;
-  }
+  if (!group_.has_real_members()) return;
   phase_timer_ =
       group_.broker.clock.after(std::max(longest, Millis{1}), [this] { time_out_phase(); });
 }
 
-std::vector<Member*> ClassicProtocol::awaited_members() const {
+bool ClassicProtocol::is_awaited(const std::string& member_id, const Seat& seat) const {
   const bool joining = group_.state() == GroupState::preparing;
+  if (joining ? seat.join != nullptr : seat.sync != nullptr) return false;
+  const Member& member = *group_.find_member(member_id);
+  return !member.played && (joining || !member.informed);
+}
+
+std::vector<Member*> ClassicProtocol::awaited_members() const {
   std::vector<Member*> awaited;
   for (const auto& [id, seat] : seats_) {
-    if (joining ? seat.join != nullptr : seat.sync != nullptr) continue;
-    Member* member = group_.find_member(id);
-    if (!member->played && (joining || !member->informed)) awaited.push_back(member);
+    if (is_awaited(id, seat)) awaited.push_back(group_.find_member(id));
   }
   return awaited;
 }
@@ -181,14 +184,16 @@ void ClassicProtocol::time_out_phase() {
 
 void ClassicProtocol::proceed() {
   if (group_.state() != GroupState::preparing || group_.is_held()) return;
-  const std::size_t absent = awaited_members().size();
+  const bool any_absent = find_round(seats_, laggard_, [this](const auto& entry) {
+    return is_awaited(entry.first, entry.second);
+  });
   // A rebalance that began without members has no time to give to those who are invited.
   const bool has_time = !seats_.empty() || phase_timer_.remaining();
-  if (!join_timed_out_ && (absent != 0 || (awaits_invited() && has_time))) return;
+  if (!join_timed_out_ && (any_absent || (awaits_invited() && has_time))) return;
   // Somebody must be there to assign.
   const bool has_leader =
       std::ranges::any_of(seats_, [](const auto& entry) { return entry.second.join != nullptr; });
-  if (absent == 0 || has_leader) complete_join();
+  if (!any_absent || has_leader) complete_join();
 }
 
 std::vector<std::string> ClassicProtocol::blockers() const {

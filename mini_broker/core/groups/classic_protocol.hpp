@@ -83,11 +83,13 @@ class ClassicProtocol final : public GroupProtocol {
   void answer_parked(Member& member, ErrorCode error);
   void start_phase_timer();
   void time_out_phase();
+  [[nodiscard]] bool is_awaited(const std::string& member_id, const Seat& seat) const;
   [[nodiscard]] std::vector<Member*> awaited_members() const;
   [[nodiscard]] bool awaits_invited() const;
 
   // classic_join.cpp
   [[nodiscard]] ErrorCode check_newcomer(const protocol::JoinGroupRequest& request) const;
+  void set_protocols(Seat& seat, Protocols protocols);
   [[nodiscard]] bool all_support(const std::string& name) const;
   void invite(JoinCall& call);
   Member& seat(JoinCall& call, std::string member_id);
@@ -108,6 +110,10 @@ class ClassicProtocol final : public GroupProtocol {
 
   Group& group_;
   std::map<std::string, Seat> seats_;
+  std::string laggard_;
+  // How many seats offer each protocol, and how many offer any.
+  std::map<std::string, int> supporters_;
+  int offering_seats_ = 0;
   std::map<std::string, Invitation> invitations_;
   std::string protocol_type_;
   std::string chosen_;

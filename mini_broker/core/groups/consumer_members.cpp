@@ -178,7 +178,7 @@ bool ConsumerProtocol::resolve_topics(Member& member) {
     }
   }
   if (std::ranges::equal(names, member.topics)) return false;
-  member.topics.assign(names.begin(), names.end());
+  group_.set_topics(member, {names.begin(), names.end()});
   return true;
 }
 

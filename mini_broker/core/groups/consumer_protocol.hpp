@@ -191,6 +191,7 @@ class ConsumerProtocol final : public GroupProtocol {
 
   Group& group_;
   std::map<std::string, Seat> seats_;
+  std::string laggard_;
   int target_epoch_ = first_epoch;
   // Granted to a member, or being revoked by one.
   PartitionKeys taken_;

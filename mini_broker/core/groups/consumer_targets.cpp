@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "mini_broker/core/base/find_round.hpp"
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/groups/assignors.hpp"
 #include "mini_broker/core/groups/consumer_protocol.hpp"
@@ -64,12 +65,10 @@ void ConsumerProtocol::proceed() {
 
 // As in Kafka, a heartbeat makes the target. Played members stand in when none can come.
 void ConsumerProtocol::assign_for_played() {
-  bool any_played = false;
+  if (group_.played_members().empty()) return;
   for (const auto& [id, member] : group_.members()) {
     if (!member.played && group_.is_live(member)) return;
-    any_played = any_played || member.played;
   }
-  if (!any_played) return;
   Pause pause = group_.broker.steps.add_after_pause(
       group_.if_alive([&group = group_, turn = begin_assigning()] {
         if (ConsumerProtocol* consumer = of(&group)) consumer->assign();
@@ -125,10 +124,8 @@ void ConsumerProtocol::adopt_target() {
 void ConsumerProtocol::reconcile_played() {
   // In the first round they give up at once what they lose, so that the second finds it free.
   for (int round = 0; round < 2; ++round) {
-    for (const auto& [id, seat] : seats_) {
-      Member& member = *group_.find_member(id);
-      if (member.played) step_towards_target(member, PartitionKeys{});
-    }
+    for (const auto& [id, member] : group_.played_members())
+      step_towards_target(*member, PartitionKeys{});
   }
 }
 
@@ -210,10 +207,10 @@ ConsumerProtocol::Response ConsumerProtocol::tell(Member& member, const Request&
 
 void ConsumerProtocol::review(Tasks::Task then) {
   if (group_.is_rebalancing()) reconcile_played();
-  const bool arrived =
-      group_.state() == GroupState::reconciling && group_.generation == target_epoch_ &&
-      !recalling_ &&
-      std::ranges::all_of(seats_, [&](const auto& entry) { return is_reconciled(entry.second); });
+  const bool arrived = group_.state() == GroupState::reconciling &&
+                       group_.generation == target_epoch_ && !recalling_ &&
+                       !find_round(seats_, laggard_,
+                                   [&](const auto& entry) { return !is_reconciled(entry.second); });
   if (arrived) return group_.move_to(GroupState::stable, {}, std::move(then));
   if (then) then();
 }

@@ -64,20 +64,25 @@ void Group::set_assigned(Member& member, Partitions partitions) {
   }
 }
 
+void Group::set_topics(Member& member, std::vector<std::string> topics) {
+  for (const std::string& topic : topics) ++subscriber_counts_[topic];
+  for (const std::string& topic : std::exchange(member.topics, std::move(topics))) {
+    if (--subscriber_counts_[topic] == 0) subscriber_counts_.erase(topic);
+  }
+}
+
 std::set<std::string> Group::subscribed_topics() const {
   std::set<std::string> topics;
-  for (const auto& [member_id, member] : members_) {
-    topics.insert(member.topics.begin(), member.topics.end());
-  }
+  for (const auto& [topic, count] : subscriber_counts_) topics.insert(topics.end(), topic);
   return topics;
 }
 
 void Group::subscribe_played_members() {
   std::optional<std::set<std::string>> topics;
-  for (auto& [member_id, member] : members_) {
-    if (!member.follows_subscriptions) continue;
+  for (const auto& [member_id, member] : played_) {
+    if (!member->follows_subscriptions) continue;
     if (!topics) topics = subscribed_topics();
-    member.topics.assign(topics->begin(), topics->end());
+    set_topics(*member, {topics->begin(), topics->end()});
   }
 }
 

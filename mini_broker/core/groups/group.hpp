@@ -42,7 +42,8 @@ class Group {
   [[nodiscard]] bool has_client(const std::string& client) const {
     return by_client_.contains(client);
   }
-  [[nodiscard]] bool has_real_members() const;
+  [[nodiscard]] const std::map<std::string, Member*>& played_members() const { return played_; }
+  [[nodiscard]] bool has_real_members() const { return members_.size() > played_.size(); }
   [[nodiscard]] const Member* sole_member_of(const std::string& client) const;
   // "c1", or "rdkafka#2" while several members share a client name.
   [[nodiscard]] std::string name_of(const Member& member) const;
@@ -73,6 +74,7 @@ class Group {
   void set_assigned(Member& member, Partitions partitions);
   // Writes the assignment to the history. A move to Stable does so by itself.
   void record_assignment();
+  void set_topics(Member& member, std::vector<std::string> topics);
   [[nodiscard]] std::set<std::string> subscribed_topics() const;
   // Played members that were given no topics take those of the others.
   void subscribe_played_members();
@@ -130,9 +132,12 @@ class Group {
   std::map<std::string, Member> members_;
   std::map<std::string, std::map<int, Member*>> by_client_;
   std::map<std::string, Member*> by_instance_;
+  std::map<std::string, Member*> played_;
+  std::map<std::string, int> subscriber_counts_;
   std::map<TopicPartition, const Member*> owners_;
   // The ordinal that each connection's last member had, which its next one takes again.
   std::map<ConnectionId, int> former_ordinals_;
+  std::size_t ordinals_after_sweep_ = 0;
   std::vector<Assignment> dictated_;
   std::int64_t disturbances_ = 0;
   int holds_ = 0;

@@ -22,10 +22,6 @@ Member* Group::find_instance(const std::string& instance_id) const {
   return found == by_instance_.end() ? nullptr : found->second;
 }
 
-bool Group::has_real_members() const {
-  return std::ranges::any_of(members_, [](const auto& entry) { return !entry.second.played; });
-}
-
 const Member* Group::sole_member_of(const std::string& client) const {
   const auto found = by_client_.find(client);
   return found == by_client_.end() || found->second.size() > 1 ? nullptr
@@ -103,6 +99,8 @@ Member& Group::add_member(Member member, const Call* call) {
   Member& added = members_.emplace(member.id, std::move(member)).first->second;
   sharing[added.ordinal] = &added;
   if (added.instance_id) by_instance_[*added.instance_id] = &added;
+  if (added.played) played_[added.id] = &added;
+  set_topics(added, std::exchange(added.topics, {}));
   broker.journal.add({.kind = EventKind::member_joined,
                       .group = id,
                       .member = name_of(added),
@@ -120,11 +118,16 @@ void Group::erase_member(Member& member, const std::string& cause) {
                       .member = moment.member,
                       .client = member.client,
                       .detail = cause});
-  std::erase_if(former_ordinals_,
-                [&](const auto& entry) { return !broker.connections.is_open(entry.first); });
+  if (former_ordinals_.size() > 2 * ordinals_after_sweep_) {
+    std::erase_if(former_ordinals_,
+                  [&](const auto& entry) { return !broker.connections.is_open(entry.first); });
+    ordinals_after_sweep_ = former_ordinals_.size();
+  }
   if (!member.played) former_ordinals_[member.connection] = member.ordinal;
 
   set_assigned(member, {});
+  set_topics(member, {});
+  played_.erase(member.id);
   if (member.instance_id) by_instance_.erase(*member.instance_id);
   const auto sharing = by_client_.find(member.client);
   sharing->second.erase(member.ordinal);

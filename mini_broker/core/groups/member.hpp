@@ -41,6 +41,7 @@ struct Member {
   // Its client has since joined under another id.
   bool superseded = false;
 
+  // Only its Group changes these two.
   std::vector<std::string> topics;
   Partitions assigned;
   // It has been told what it is assigned.
