@@ -116,23 +116,29 @@ bool Rules::is_armed(const DeclaredRule& rule) const {
 
 void Rules::raise(Moment moment) {
   if (watching(moment.point))
-    broker_.steps.add([this, moment = std::move(moment)] { show(moment); });
+    broker_.steps.add([this, moment = std::move(moment)] { show(moment, matching_rules(moment)); });
 }
 
 void Rules::pass(Moment moment, Tasks::Task next) {
+  const std::vector<DeclaredRule*> rules = matching_rules(moment);
+  if (rules.empty()) return broker_.traffic.add(std::move(next));
   moment.pause = broker_.traffic.add_after_pause(std::move(next));
-  show(moment);
+  show(moment, rules);
 }
 
-void Rules::show(const Moment& moment) {
+// Those that match now: a rule that one of them arms waits for the next moment.
+std::vector<DeclaredRule*> Rules::matching_rules(const Moment& moment) {
   const auto watchers = by_point_.find(moment.point);
-  if (watchers == by_point_.end()) return;
-  // Those that match now: a rule that one of them arms waits for the next moment.
+  if (watchers == by_point_.end()) return {};
   std::vector<DeclaredRule*> matching = watchers->second.audience(moment);
   std::shared_ptr<const Moment> kept;
   std::erase_if(matching, [&](DeclaredRule* rule) {
     return !is_armed(*rule) || !matches(*rule, moment, kept);
   });
+  return matching;
+}
+
+void Rules::show(const Moment& moment, const std::vector<DeclaredRule*>& matching) {
   const std::size_t errors_before =
       moment.call ? moment.call->interference.partition_errors.size() : 0;
   for (DeclaredRule* rule : matching) {

@@ -83,7 +83,8 @@ class Rules {
 
  private:
   [[nodiscard]] bool is_armed(const DeclaredRule& rule) const;
-  void show(const Moment& moment);
+  std::vector<DeclaredRule*> matching_rules(const Moment& moment);
+  void show(const Moment& moment, const std::vector<DeclaredRule*>& matching);
   // `kept` is one copy of the moment, for all the rules whose nearest miss it is.
   static bool matches(DeclaredRule& rule, const Moment& moment,
                       std::shared_ptr<const Moment>& kept);

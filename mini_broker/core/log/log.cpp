@@ -14,6 +14,8 @@ Log::Log(std::int64_t start, std::int64_t end, std::vector<EpochStart> epochs,
 
 std::span<const StoredBatch> Log::from(std::int64_t offset) const {
   if (offset >= end_) return {};
+  // Appends, and consumers that keep up, want the last one.
+  if (!batches_.empty() && batches_.back().first == offset) return {&batches_.back(), 1};
   return {std::ranges::lower_bound(batches_, offset, {}, &StoredBatch::last), batches_.end()};
 }
 
