@@ -116,14 +116,14 @@ void compare_sizes(const std::string& what, int size, Job job) {
   };
   const auto memory = [job](int count) {
     return Contender{fmt::format("{}", count), [=] {
-                       const double before = resident_kb();
+                       const double before = heap_kb();
                        double added = 0;
-                       job(count, [&] { added = resident_kb() - before; });
+                       job(count, [&] { added = heap_kb() - before; });
                        return added;
                      }};
   };
   compare(what, 15, {cpu(size / 10), cpu(size)}, "CPU ms");
-  compare(what, 5, {memory(size / 10), memory(size)}, "kB");
+  compare(what, 5, {memory(size / 10), memory(size)}, "kB of heap");
 }
 
 }  // namespace

@@ -1,10 +1,11 @@
 // The brokers' own CPU time for each gigabyte, with the wire driven directly.
+#include <cstdlib>
 #include <list>
 
 #include <fmt/format.h>
 
 #include "protocol/record_batch.hpp"
-#include "tests/bench/core/sides.hpp"
+#include "tests/bench/core/bare_socket.hpp"
 #include "tests/wire/raw_socket.hpp"
 
 namespace bench {
@@ -93,7 +94,7 @@ double fetch(const Side& side, const Load& load) {
   });
 }
 
-void pending_rules() {
+void pending_rules(std::size_t request_bytes) {
   using namespace mini_broker;
   for (const auto run : {produce, fetch}) {
     const auto with_rules = [run](int count) {
@@ -104,16 +105,17 @@ void pending_rules() {
           const Point point = run == produce ? appended({"t", 0}, far) : delivered({"t", 0}, far);
           side.cluster.when(point).then(advance(std::chrono::seconds{1}));
         }
-        return run(side, {.request_bytes = 16'000});
+        return run(side, {.request_bytes = request_bytes});
       };
     };
-    compare(fmt::format("{} 16 kB a request, while rules wait for later records of that partition",
-                        run == produce ? "Produce" : "Fetch"),
+    compare(fmt::format("{} {} kB a request, while rules wait for later records of that partition",
+                        run == produce ? "Produce" : "Fetch", request_bytes / 1000),
             9, {{"no rules", with_rules(0)}, {"1,000 rules", with_rules(1000)}}, "CPU ms/GB");
   }
 }
 
 void memory() {
+  fmt::print("\nMemory for 200 MB of records\n");
   std::list<Ours> kept;
   for (const Load load : {Load{}, Load{.request_bytes = 16'000}, Load{.partitions = 1000}}) {
     const Ours& side = kept.emplace_back(Shape{load.partitions, 1});
@@ -134,17 +136,20 @@ void memory() {
 
 void throughput() {
   // First, since memory that the process has used before would not count.
-  fmt::print("\nMemory for 200 MB of records\n");
-  memory();
+  if (std::getenv("BENCH_ONLY") == nullptr) memory();
   for (const auto run : {produce, fetch}) {
     for (const Load load : {Load{100, 1}, Load{10'000, 1}, Load{100, 1000}, Load{10'000, 1000}}) {
+      auto contenders = everyone({load.partitions, 1}, [=](Side& side) { return run(side, load); });
+      contenders.push_back({"a bare socket, the floor", [=] {
+                              return run(BareSocket({load.partitions, 1}), load);
+                            }});
       compare(fmt::format("{} records of {} bytes, {} partitions",
                           run == produce ? "Produce" : "Fetch", load.record_bytes, load.partitions),
-              5, everyone({load.partitions, 1}, [=](Side& side) { return run(side, load); }),
-              "CPU ms/GB");
+              5, contenders, "CPU ms/GB");
     }
   }
-  pending_rules();
+  pending_rules(1'000'000);
+  pending_rules(16'000);
 }
 
 }  // namespace bench

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <fstream>
 
 #include <fmt/format.h>
@@ -25,8 +26,19 @@ double resident_kb() {
   return (pages - from_files) * static_cast<double>(sysconf(_SC_PAGESIZE)) / 1024;
 }
 
-void compare(const std::string& title, int rounds, const std::vector<Contender>& contenders,
+double heap_kb() {
+  const auto heap = mallinfo2();
+  return static_cast<double>(heap.uordblks + heap.hblkhd) / 1024;
+}
+
+void compare(const std::string& title, int rounds, std::vector<Contender> contenders,
              const std::string& unit) {
+  if (const char* only = std::getenv("BENCH_ONLY")) {
+    std::erase_if(contenders, [&](const Contender& contender) {
+      return (title + ": " + contender.name).find(only) == std::string::npos;
+    });
+    if (contenders.empty()) return;
+  }
   std::vector<std::vector<double>> figures(contenders.size());
   for (int round = 0; round <= rounds; ++round) {
     for (std::size_t i = 0; i < contenders.size(); ++i) {

@@ -22,6 +22,8 @@ class Stopwatch {
 double clock_ms(clockid_t clock);
 // Without code and other files. Returns freed memory to the system first.
 double resident_kb();
+// What is allocated now. Unlike pages, this is exact for small jobs too.
+double heap_kb();
 
 struct Contender {
   std::string name;
@@ -30,8 +32,8 @@ struct Contender {
 };
 
 // Runs the contenders in turn, after one round to warm up, and prints each one's median, quartiles
-// and ratio to the first.
-void compare(const std::string& title, int rounds, const std::vector<Contender>& contenders,
+// and ratio to the first. For a profile, BENCH_ONLY keeps those whose "title: name" has its text.
+void compare(const std::string& title, int rounds, std::vector<Contender> contenders,
              const std::string& unit = "ms");
 
 // Each is defined in the file of that name.
