@@ -4,6 +4,7 @@
 #include <span>
 #include <stdexcept>
 #include <string_view>
+#include <thread>
 #include <utility>
 
 namespace support {
@@ -100,7 +101,7 @@ Consumer::Consumer(const Settings& settings, Listener listener) : listener_(std:
 }
 
 Consumer::~Consumer() {
-  if (!closed_) rd_kafka_consumer_close(handle());
+  if (!closed_) close_handle();
 }
 
 void Consumer::subscribe(const std::vector<std::string>& topics) {
@@ -195,14 +196,34 @@ void Consumer::resume(const PartitionList& partitions) {
 }
 
 void Consumer::close() {
-  if (std::exchange(closed_, true)) return;
-  const Error error = rd_kafka_consumer_close(handle());
+  if (closed_) return;
+  const Error error = close_handle();
   if (error != RD_KAFKA_RESP_ERR_NO_ERROR) errors_.push_back(error);
   rethrow_from_listener();
 }
 
+Error Consumer::close_handle() {
+  const Owned<rd_kafka_queue_t, rd_kafka_queue_destroy> queue{
+      rd_kafka_queue_get_consumer(handle())};
+  closed_ = true;
+  closed_with_backlog_ = rd_kafka_queue_length(queue.get()) > 0;
+  return rd_kafka_consumer_close(handle());
+}
+
+// librdkafka ends its group without waiting for a callback that was queued before `close`. A call
+// that this callback makes just then is never answered, so it lets the group end first.
+bool Consumer::group_ends_without(Error event) const {
+  using namespace std::chrono_literals;
+  if (!closed_ || (!closed_with_backlog_ && event != RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS))
+    return false;
+  for (int naps = 0; naps < 50 && rd_kafka_consumer_closed(handle()) == 0; ++naps)
+    std::this_thread::sleep_for(1ms);
+  return rd_kafka_consumer_closed(handle()) != 0;
+}
+
 void Consumer::rebalance(Error event, rd_kafka_topic_partition_list_t* partitions) {
-  // Null for an assignment that was still queued when `close` finished leaving the group.
+  if (group_ends_without(event)) return;
+  // Null once the group has ended.
   const char* protocol = rd_kafka_rebalance_protocol(handle());
   if (protocol == nullptr) return;
   const bool cooperative = std::string_view{protocol} == "COOPERATIVE";

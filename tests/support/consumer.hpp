@@ -94,6 +94,8 @@ class Consumer {
   [[nodiscard]] rd_kafka_t* handle() const { return handle_.get(); }
 
  private:
+  Error close_handle();
+  [[nodiscard]] bool group_ends_without(Error event) const;
   void rebalance(Error event, rd_kafka_topic_partition_list_t* partitions);
   // Keeps an exception from crossing librdkafka's C frames.
   void call_listener(const std::function<void()>& call);
@@ -103,6 +105,7 @@ class Consumer {
   std::vector<Error> errors_;
   std::exception_ptr thrown_;
   bool closed_ = false;
+  bool closed_with_backlog_ = false;
   bool unassigned_ = false;
   Handle handle_;
 };
