@@ -16,7 +16,7 @@ struct WireTopic {
   std::vector<int32_t> partitions;
 
   static void fields(auto& self, auto& visit) {
-    visit("topic", self.topic);
+    visit("topic", self.topic, names(Subject::topic));
     visit("partitions", self.partitions);
   }
 };
@@ -60,6 +60,7 @@ std::optional<Embedded> read_embedded(const Bytes& bytes, auto fields) {
     Reader reader{bytes, "consumer protocol", value.version, false};
     reader.skip(sizeof value.version);
     fields(value, reader);
+    reader.check_names(0);
     return value;
   } catch (const DecodeError&) {
     return std::nullopt;

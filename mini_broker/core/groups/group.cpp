@@ -14,8 +14,12 @@ std::string_view name_of(GroupState state) {
 }
 
 Partitions normalised(Partitions partitions) {
+  for (auto& [topic, numbers] : partitions) {
+    // A group's leader can assign anything, but these never name a partition.
+    std::erase_if(numbers, [](int number) { return number < 0; });
+    std::ranges::sort(numbers);
+  }
   std::erase_if(partitions, [](const auto& entry) { return entry.second.empty(); });
-  for (auto& [topic, numbers] : partitions) std::ranges::sort(numbers);
   return partitions;
 }
 

@@ -18,6 +18,13 @@ g: generation 1 is stable; c1: orders [0, 1]
 )");
 }
 
+TEST_F(Classic, NegativePartitionReachesTheMemberButNotTheSnapshot) {
+  const Joined first = rejoin("c1");
+  const Partitions given{{"orders", {-1, 0}}, {"other", {-2}}};
+  EXPECT_EQ(partitions_in(sync({"c1"}, "g", first, {{first.id, given}})), given);
+  EXPECT_EQ(broker.snapshot().groups.at("g").members, (Assignment{{"c1", {{"orders", {0}}}}}));
+}
+
 TEST_F(Classic, RebalanceEndsWhenTheLastKnownMemberRejoins) {
   settle_two();
   const Joined third = rejoin("c3");

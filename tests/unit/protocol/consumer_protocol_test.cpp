@@ -47,6 +47,12 @@ TEST(ConsumerProtocol, MergesATopicListedTwice) {
   EXPECT_TRUE(assignment.value().partitions == (TopicPartitions{{"a", {0, 5}}}));
 }
 
+TEST(ConsumerProtocol, RefusesALongNameBesideManyPartitions) {
+  const std::string name(32'000, 't');
+  EXPECT_TRUE(read_assignment(write_assignment({0, {{name, std::vector<int32_t>(2000)}}})));
+  EXPECT_FALSE(read_assignment(write_assignment({0, {{name, std::vector<int32_t>(3000)}}})));
+}
+
 TEST(ConsumerProtocol, RefusesANegativeVersion) {
   EXPECT_FALSE(read_subscription(wire("ffff 00000000 ffffffff")));
 }
