@@ -32,6 +32,9 @@ lint       clang-format-14     has_program clang-format-14
 lint       clang-tidy-22       has_program clang-tidy-22
 lint       python3-venv        has_module ensurepip
 lint       git                 has_program git
+fuzz       clang-14            has_program clang++-14
+fuzz       libclang-rt-14-dev  has_fuzzer
+fuzz       llvm-14             has_program llvm-symbolizer-14
 java       openjdk-17-jdk-headless has_program javac
 java       maven               has_program mvn
 clients    python3-venv        has_module ensurepip
@@ -53,6 +56,7 @@ TABLE
 }
 
 has_program() { command -v "$1"; }
+has_fuzzer() { compgen -G "$(clang++-14 -print-runtime-dir)/libclang_rt.fuzzer*"; }
 has_module() { /usr/bin/python3 -c "import $1"; }
 has_header() { printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" | ${CXX:-c++} -E -x c++ -; }
 
