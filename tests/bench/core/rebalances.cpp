@@ -138,8 +138,8 @@ void compare_change(const std::string& change, const Protocol& protocol,
     contenders.push_back({"mini-broker, with the peers' interval of 1 ms",
                           [&, hasty] { return (TwoMembers(Ours(hasty), protocol).*step)(); }});
   }
-  compare(fmt::format("{}: a member {}, until all are assigned", protocol.name, change),
-          protocol.name == "Cooperative" ? 3 : 9, contenders);
+  compare(fmt::format("{}: a member {}, until all are assigned", protocol.name, change), 9,
+          contenders);
 }
 
 }  // namespace

@@ -97,7 +97,7 @@ double fetch(const Side& side, const Load& load) {
 void pending_rules(std::size_t request_bytes) {
   using namespace mini_broker;
   for (const auto run : {produce, fetch}) {
-    const auto with_rules = [run](int count) {
+    const auto with_rules = [=](int count) {
       return [=] {
         Ours side({.nodes = 1});
         for (int i = 0; i < count; ++i) {
