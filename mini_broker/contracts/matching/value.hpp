@@ -23,6 +23,7 @@ struct Value {
   std::string_view key;
   // A string's contents, or any other scalar's JSON.
   std::string_view text = "null";
+  double decimal = 0;
   const Value* first = nullptr;
   std::size_t size = 0;
 
