@@ -51,14 +51,13 @@ def call_control(control, path, body):
 class Served:
     """A running `mini-broker serve`."""
 
-    def __init__(self, *arguments, env=None, preexec_fn=None):
+    def __init__(self, *arguments, env=None):
         self.process = subprocess.Popen(
             [PROGRAM, "serve", *([] if "--port" in arguments else ["--port", "0"]), *arguments],
             env=os.environ | (env or {}),
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,
-            preexec_fn=preexec_fn,
         )
         self.ready_line = self.process.stdout.readline()
         if not self.ready_line:
@@ -140,10 +139,10 @@ class ProgramTest(unittest.TestCase):
             os.environ["MINI_BROKER_ARTIFACTS"] = str(self.folder / "artifacts")
             return super().run(result)
 
-    def serve(self, *arguments, scenario=None, **options):
+    def serve(self, *arguments, scenario=None, env=None):
         if scenario is not None:
             arguments += ("--scenario", self.file_with(json.dumps(scenario).encode()))
-        served = Served(*arguments, **options)
+        served = Served(*arguments, env=env)
         self.addCleanup(self.stop_cleanly, served)
         return served
 

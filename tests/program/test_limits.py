@@ -63,16 +63,11 @@ def commit_request(group, count):
 
 class LimitTest(ProgramTest):
     def start(self, *arguments, memory_mib=600):
-        def cap():
-            seconds = 200 if SANITIZED else 30
-            resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
-            if not SANITIZED:
-                resource.setrlimit(resource.RLIMIT_AS, (memory_mib * MIB, memory_mib * MIB))
-
         # glibc otherwise reserves 64 MiB of addresses for each thread.
-        self.served = self.serve(
-            "--topic", "orders", *arguments, preexec_fn=cap, env={"MALLOC_ARENA_MAX": "1"}
-        )
+        self.served = self.serve("--topic", "orders", *arguments, env={"MALLOC_ARENA_MAX": "1"})
+        caps = {resource.RLIMIT_CPU: 30, resource.RLIMIT_AS: memory_mib * MIB}
+        for kind, most in ({resource.RLIMIT_CPU: 200} if SANITIZED else caps).items():
+            resource.prlimit(self.served.process.pid, kind, (most, most))
         self.addCleanup(self.assert_unharmed)
         self.sockets = self.enterContext(ExitStack())
 
