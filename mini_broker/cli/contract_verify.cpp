@@ -87,7 +87,9 @@ pact::Verification verify_each_interaction(const VerifyOptions& options,
   provider.other_messages([&](const pact::Interaction& interaction) {
     auto found = messages.find(interaction.id());
     if (found == messages.end()) found = messages.find(interaction.description());
-    if (found == messages.end()) refuse("the file of messages has none for this interaction");
+    if (found == messages.end()) {
+      refuse("the file of messages has none for this interaction, only for: {}", keys_of(messages));
+    }
     pact::Produced made = found->second;
     if (schema) schema->decode(made.message);
     return made;
