@@ -61,7 +61,16 @@ class JsonInclusion {
   }
 
   Verdict reads(const Json& reader, const Json& writer, unsigned among = kinds::all) {
-    const auto check = [&] { return reads_each_part(reader, writer, among); };
+    const auto check = [&] {
+      if (keywords_with(reader, KeywordRole::combiner).empty()) {
+        return reads_each_part(reader, writer, among);
+      }
+      // Taken apart, a writer's "allOf" may prove too little even for itself.
+      return walk_.any(2, [&](std::size_t way) {
+        if (way == 0) return reads_each_part(reader, writer, among);
+        return relations_.same(reader, writer) ? Verdict::yes : Verdict::no;
+      });
+    };
     // Only a "$ref" can bring the walk back to a pair.
     if (!reader.contains("$ref") && !writer.contains("$ref")) return walk_.deeper(check);
     return walk_.once({&reader, &writer, among}, check);

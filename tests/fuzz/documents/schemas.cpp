@@ -15,8 +15,9 @@ void compare_schemas(const ParsedSchema& reader, const ParsedSchema& writer) {
          "a verdict has reasons unless it is yes");
 }
 
-void use_schema(const ParsedSchema& schema, std::string_view payload) {
-  expect(schema.reads(schema).verdict != registry::Verdict::no, "a schema reads itself");
+void use_schema(const ParsedSchema& schema, std::string_view payload, bool is_dynamic) {
+  const registry::Verdict verdict = schema.reads(schema).verdict;
+  expect(verdict != registry::Verdict::no || is_dynamic, "a schema reads itself");
   std::string decoded;
   if (accepts([&] { decoded = schema.to_json(payload); }) && decoded.size() < 100'000)
     json::check_syntax(decoded, {.max_depth = 1000});
@@ -31,13 +32,17 @@ void run_schemas(std::string_view input) {
     return std::make_shared<const ParsedSchema>(Type, text, references);
   };
   if (!accepts([&] { first = read(texts[0], {}); })) return;
-  use_schema(*first, input);
+  // Nothing is proved about "$dynamicRef" and "$recursiveRef".
+  const auto is_dynamic = [](const SchemaPointer& schema) {
+    return schema->canonical().find("Ref\"") != std::string::npos;
+  };
+  use_schema(*first, input, is_dynamic(first));
   if (!accepts([&] { second = read(texts[1], {}); }) && !accepts([&] {
         second = read(texts[1], {{"first.json", first}});
       })) {
     return;
   }
-  use_schema(*second, input);
+  use_schema(*second, input, is_dynamic(first) || is_dynamic(second));
   compare_schemas(*first, *second);
   compare_schemas(*second, *first);
 }

@@ -30,12 +30,14 @@ std::string event(const std::string& kind) {
 TEST_F(Registry, JsonSchemaChangesAreJudgedInBothDirections) {
   const std::string text = R"("a": {"type": "string"})";
   const std::string tree = R"({"properties": {"left": {"$ref": "#"}, "n": {"type": ")";
+  const std::string both = R"("b": {"anyOf": [{"allOf": [{"minimum": 1}, {"maximum": 2}]}]})";
   const std::vector<Evolution> cases{
       {R"({"type": "integer"})", R"({"type": "number"})", yes, no},
       {R"({"type": "string"})", R"({"type": "string", "title": "T", "x-owner": 1})", yes, yes},
       {R"({"type": "object"})", R"({"type": "object", "properties": {)" + text + "}}", no, yes},
       {R"({"type": "object"})", R"({"type": "object", "properties": {"a": {}}})", yes, yes},
       {closed(""), closed(text), yes, no},
+      {closed(both), closed(text + ',' + both), yes, no},
       {closed(""), R"({"type": "object"})", yes, no},
       {closed(text), closed(text, R"(, "required": ["a"])"), no, yes},
       {closed(""), closed(R"("a": {"default": 1})", R"(, "required": ["a"])"), yes, no},
