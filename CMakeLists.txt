@@ -12,6 +12,7 @@ include(GNUInstallDirs)
 include(cmake/targets.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/private_names.cmake)
+include(cmake/standard_library.cmake)
 
 add_subdirectory(protocol)
 add_subdirectory(mini_broker)

@@ -16,6 +16,14 @@ if(MINI_BROKER_BUILD_PROGRAM)
 endif()
 install(EXPORT mini_broker-targets NAMESPACE mini_broker:: DESTINATION ${package_dir})
 
+# The file of the fmt that we are built with. An enclosing project's has none yet.
+set(fmt_file fmt)
+get_target_property(fmt_is_imported fmt::fmt IMPORTED)
+if(fmt_is_imported)
+  get_target_property(fmt_path fmt::fmt LOCATION)
+  cmake_path(GET fmt_path FILENAME fmt_file)
+  cmake_path(GET fmt_path PARENT_PATH fmt_folder)
+endif()
 configure_file(cmake/mini_broker-config.cmake.in package/mini_broker-config.cmake @ONLY)
 write_basic_package_version_file(package/mini_broker-config-version.cmake
                                  COMPATIBILITY SameMinorVersion)

@@ -26,13 +26,33 @@ function(mini_broker_add_folders target)
   endforeach()
 endfunction()
 
-# A GoogleTest program made of the sources in some folders. CTest runs it as one test.
+# In a fetched copy, compiles these folders of a target at -O1 where the build type asks for more.
+# That takes a quarter less time, so it suits what is off the path of Produce and Fetch.
+function(mini_broker_optimise_lightly target)
+  if(PROJECT_IS_TOP_LEVEL)
+    return()
+  endif()
+  foreach(folder IN LISTS ARGN)
+    string(MAKE_C_IDENTIFIER ${folder} unit)
+    # Options on the sources themselves would take them out of their unit.
+    set_source_files_properties(
+      ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_${unit}_cxx.cxx
+      PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release,RelWithDebInfo>:-O1>)
+  endforeach()
+endfunction()
+
+# A GoogleTest program made of the sources in some folders. CTest runs it as one test, and with
+# SHUFFLED it runs the cases twice, in seeded random orders.
 function(mini_broker_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "SHUFFLED" "" "FOLDERS;LIBRARIES")
   add_executable(${name})
   mini_broker_configure(${name})
   mini_broker_add_folders(${name} ${arg_FOLDERS})
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main fmt::fmt)
-  add_test(NAME ${name} COMMAND ${name})
+  set(options "")
+  if(arg_SHUFFLED)
+    set(options --gtest_repeat=2 --gtest_shuffle --gtest_random_seed=1)
+  endif()
+  add_test(NAME ${name} COMMAND ${name} ${options})
   set_tests_properties(${name} PROPERTIES TIMEOUT 600)
 endfunction()

@@ -4,6 +4,9 @@ mini_broker_configure(mini_broker_broker)
 mini_broker_add_folders(mini_broker_broker
   api core core/base core/groups core/handlers core/log core/security core/topology core/transactions
   core/wire explore faults faults/actions history json net page process trace)
+mini_broker_optimise_lightly(mini_broker_broker
+  api core/groups core/security core/transactions explore faults/actions history json page process trace)
+mini_broker_require_jthread(mini_broker_broker)
 include(page/embed.cmake)
 mini_broker_embed_page(mini_broker_broker)
 set_target_properties(mini_broker_broker PROPERTIES EXPORT_NAME broker)
@@ -12,5 +15,6 @@ target_include_directories(mini_broker_broker PUBLIC
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(mini_broker_broker
   PUBLIC Threads::Threads
-  PRIVATE mini_broker_protocol fmt::fmt PkgConfig::mini_broker_re2 OpenSSL::SSL OpenSSL::Crypto
+  PRIVATE mini_broker_protocol $<BUILD_INTERFACE:fmt::fmt> $<INSTALL_INTERFACE:mini_broker::fmt>
+          PkgConfig::mini_broker_re2 OpenSSL::SSL OpenSSL::Crypto
           $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

@@ -1,5 +1,5 @@
 # Defines need_packages GROUP..., which installs a group's missing packages on Debian 12 and names
-# them anywhere else.
+# them anywhere else, and conda_environment.
 
 # group, Debian's name for the package, and a test of whether it is there
 package_table() {
@@ -58,7 +58,15 @@ TABLE
 has_program() { command -v "$1"; }
 has_fuzzer() { compgen -G "$(clang++-14 -print-runtime-dir)/libclang_rt.fuzzer*"; }
 has_module() { /usr/bin/python3 -c "import $1"; }
-has_header() { printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" | ${CXX:-c++} -E -x c++ -; }
+# CMake also looks under these prefixes, where the compiler does not.
+has_header() {
+  local prefix prefixes
+  IFS=: read -ra prefixes <<<"${CMAKE_PREFIX_PATH:-}:/opt/homebrew"
+  for prefix in "${prefixes[@]}"; do
+    if [[ -f $prefix/include/$1 ]]; then return; fi
+  done
+  printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" | ${CXX:-c++} -E -x c++ -
+}
 
 need_packages() {
   local group package probe missing=() sudo=()
@@ -82,4 +90,15 @@ need_packages() {
   "${sudo[@]}" apt-get update -qq
   "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# conda_environment FOLDER PACKAGE...: puts those packages of conda-forge there, unless they are.
+conda_environment() {
+  local folder=$PWD/$1
+  shift
+  if [[ -f $folder/stamp && $(<"$folder/stamp") == "$*" ]]; then return; fi
+  if ! has_program micromamba >/dev/null; then echo "dev: this needs micromamba" >&2 && exit 2; fi
+  rm -rf "$folder"
+  micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge "$@"
+  echo "$*" >"$folder/stamp"
 }

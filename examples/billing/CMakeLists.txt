@@ -1,4 +1,5 @@
-mini_broker_add_test(billing_example FOLDERS . LIBRARIES mini_broker::gtest PkgConfig::rdkafka)
+mini_broker_add_test(billing_example SHUFFLED FOLDERS .
+  LIBRARIES mini_broker::gtest PkgConfig::rdkafka)
 
 # The README's test, which passes here by failing in the right way.
 mini_broker_add_test(billing_demo FOLDERS demo LIBRARIES mini_broker::gtest PkgConfig::rdkafka)

@@ -1,1 +1,2 @@
-mini_broker_add_test(exactly_once_example FOLDERS . LIBRARIES mini_broker::gtest test_support)
+mini_broker_add_test(exactly_once_example SHUFFLED FOLDERS .
+  LIBRARIES mini_broker::gtest test_support)

@@ -3,7 +3,7 @@
 #include <set>
 #include <utility>
 
-#include <CLI/App.hpp>
+#include <CLI/CLI.hpp>
 
 #include "mini_broker/cli/numbers.hpp"
 #include "mini_broker/history/text.hpp"

@@ -8,7 +8,8 @@ target_include_directories(mini_broker_contracts PUBLIC
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(mini_broker_contracts
   PUBLIC mini_broker_broker
-  PRIVATE fmt::fmt PkgConfig::mini_broker_pcre2 $<BUILD_INTERFACE:Boost::headers>
+  PRIVATE $<BUILD_INTERFACE:fmt::fmt> PkgConfig::mini_broker_pcre2
+          $<BUILD_INTERFACE:Boost::headers>
           $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 if(NOT MINI_BROKER_INSTALL)
   set_target_properties(mini_broker_contracts PROPERTIES EXCLUDE_FROM_ALL ON)

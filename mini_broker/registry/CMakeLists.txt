@@ -5,8 +5,8 @@ mini_broker_add_folders(mini_broker_registry . formats)
 set_target_properties(mini_broker_registry PROPERTIES EXPORT_NAME registry)
 target_link_libraries(mini_broker_registry
   PUBLIC mini_broker::broker
-  PRIVATE mini_broker_http fmt::fmt PkgConfig::mini_broker_re2 $<BUILD_INTERFACE:Boost::headers>
-          $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+  PRIVATE mini_broker_http $<BUILD_INTERFACE:fmt::fmt> PkgConfig::mini_broker_re2
+          $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 if(NOT MINI_BROKER_INSTALL)
   set_target_properties(mini_broker_registry PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()

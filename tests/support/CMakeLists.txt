@@ -2,6 +2,7 @@ pkg_check_modules(rdkafka REQUIRED IMPORTED_TARGET GLOBAL rdkafka)
 
 add_library(test_support STATIC)
 mini_broker_configure(test_support)
+mini_broker_require_jthread(test_support)
 mini_broker_add_folders(test_support .)
 target_include_directories(test_support PUBLIC
   ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/mini_broker/include)
