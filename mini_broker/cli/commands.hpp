@@ -9,6 +9,9 @@ class App;
 
 namespace mini_broker::cli {
 
+// Stands before each word that came after "--". No argument can hold it.
+constexpr char verbatim_mark = '\0';
+
 enum class ExitStatus { passed = 0, check_failed = 1, bad_input = 2, interrupted = 130 };
 
 // Runs once the command line is parsed. An exception is shown, and the status is bad_input.

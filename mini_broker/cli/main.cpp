@@ -18,7 +18,8 @@
 namespace mini_broker::cli {
 namespace {
 
-// CLI11 would read a word such as "[a,b]" as a list, so a command's words go round it.
+// CLI11 would read a word such as "[a,b]" as a list, so a command's words go round its parser, each
+// behind a mark.
 void parse_keeping_command(CLI::App& app, std::vector<std::string> words) {
   const auto named = app.get_subcommands([&](const CLI::App* subcommand) {
     return !words.empty() && subcommand->get_name() == words.front();
@@ -28,13 +29,22 @@ void parse_keeping_command(CLI::App& app, std::vector<std::string> words) {
   const auto dashes = command == nullptr ? words.end() : std::ranges::find(words, "--");
   app.parse(std::vector<std::string>(std::make_reverse_iterator(dashes), words.rend()));
   if (dashes == words.end()) return;
-  command->allow_extra_args(false)->add_result(std::vector<std::string>(dashes + 1, words.end()));
+  for (auto word = dashes + 1; word != words.end(); ++word)
+    command->add_result(verbatim_mark + *word);
+}
+
+// Recent versions of CLI11 refill a footer, and drop the indentation of its examples.
+template <class Formatter>
+void keep_footers_as_written([[maybe_unused]] Formatter& formatter) {
+  if constexpr (requires { formatter.enable_footer_formatting(false); })
+    formatter.enable_footer_formatting(false);
 }
 
 ExitStatus run_program(int argc, char** argv) {
   CLI::App app("A Kafka-compatible cluster for tests, with faults at exact points", "mini-broker");
   app.set_version_flag("--version", "mini-broker " MINI_BROKER_VERSION);
   app.require_subcommand(0, 1);
+  keep_footers_as_written(*app.get_formatter());
 
   std::map<std::string, Command> commands;
   const auto add = [&](const char* name, const char* description, Command (*declare)(CLI::App&)) {

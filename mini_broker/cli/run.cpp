@@ -75,6 +75,9 @@ void add_job_options(CLI::App& app, JobArguments& arguments, const char* timeout
 Job job_of(const JobArguments& arguments) {
   Job job = arguments.job;
   job.command = arguments.command->results();
+  for (std::string& word : job.command) {
+    if (word.starts_with(verbatim_mark)) word.erase(0, 1);
+  }
   for (const std::string& text : arguments.until)
     job.until.push_back(json::at_place("--until", [&] { return parse_condition(text); }));
   const bool has_no_verdict = !job.until.empty() && job.verify.empty();

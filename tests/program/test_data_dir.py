@@ -276,7 +276,8 @@ class Refusals(FolderTest):
                 acknowledged.append(value)
         errors = served.process.communicate(timeout=PATIENCE_S)[1]
         self.assertEqual(served.process.returncode, 2)
-        self.assert_mentions(errors, f"data folder {self.data}: cannot write", "may be full")
+        self.assert_mentions(errors, f"data folder {self.data}: cannot write")
+        self.assertRegex(errors, "may be full|File too large")  # Newer SQLite knows the cause.
         self.assertGreater(len(acknowledged), 0)
         self.assertTrue(self.serve_folder().values() == acknowledged)
 

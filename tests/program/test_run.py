@@ -29,7 +29,7 @@ class Run(JobTest):
         self.assertFalse(Path(folder).exists())
 
     def test_words_reach_the_command_as_they_are(self):
-        words = ["[a,b]", "", "{}", "--", "--help", "run", "a b"]
+        words = ["[a,b]", "[[aa]]", "", "{}", "--", "--help", "run", "a b"]
         result = run_program(
             *("run", "--allow-idle", "--verify", "[ a,b = a,b ]", "--", "printf", r"%s\n", *words)
         )
