@@ -1,6 +1,7 @@
 #include "mini_broker/core/base/timers.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 namespace mini_broker {
 
@@ -13,7 +14,7 @@ Timer& Timer::operator=(Timer&& other) noexcept {
 
 void Timer::cancel() {
   // Extracted first, because destroying a callback can cancel other timers.
-  if (owner_ != nullptr) std::exchange(owner_, nullptr)->callbacks_.extract(key_);
+  if (owner_ != nullptr) std::ignore = std::exchange(owner_, nullptr)->callbacks_.extract(key_);
 }
 
 std::optional<Millis> Timer::remaining() const {
@@ -22,7 +23,7 @@ std::optional<Millis> Timer::remaining() const {
 }
 
 Timers::~Timers() {
-  while (!callbacks_.empty()) callbacks_.extract(callbacks_.begin());
+  while (!callbacks_.empty()) std::ignore = callbacks_.extract(callbacks_.begin());
 }
 
 std::optional<Micros> Timers::next_deadline() const {
