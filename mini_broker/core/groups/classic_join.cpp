@@ -72,7 +72,8 @@ void ClassicProtocol::set_protocols(Seat& seat, Protocols protocols) {
     std::set<std::string> names;
     for (const JoinProtocol& each : offered) names.insert(each.name);
     for (const std::string& name : names) {
-      if ((supporters_[name] += change) == 0) supporters_.erase(name);
+      supporters_[name] += change;
+      if (supporters_[name] == 0) supporters_.erase(name);
     }
     if (!names.empty()) offering_seats_ += change;
   };
