@@ -40,23 +40,23 @@ auto signal_state() {
 // Any SIGPIPE ends the program, whatever the test's runner has set.
 class Signals : public testing::Test {
  protected:
-  ~Signals() override {
-    EXPECT_EQ(signal_state(), before_);
-    std::signal(SIGPIPE, runners_);
+  void TearDown() override {
+    EXPECT_EQ(signal_state(), before);
+    std::signal(SIGPIPE, runners);
   }
 
-  [[nodiscard]] std::string file(const char* name) const { return folder_.path() / name; }
+  [[nodiscard]] std::string file(const char* name) const { return folder.path() / name; }
 
-  TemporaryFolder folder_;
-  void (*runners_)(int) = std::signal(SIGPIPE, SIG_DFL);
-  decltype(signal_state()) before_ = signal_state();
+  TemporaryFolder folder;
+  void (*runners)(int) = std::signal(SIGPIPE, SIG_DFL);
+  decltype(signal_state()) before = signal_state();
 };
 
 TEST_F(Signals, NothingIsChangedAndNothingIsPrinted) {
   testing::internal::CaptureStdout();
   testing::internal::CaptureStderr();
   {
-    Everything running(folder_.path());
+    Everything running(folder.path());
     running.client.send("not a frame");
     EXPECT_EQ(running.client.receive(1), "");
     RawSocket plaintext(running.secure.bootstrap());
@@ -65,7 +65,7 @@ TEST_F(Signals, NothingIsChangedAndNothingIsPrinted) {
     running.child.terminate();
     running.child.wait();
     export_trace(running.kafka.history(), {}, {.file = file("trace")});
-    EXPECT_EQ(signal_state(), before_);
+    EXPECT_EQ(signal_state(), before);
   }
   const std::string output = testing::internal::GetCapturedStdout();
   EXPECT_EQ(output + testing::internal::GetCapturedStderr(), "");
@@ -73,7 +73,7 @@ TEST_F(Signals, NothingIsChangedAndNothingIsPrinted) {
 
 // Otherwise the signal would go to a thread of ours, and its default action would end the program.
 TEST_F(Signals, HostThatBlocksASignalLaterGetsItFromSigwait) {
-  const Everything running(folder_.path());
+  const Everything running(folder.path());
   sigset_t wanted;
   sigemptyset(&wanted);
   sigaddset(&wanted, SIGTERM);
