@@ -1,7 +1,7 @@
 #include "mini_broker/explore/plan.hpp"
 
 #include <algorithm>
-#include <functional>
+#include <iterator>
 #include <random>
 #include <utility>
 
@@ -183,7 +183,11 @@ Plan::Plan(const Observation& run, const Faults& faults) {
     has_records = has_records || sites.kept[place].record >= 0;
     Fitter(run, faults, sites.kept[place], *this).fit(place);
   }
-  std::ranges::stable_partition(injections, std::not_fn(races_the_client));
+  // Not stable_partition: clang warns of a deprecated call inside libstdc++ 12's.
+  std::vector<Injection> racing;
+  std::ranges::copy_if(injections, std::back_inserter(racing), races_the_client);
+  std::erase_if(injections, races_the_client);
+  std::ranges::move(racing, std::back_inserter(injections));
 }
 
 std::vector<std::size_t> Plan::singles(std::uint64_t seed) const {
