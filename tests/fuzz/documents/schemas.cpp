@@ -15,9 +15,9 @@ void compare_schemas(const ParsedSchema& reader, const ParsedSchema& writer) {
          "a verdict has reasons unless it is yes");
 }
 
-void use_schema(const ParsedSchema& schema, std::string_view payload, bool is_dynamic) {
+void use_schema(const ParsedSchema& schema, std::string_view payload, bool may_refuse_itself) {
   const registry::Verdict verdict = schema.reads(schema).verdict;
-  expect(verdict != registry::Verdict::no || is_dynamic, "a schema reads itself");
+  expect(verdict != registry::Verdict::no || may_refuse_itself, "a schema reads itself");
   std::string decoded;
   if (accepts([&] { decoded = schema.to_json(payload); }) && decoded.size() < 100'000)
     json::check_syntax(decoded, {.max_depth = 1000});
@@ -32,17 +32,17 @@ void run_schemas(std::string_view input) {
     return std::make_shared<const ParsedSchema>(Type, text, references);
   };
   if (!accepts([&] { first = read(texts[0], {}); })) return;
-  // Nothing is proved about "$dynamicRef" and "$recursiveRef".
-  const auto is_dynamic = [](const SchemaPointer& schema) {
-    return schema->canonical().find("Ref\"") != std::string::npos;
+  // An Avro field's alias may name its neighbour, and nothing is proved about "$dynamicRef".
+  const auto may_refuse_itself = [](const SchemaPointer& schema) {
+    return Type == SchemaType::avro || schema->canonical().find("Ref\"") != std::string::npos;
   };
-  use_schema(*first, input, is_dynamic(first));
+  use_schema(*first, input, may_refuse_itself(first));
   if (!accepts([&] { second = read(texts[1], {}); }) && !accepts([&] {
         second = read(texts[1], {{"first.json", first}});
       })) {
     return;
   }
-  use_schema(*second, input, is_dynamic(first) || is_dynamic(second));
+  use_schema(*second, input, may_refuse_itself(first) || may_refuse_itself(second));
   compare_schemas(*first, *second);
   compare_schemas(*second, *first);
 }
