@@ -84,6 +84,8 @@ TEST_P(Librdkafka, ASilentMemberLosesItsPartitionsAtItsSessionTimeoutAndComesBac
   const auto c1 = start("c1");
   const auto c2 = start("c2");
   kafka.eventually(assigned("g", {{"c1", of_orders({0})}, {"c2", of_orders({1})}}));
+  // librdkafka 2.0.2 never lets go of a partition that it loses during its offset lookup.
+  kafka.eventually(fetching("g"));
   kafka.perform(silence("c2"));
   kafka.perform(advance(45s));
   kafka.eventually(assigned("g", {{"c1", of_orders({0, 1})}}));
