@@ -16,7 +16,7 @@ include(cmake/standard_library.cmake)
 
 add_subdirectory(protocol)
 add_subdirectory(mini_broker)
-add_subdirectory(mini_broker/http)
+add_subdirectory(mini_broker/runtime/http)
 if(mini_broker_pcre2_FOUND)
   add_subdirectory(mini_broker/contracts)
 endif()

@@ -2,12 +2,18 @@ add_library(mini_broker_broker STATIC)
 add_library(mini_broker::broker ALIAS mini_broker_broker)
 mini_broker_configure(mini_broker_broker)
 mini_broker_add_folders(mini_broker_broker
-  api core core/base core/groups core/handlers core/log core/security core/topology core/transactions
-  core/wire explore faults faults/actions history json net page process trace)
+  base base/json
+  model model/json
+  analysis analysis/page analysis/trace
+  core core/faults core/faults/actions core/groups core/handlers core/log core/security
+  core/topology core/transactions core/wire
+  runtime runtime/net
+  runs/explore)
 mini_broker_optimise_lightly(mini_broker_broker
-  api core/groups core/security core/transactions explore faults/actions history json page process trace)
+  base base/json model model/json analysis analysis/page analysis/trace
+  core/faults/actions core/groups core/security core/transactions runtime runs/explore)
 mini_broker_require_jthread(mini_broker_broker)
-include(page/embed.cmake)
+include(analysis/page/embed.cmake)
 mini_broker_embed_page(mini_broker_broker)
 set_target_properties(mini_broker_broker PROPERTIES EXPORT_NAME broker)
 target_include_directories(mini_broker_broker PUBLIC

@@ -5,11 +5,11 @@
 
 #include <CLI/CLI.hpp>
 
+#include "mini_broker/base/json/input.hpp"
+#include "mini_broker/base/json/source_text.hpp"
+#include "mini_broker/base/text.hpp"
 #include "mini_broker/cli/numbers.hpp"
-#include "mini_broker/history/text.hpp"
-#include "mini_broker/json/input.hpp"
-#include "mini_broker/json/scenario.hpp"
-#include "mini_broker/json/source_text.hpp"
+#include "mini_broker/runtime/scenario.hpp"
 
 namespace mini_broker::cli {
 namespace {

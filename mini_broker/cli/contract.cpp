@@ -6,8 +6,8 @@
 
 #include <CLI/App.hpp>
 
+#include "mini_broker/base/errors.hpp"
 #include "mini_broker/contracts/pacts/reports.hpp"
-#include "mini_broker/core/base/errors.hpp"
 
 namespace mini_broker::cli {
 namespace {

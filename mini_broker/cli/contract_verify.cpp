@@ -5,13 +5,13 @@
 
 #include <CLI/App.hpp>
 
+#include "mini_broker/base/errors.hpp"
+#include "mini_broker/base/json/source_text.hpp"
 #include "mini_broker/cli/contract.hpp"
 #include "mini_broker/cli/final_trace.hpp"
 #include "mini_broker/cli/support/schema_file.hpp"
 #include "mini_broker/contracts/pacts/messages_file.hpp"
 #include "mini_broker/contracts/pacts/reports.hpp"
-#include "mini_broker/core/base/errors.hpp"
-#include "mini_broker/json/source_text.hpp"
 
 namespace mini_broker::cli {
 namespace {

@@ -11,9 +11,9 @@
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
+#include "mini_broker/base/text.hpp"
 #include "mini_broker/cli/commands.hpp"
 #include "mini_broker/cli/contract.hpp"
-#include "mini_broker/history/text.hpp"
 
 namespace mini_broker::cli {
 namespace {

@@ -7,12 +7,12 @@
 #include <mini_broker/actions.hpp>
 #include <mini_broker/json.hpp>
 
+#include "mini_broker/base/json/source_text.hpp"
+#include "mini_broker/base/text.hpp"
 #include "mini_broker/cli/commands.hpp"
 #include "mini_broker/cli/numbers.hpp"
 #include "mini_broker/cli/support/remote_cluster.hpp"
 #include "mini_broker/cli/support/status_text.hpp"
-#include "mini_broker/history/text.hpp"
-#include "mini_broker/json/source_text.hpp"
 
 namespace mini_broker::cli {
 namespace {

@@ -7,12 +7,12 @@
 
 #include <CLI/App.hpp>
 
+#include "mini_broker/base/errors.hpp"
 #include "mini_broker/cli/cluster_options.hpp"
 #include "mini_broker/cli/commands.hpp"
 #include "mini_broker/cli/numbers.hpp"
 #include "mini_broker/cli/runs/exploring.hpp"
 #include "mini_broker/cli/runs/single_run.hpp"
-#include "mini_broker/core/base/errors.hpp"
 
 namespace mini_broker::cli {
 namespace {

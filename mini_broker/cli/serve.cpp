@@ -11,6 +11,7 @@
 
 #include <fmt/format.h>
 
+#include "mini_broker/base/crypto.hpp"
 #include "mini_broker/cli/cluster_options.hpp"
 #include "mini_broker/cli/commands.hpp"
 #include "mini_broker/cli/final_trace.hpp"
@@ -19,8 +20,7 @@
 #include "mini_broker/cli/support/running_clusters.hpp"
 #include "mini_broker/cli/support/stop_signals.hpp"
 #include "mini_broker/control/server.hpp"
-#include "mini_broker/core/security/crypto.hpp"
-#include "mini_broker/net/addresses.hpp"
+#include "mini_broker/runtime/net/addresses.hpp"
 
 namespace mini_broker::cli {
 namespace {

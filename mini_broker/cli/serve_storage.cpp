@@ -9,7 +9,7 @@
 
 #include "mini_broker/cli/numbers.hpp"
 #include "mini_broker/core/broker.hpp"
-#include "mini_broker/net/runtime.hpp"
+#include "mini_broker/runtime/net/runtime.hpp"
 
 namespace mini_broker::cli {
 namespace {
@@ -69,7 +69,7 @@ ServeStorage::ServeStorage(const StorageArguments& arguments, const ClusterArgum
 
 RegistryOptions ServeStorage::end_set_up(const Cluster& cluster, RegistryOptions registry) const {
   if (!folder_) return registry;
-  cluster.runtime().run([&](Broker& /*broker*/) { folder_->end_set_up(); });
+  Runtime::of(cluster).run([&](Broker& /*broker*/) { folder_->end_set_up(); });
   registry.replay = folder_->take_registry_changes();
   registry.on_change = [folder = folder_](const std::string& change) {
     folder->add_registry_change(change);
@@ -80,7 +80,7 @@ RegistryOptions ServeStorage::end_set_up(const Cluster& cluster, RegistryOptions
 void ServeStorage::tell_of_refusals(const Cluster& cluster) {
   const auto now = std::chrono::steady_clock::now();
   const std::int64_t refusals =
-      cluster.runtime().run([](Broker& broker) { return broker.topics.storage_refusals(); });
+      Runtime::of(cluster).run([](Broker& broker) { return broker.topics.storage_refusals(); });
   if (std::exchange(refusals_, refusals) == refusals) return;
   if (told_at_ && now - *told_at_ < std::chrono::minutes{1}) return;
   told_at_ = now;

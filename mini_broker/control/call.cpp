@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "mini_broker/json/bytes.hpp"
+#include "mini_broker/base/json/bytes.hpp"
 
 namespace mini_broker::control {
 

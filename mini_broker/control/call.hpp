@@ -11,10 +11,10 @@
 #include <mini_broker/pact/topic.hpp>
 #include <mini_broker/registry.hpp>
 
-#include "mini_broker/http/query.hpp"
-#include "mini_broker/http/site.hpp"
-#include "mini_broker/json/document.hpp"
-#include "mini_broker/json/input.hpp"
+#include "mini_broker/base/json/document.hpp"
+#include "mini_broker/base/json/input.hpp"
+#include "mini_broker/runtime/http/query.hpp"
+#include "mini_broker/runtime/http/site.hpp"
 
 namespace mini_broker::control {
 

@@ -2,11 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
-#include "mini_broker/api/client_config.hpp"
-#include "mini_broker/api/security_settings.hpp"
 #include "mini_broker/control/handlers.hpp"
-#include "mini_broker/json/forms.hpp"
-#include "mini_broker/net/runtime.hpp"
+#include "mini_broker/model/json/forms.hpp"
+#include "mini_broker/runtime/client_config.hpp"
+#include "mini_broker/runtime/net/runtime.hpp"
+#include "mini_broker/runtime/security_settings.hpp"
 
 // How a client finds the cluster, and the application's word on what it processed.
 namespace mini_broker::control {
@@ -20,8 +20,9 @@ void report_work(const Call& call, EventKind kind) {
   const TopicPartition partition = json::read_partition(body);
   const Record record{body.at("record").number(0)};
   const auto client = body.find("client");
-  call.cluster.runtime().report_work(kind, group, partition, record, client ? client->name() : "",
-                                     [reply = call.reply] { reply({}); });
+  Runtime::of(call.cluster)
+      .report_work(kind, group, partition, record, client ? client->name() : "",
+                   [reply = call.reply] { reply({}); });
 }
 
 }  // namespace

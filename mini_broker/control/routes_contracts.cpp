@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "mini_broker/control/handlers.hpp"
-#include "mini_broker/json/forms.hpp"
+#include "mini_broker/model/json/forms.hpp"
 
 // Contracts on topics.
 namespace mini_broker::control {

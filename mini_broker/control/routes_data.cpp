@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "mini_broker/base/json/bytes.hpp"
 #include "mini_broker/control/handlers.hpp"
-#include "mini_broker/json/bytes.hpp"
-#include "mini_broker/json/forms.hpp"
+#include "mini_broker/model/json/forms.hpp"
 
 // Topics, records and committed offsets.
 namespace mini_broker::control {

@@ -5,9 +5,9 @@
 #include <mini_broker/json.hpp>
 #include <mini_broker/report.hpp>
 
+#include "mini_broker/base/json/bytes.hpp"
 #include "mini_broker/control/handlers.hpp"
-#include "mini_broker/json/bytes.hpp"
-#include "mini_broker/json/forms.hpp"
+#include "mini_broker/model/json/forms.hpp"
 
 // What has happened, and how things stand.
 namespace mini_broker::control {

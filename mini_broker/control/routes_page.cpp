@@ -5,9 +5,9 @@
 
 #include <mini_broker/page.hpp>
 
+#include "mini_broker/analysis/page/live_page.hpp"
+#include "mini_broker/analysis/page/page_data.hpp"
 #include "mini_broker/control/handlers.hpp"
-#include "mini_broker/page/live_page.hpp"
-#include "mini_broker/page/page_data.hpp"
 
 // The timeline page, live and as a file.
 namespace mini_broker::control {

@@ -2,9 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "mini_broker/base/json/bytes.hpp"
 #include "mini_broker/control/handlers.hpp"
-#include "mini_broker/json/bytes.hpp"
-#include "mini_broker/json/forms.hpp"
+#include "mini_broker/model/json/forms.hpp"
 
 // Rules, actions, and what went wrong with them.
 namespace mini_broker::control {

@@ -8,7 +8,7 @@
 #include <mini_broker/trace.hpp>
 
 #include "mini_broker/control/handlers.hpp"
-#include "mini_broker/json/forms.hpp"
+#include "mini_broker/model/json/forms.hpp"
 
 // OpenTelemetry spans.
 namespace mini_broker::control {

@@ -4,10 +4,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include "mini_broker/base/json/bytes.hpp"
 #include "mini_broker/control/handlers.hpp"
-#include "mini_broker/json/bytes.hpp"
-#include "mini_broker/json/forms.hpp"
-#include "mini_broker/net/runtime.hpp"
+#include "mini_broker/model/json/forms.hpp"
+#include "mini_broker/runtime/net/runtime.hpp"
 
 // Waiting for a condition, and asking why it does not hold.
 namespace mini_broker::control {
@@ -35,11 +35,11 @@ void post_wait(const Call& call) {
   if (const auto field = call.body.find("timeout_ms")) {
     timeout.emplace(field->number(0, longest_wait.count()));
   }
-  call.cluster.runtime().wait(
-      awaited_condition(call.body), timeout,
-      [reply = call.reply](const std::optional<std::string>& failure) {
-        reply(failure ? error_response(wait_failed_status, *failure) : Response{});
-      });
+  Runtime::of(call.cluster)
+      .wait(awaited_condition(call.body), timeout,
+            [reply = call.reply](const std::optional<std::string>& failure) {
+              reply(failure ? error_response(wait_failed_status, *failure) : Response{});
+            });
 }
 
 void post_check(const Call& call) {

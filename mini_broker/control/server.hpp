@@ -5,7 +5,7 @@
 #include <mini_broker/cluster.hpp>
 
 #include "mini_broker/control/call.hpp"
-#include "mini_broker/http/server.hpp"
+#include "mini_broker/runtime/http/server.hpp"
 
 namespace mini_broker::control {
 

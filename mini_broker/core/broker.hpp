@@ -10,24 +10,24 @@
 #include <mini_broker/options.hpp>
 #include <mini_broker/snapshot.hpp>
 
-#include "mini_broker/core/base/config.hpp"
-#include "mini_broker/core/base/ids.hpp"
-#include "mini_broker/core/base/journal.hpp"
-#include "mini_broker/core/base/storage.hpp"
-#include "mini_broker/core/base/tasks.hpp"
-#include "mini_broker/core/base/timers.hpp"
+#include "mini_broker/core/config.hpp"
+#include "mini_broker/core/faults/gates.hpp"
+#include "mini_broker/core/faults/guards.hpp"
+#include "mini_broker/core/faults/rules.hpp"
+#include "mini_broker/core/faults/waits.hpp"
 #include "mini_broker/core/groups/groups.hpp"
+#include "mini_broker/core/ids.hpp"
+#include "mini_broker/core/journal.hpp"
 #include "mini_broker/core/security/users.hpp"
+#include "mini_broker/core/storage.hpp"
+#include "mini_broker/core/tasks.hpp"
+#include "mini_broker/core/timers.hpp"
 #include "mini_broker/core/topology/metadata_views.hpp"
 #include "mini_broker/core/topology/nodes.hpp"
 #include "mini_broker/core/topology/topics.hpp"
 #include "mini_broker/core/transactions/transactions.hpp"
 #include "mini_broker/core/wire/clients.hpp"
 #include "mini_broker/core/wire/connections.hpp"
-#include "mini_broker/faults/gates.hpp"
-#include "mini_broker/faults/guards.hpp"
-#include "mini_broker/faults/rules.hpp"
-#include "mini_broker/faults/waits.hpp"
 
 namespace mini_broker {
 

@@ -5,8 +5,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "mini_broker/json/forms.hpp"
-#include "mini_broker/json/syntax.hpp"
+#include "mini_broker/base/json/syntax.hpp"
+#include "mini_broker/model/json/forms.hpp"
 
 namespace mini_broker::registry {
 namespace {

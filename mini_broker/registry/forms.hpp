@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "mini_broker/json/input.hpp"
+#include "mini_broker/base/json/input.hpp"
 #include "mini_broker/registry/state.hpp"
 
 // The JSON forms of the REST API, and of changes. Readers throw UsageError.

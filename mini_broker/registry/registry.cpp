@@ -7,14 +7,14 @@
 
 #include <mini_broker/cluster.hpp>
 
-#include "mini_broker/api/attached_registry.hpp"
-#include "mini_broker/http/server.hpp"
-#include "mini_broker/net/runtime.hpp"
 #include "mini_broker/registry/errors.hpp"
 #include "mini_broker/registry/formats/limits.hpp"
 #include "mini_broker/registry/formats/uuid_text.hpp"
 #include "mini_broker/registry/framing.hpp"
 #include "mini_broker/registry/rest.hpp"
+#include "mini_broker/runtime/attached_registry.hpp"
+#include "mini_broker/runtime/http/server.hpp"
+#include "mini_broker/runtime/net/runtime.hpp"
 #include "protocol/big_endian.hpp"
 
 namespace mini_broker {
@@ -118,7 +118,7 @@ SchemaRegistry::SchemaRegistry(const RegistryOptions& options)
 SchemaRegistry::SchemaRegistry(Cluster& cluster, const RegistryOptions& options)
     : SchemaRegistry(options) {
   parts_->shared->serve_at(url());
-  Runtime& runtime = cluster.runtime();
+  Runtime& runtime = Runtime::of(cluster);
   runtime.run([&](Broker& /*broker*/) { runtime.registry = parts_->shared; });
 }
 

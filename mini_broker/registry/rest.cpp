@@ -6,7 +6,7 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
-#include "mini_broker/json/bytes.hpp"
+#include "mini_broker/base/json/bytes.hpp"
 #include "mini_broker/registry/rest_calls.hpp"
 
 namespace mini_broker::registry {

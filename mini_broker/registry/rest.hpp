@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-#include "mini_broker/http/site.hpp"
 #include "mini_broker/registry/store.hpp"
+#include "mini_broker/runtime/http/site.hpp"
 
 namespace mini_broker::registry {
 

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "mini_broker/json/bytes.hpp"
+#include "mini_broker/base/json/bytes.hpp"
 #include "mini_broker/registry/errors.hpp"
 #include "mini_broker/registry/forms.hpp"
 

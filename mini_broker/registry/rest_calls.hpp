@@ -4,9 +4,9 @@
 #include <string_view>
 #include <vector>
 
-#include "mini_broker/http/query.hpp"
-#include "mini_broker/json/input.hpp"
+#include "mini_broker/base/json/input.hpp"
 #include "mini_broker/registry/store.hpp"
+#include "mini_broker/runtime/http/query.hpp"
 
 namespace mini_broker::registry {
 

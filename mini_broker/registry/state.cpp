@@ -5,9 +5,9 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "mini_broker/core/security/crypto.hpp"
-#include "mini_broker/json/bytes.hpp"
-#include "mini_broker/json/input.hpp"
+#include "mini_broker/base/crypto.hpp"
+#include "mini_broker/base/json/bytes.hpp"
+#include "mini_broker/base/json/input.hpp"
 #include "mini_broker/registry/errors.hpp"
 #include "mini_broker/registry/formats/uuid_text.hpp"
 #include "mini_broker/registry/forms.hpp"

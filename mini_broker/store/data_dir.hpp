@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "mini_broker/core/base/storage.hpp"
+#include "mini_broker/core/storage.hpp"
 
 namespace mini_broker::store {
 

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "mini_broker/process/descriptor.hpp"
+#include "mini_broker/base/descriptor.hpp"
 #include "mini_broker/store/database.hpp"
 
 namespace mini_broker::store {

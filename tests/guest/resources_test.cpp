@@ -7,7 +7,7 @@
 #include <list>
 #include <thread>
 
-#include "mini_broker/process/temporary_folder.hpp"
+#include "mini_broker/base/temporary_folder.hpp"
 #include "tests/guest/host.hpp"
 
 namespace mini_broker {

@@ -9,8 +9,8 @@
 
 #include <mini_broker/trace.hpp>
 
-#include "mini_broker/process/signals.hpp"
-#include "mini_broker/process/temporary_folder.hpp"
+#include "mini_broker/base/signals.hpp"
+#include "mini_broker/base/temporary_folder.hpp"
 #include "tests/guest/host.hpp"
 #include "tests/support/producer.hpp"
 

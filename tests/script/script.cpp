@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "mini_broker/faults/actions/action_table.hpp"
+#include "mini_broker/core/faults/actions/action_table.hpp"
 #include "protocol/consumer_protocol.hpp"
 
 namespace mini_broker {

@@ -9,7 +9,7 @@
 #include <string>
 #include <system_error>
 
-#include "mini_broker/process/descriptor.hpp"
+#include "mini_broker/base/descriptor.hpp"
 #include "protocol/client/client_codec.hpp"
 
 namespace support {

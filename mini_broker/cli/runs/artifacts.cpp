@@ -4,7 +4,7 @@
 
 #include <mini_broker/page.hpp>
 
-#include "mini_broker/history/text.hpp"
+#include "mini_broker/base/text.hpp"
 
 namespace mini_broker::cli {
 

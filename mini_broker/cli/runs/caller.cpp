@@ -15,10 +15,10 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "mini_broker/base/json/bytes.hpp"
 #include "mini_broker/cli/runs/job.hpp"
 #include "mini_broker/control/server.hpp"
-#include "mini_broker/json/bytes.hpp"
-#include "mini_broker/json/forms.hpp"
+#include "mini_broker/model/json/forms.hpp"
 
 namespace mini_broker::cli {
 namespace {

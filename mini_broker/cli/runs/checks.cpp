@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "mini_broker/base/json/input.hpp"
 #include "mini_broker/cli/support/words.hpp"
-#include "mini_broker/json/input.hpp"
 
 namespace mini_broker::cli {
 

@@ -10,14 +10,14 @@
 
 #include <mini_broker/pact/delivery.hpp>
 
+#include "mini_broker/base/descriptor.hpp"
+#include "mini_broker/base/text.hpp"
 #include "mini_broker/cli/runs/artifacts.hpp"
 #include "mini_broker/cli/runs/caller.hpp"
 #include "mini_broker/cli/runs/conclusion.hpp"
 #include "mini_broker/cli/runs/junit.hpp"
 #include "mini_broker/cli/runs/progress_line.hpp"
 #include "mini_broker/cli/support/stop_signals.hpp"
-#include "mini_broker/history/text.hpp"
-#include "mini_broker/process/descriptor.hpp"
 
 namespace mini_broker::cli {
 namespace {

@@ -9,11 +9,11 @@
 
 #include <fmt/format.h>
 
+#include "mini_broker/base/temporary_folder.hpp"
 #include "mini_broker/cli/runs/child.hpp"
 #include "mini_broker/control/server.hpp"
 #include "mini_broker/core/broker.hpp"
-#include "mini_broker/net/runtime.hpp"
-#include "mini_broker/process/temporary_folder.hpp"
+#include "mini_broker/runtime/net/runtime.hpp"
 
 namespace mini_broker::cli {
 namespace {
@@ -96,7 +96,7 @@ class JobRun {
 
   // A command may notice the crash and exit, in the moment before it is killed.
   bool awaits_restart() {
-    return cluster_->runtime().run([this](Broker& broker) {
+    return Runtime::of(*cluster_).run([this](Broker& broker) {
       for (const RuleSpec& rule : trial_.schedule().rules) {
         for (const Action& action : rule.then) {
           const auto client = action.fields.find("client");
@@ -151,7 +151,7 @@ class JobRun {
   std::optional<std::string> await_conditions() {
     for (const Condition& condition : job_.until) {
       const auto over = std::make_shared<std::atomic<bool>>();
-      cluster_->runtime().wait(condition, Millis::max(), [over](const auto&) { *over = true; });
+      Runtime::of(*cluster_).wait(condition, Millis::max(), [over](const auto&) { *over = true; });
       std::optional<mini_broker::ExitStatus> ended;
       const bool in_time = await(started_, job_.timeout, [&] {
         ended = status();
@@ -182,7 +182,7 @@ class JobRun {
 
   void require_traffic(const History& history) {
     const bool connected =
-        cluster_->runtime().run([](Broker& broker) { return broker.connections.ever_opened(); });
+        Runtime::of(*cluster_).run([](Broker& broker) { return broker.connections.ever_opened(); });
     if (!connected) {
       fail(
           "The command never connected to the cluster.\nIt must take the address from "

@@ -5,8 +5,8 @@
 #include <system_error>
 #include <utility>
 
+#include "mini_broker/base/errors.hpp"
 #include "mini_broker/cli/support/words.hpp"
-#include "mini_broker/core/base/errors.hpp"
 
 namespace mini_broker::cli {
 namespace {

@@ -6,12 +6,12 @@
 
 #include <nlohmann/json.hpp>
 
+#include "mini_broker/base/errors.hpp"
+#include "mini_broker/base/json/bytes.hpp"
 #include "mini_broker/cli/support/running_clusters.hpp"
 #include "mini_broker/cli/support/words.hpp"
-#include "mini_broker/core/base/errors.hpp"
-#include "mini_broker/http/client.hpp"
-#include "mini_broker/json/bytes.hpp"
-#include "mini_broker/json/forms.hpp"
+#include "mini_broker/model/json/forms.hpp"
+#include "mini_broker/runtime/http/client.hpp"
 
 namespace mini_broker::cli {
 namespace {

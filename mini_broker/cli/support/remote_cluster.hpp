@@ -6,7 +6,7 @@
 #include <mini_broker/snapshot.hpp>
 #include <mini_broker/term.hpp>
 
-#include "mini_broker/json/document.hpp"
+#include "mini_broker/base/json/document.hpp"
 
 namespace mini_broker::cli {
 

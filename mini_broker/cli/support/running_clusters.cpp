@@ -11,7 +11,7 @@
 #include <fstream>
 #include <system_error>
 
-#include "mini_broker/core/base/errors.hpp"
+#include "mini_broker/base/errors.hpp"
 
 namespace mini_broker::cli {
 namespace {

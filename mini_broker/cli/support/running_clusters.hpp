@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "mini_broker/process/descriptor.hpp"
+#include "mini_broker/base/descriptor.hpp"
 
 // How a subcommand finds a `serve` of the same user: by files in a folder that is that user's
 // alone.

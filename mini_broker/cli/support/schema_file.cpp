@@ -1,6 +1,6 @@
 #include "mini_broker/cli/support/schema_file.hpp"
 
-#include "mini_broker/json/source_text.hpp"
+#include "mini_broker/base/json/source_text.hpp"
 #include "mini_broker/registry/formats/parsed_schema.hpp"
 #include "mini_broker/registry/framing.hpp"
 

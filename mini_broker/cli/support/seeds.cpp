@@ -4,9 +4,9 @@
 #include <limits>
 #include <utility>
 
-#include "mini_broker/core/base/errors.hpp"
-#include "mini_broker/json/input.hpp"
-#include "mini_broker/json/source_text.hpp"
+#include "mini_broker/base/errors.hpp"
+#include "mini_broker/base/json/input.hpp"
+#include "mini_broker/base/json/source_text.hpp"
 
 namespace mini_broker::cli {
 

@@ -7,7 +7,7 @@
 
 #include <mini_broker/cluster.hpp>
 
-#include "mini_broker/json/records_file.hpp"
+#include "mini_broker/model/json/records_file.hpp"
 
 namespace mini_broker::cli {
 

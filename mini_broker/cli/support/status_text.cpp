@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "mini_broker/history/text.hpp"
+#include "mini_broker/base/text.hpp"
 
 namespace mini_broker::cli {
 namespace {

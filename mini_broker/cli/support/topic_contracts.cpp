@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <tuple>
 
-#include "mini_broker/core/base/errors.hpp"
-#include "mini_broker/json/input.hpp"
+#include "mini_broker/base/errors.hpp"
+#include "mini_broker/base/json/input.hpp"
 
 namespace mini_broker::cli {
 

@@ -7,10 +7,10 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
-#include "mini_broker/core/base/errors.hpp"
-#include "mini_broker/faults/vocabulary.hpp"
-#include "mini_broker/history/text.hpp"
-#include "mini_broker/json/forms.hpp"
+#include "mini_broker/base/errors.hpp"
+#include "mini_broker/base/text.hpp"
+#include "mini_broker/model/json/forms.hpp"
+#include "mini_broker/model/vocabulary.hpp"
 
 namespace mini_broker::cli {
 namespace {

@@ -12,7 +12,7 @@
 
 #include <mini_broker/term.hpp>
 
-#include "mini_broker/json/input.hpp"
+#include "mini_broker/base/json/input.hpp"
 
 // The forms that values take on a command line. The parsers throw UsageError.
 namespace mini_broker::cli {

@@ -6,8 +6,8 @@
 
 #include <fmt/format.h>
 
+#include "mini_broker/base/text.hpp"
 #include "mini_broker/contracts/matching/rule_check.hpp"
-#include "mini_broker/history/text.hpp"
 
 namespace mini_broker::pact {
 namespace {

@@ -4,11 +4,11 @@
 #include <array>
 #include <set>
 
+#include "mini_broker/base/errors.hpp"
+#include "mini_broker/base/json/bytes.hpp"
+#include "mini_broker/base/json/input.hpp"
 #include "mini_broker/contracts/matching/ascii.hpp"
 #include "mini_broker/contracts/matching/value.hpp"
-#include "mini_broker/core/base/errors.hpp"
-#include "mini_broker/json/bytes.hpp"
-#include "mini_broker/json/input.hpp"
 
 namespace mini_broker::pact {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "mini_broker/base/errors.hpp"
+#include "mini_broker/base/json/input.hpp"
 #include "mini_broker/contracts/matching/ascii.hpp"
-#include "mini_broker/core/base/errors.hpp"
-#include "mini_broker/json/input.hpp"
 
 namespace mini_broker::pact {
 namespace {

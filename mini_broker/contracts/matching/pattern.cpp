@@ -9,8 +9,8 @@
 #include <new>
 #include <utility>
 
-#include "mini_broker/core/base/errors.hpp"
-#include "mini_broker/json/input.hpp"
+#include "mini_broker/base/errors.hpp"
+#include "mini_broker/base/json/input.hpp"
 
 namespace mini_broker::pact {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "mini_broker/base/errors.hpp"
 #include "mini_broker/contracts/matching/ascii.hpp"
-#include "mini_broker/core/base/errors.hpp"
 
 namespace mini_broker::pact {
 namespace {

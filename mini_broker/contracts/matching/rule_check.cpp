@@ -4,10 +4,10 @@
 
 #include <fmt/format.h>
 
+#include "mini_broker/base/json/bytes.hpp"
+#include "mini_broker/base/text.hpp"
 #include "mini_broker/contracts/matching/ascii.hpp"
 #include "mini_broker/contracts/matching/media_type.hpp"
-#include "mini_broker/history/text.hpp"
-#include "mini_broker/json/bytes.hpp"
 
 namespace mini_broker::pact {
 namespace {

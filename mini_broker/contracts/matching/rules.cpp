@@ -5,9 +5,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "mini_broker/base/errors.hpp"
 #include "mini_broker/contracts/matching/ascii.hpp"
 #include "mini_broker/contracts/matching/media_type.hpp"
-#include "mini_broker/core/base/errors.hpp"
 
 namespace mini_broker::pact {
 namespace {

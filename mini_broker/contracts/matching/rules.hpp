@@ -8,10 +8,10 @@
 #include <string>
 #include <vector>
 
+#include "mini_broker/base/json/input.hpp"
 #include "mini_broker/contracts/matching/date_format.hpp"
 #include "mini_broker/contracts/matching/path.hpp"
 #include "mini_broker/contracts/matching/pattern.hpp"
-#include "mini_broker/json/input.hpp"
 
 namespace mini_broker::pact {
 

@@ -6,8 +6,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "mini_broker/base/errors.hpp"
 #include "mini_broker/contracts/matching/ascii.hpp"
-#include "mini_broker/core/base/errors.hpp"
 
 namespace mini_broker::pact {
 namespace {

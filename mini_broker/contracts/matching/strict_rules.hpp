@@ -1,7 +1,7 @@
 #pragma once
 
+#include "mini_broker/base/json/document.hpp"
 #include "mini_broker/contracts/matching/plan.hpp"
-#include "mini_broker/json/document.hpp"
 
 namespace mini_broker::pact {
 

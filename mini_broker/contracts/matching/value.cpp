@@ -7,9 +7,9 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "mini_broker/history/text.hpp"
-#include "mini_broker/json/bytes.hpp"
-#include "mini_broker/json/document.hpp"
+#include "mini_broker/base/json/bytes.hpp"
+#include "mini_broker/base/json/document.hpp"
+#include "mini_broker/base/text.hpp"
 
 namespace mini_broker::pact {
 namespace {

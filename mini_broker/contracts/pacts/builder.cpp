@@ -3,11 +3,11 @@
 #include <mini_broker/json.hpp>
 #include <mini_broker/pact/builder.hpp>
 
+#include "mini_broker/base/errors.hpp"
+#include "mini_broker/base/json/bytes.hpp"
 #include "mini_broker/contracts/matching/media_type.hpp"
 #include "mini_broker/contracts/pacts/compiled.hpp"
 #include "mini_broker/contracts/pacts/shape_parts.hpp"
-#include "mini_broker/core/base/errors.hpp"
-#include "mini_broker/json/bytes.hpp"
 
 namespace mini_broker::pact {
 namespace {

@@ -9,8 +9,8 @@
 #include <mini_broker/pact/builder.hpp>
 #include <mini_broker/pact/interaction.hpp>
 
+#include "mini_broker/base/json/input.hpp"
 #include "mini_broker/contracts/matching/plan.hpp"
-#include "mini_broker/json/input.hpp"
 
 namespace mini_broker::pact {
 

@@ -4,12 +4,12 @@
 
 #include <nlohmann/json.hpp>
 
+#include "mini_broker/base/errors.hpp"
+#include "mini_broker/base/json/source_text.hpp"
 #include "mini_broker/contracts/pacts/compiled.hpp"
 #include "mini_broker/contracts/pacts/files.hpp"
 #include "mini_broker/contracts/pacts/reports.hpp"
-#include "mini_broker/core/base/errors.hpp"
-#include "mini_broker/json/forms.hpp"
-#include "mini_broker/json/source_text.hpp"
+#include "mini_broker/model/json/forms.hpp"
 
 namespace mini_broker::pact {
 

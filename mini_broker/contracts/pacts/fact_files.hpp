@@ -8,7 +8,7 @@
 
 #include <mini_broker/pact/folder.hpp>
 
-#include "mini_broker/json/input.hpp"
+#include "mini_broker/base/json/input.hpp"
 
 namespace mini_broker::pact {
 

@@ -7,11 +7,11 @@
 #include <memory>
 #include <system_error>
 
+#include "mini_broker/base/crypto.hpp"
+#include "mini_broker/base/errors.hpp"
+#include "mini_broker/base/json/bytes.hpp"
 #include "mini_broker/contracts/matching/ascii.hpp"
 #include "mini_broker/contracts/pacts/compiled.hpp"
-#include "mini_broker/core/base/errors.hpp"
-#include "mini_broker/core/security/crypto.hpp"
-#include "mini_broker/json/bytes.hpp"
 
 namespace mini_broker::pact {
 namespace {

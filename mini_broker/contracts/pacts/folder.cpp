@@ -7,11 +7,11 @@
 #include <mini_broker/pact/delivery.hpp>
 #include <mini_broker/pact/folder.hpp>
 
+#include "mini_broker/base/errors.hpp"
 #include "mini_broker/contracts/pacts/fact_files.hpp"
 #include "mini_broker/contracts/pacts/files.hpp"
 #include "mini_broker/contracts/pacts/reports.hpp"
-#include "mini_broker/core/base/errors.hpp"
-#include "mini_broker/json/forms.hpp"
+#include "mini_broker/model/json/forms.hpp"
 
 namespace mini_broker::pact {
 namespace {

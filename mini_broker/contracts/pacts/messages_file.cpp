@@ -1,7 +1,7 @@
 #include "mini_broker/contracts/pacts/messages_file.hpp"
 
 #include "mini_broker/contracts/pacts/fact_files.hpp"
-#include "mini_broker/json/forms.hpp"
+#include "mini_broker/model/json/forms.hpp"
 
 namespace mini_broker::pact {
 

@@ -5,12 +5,12 @@
 
 #include <mini_broker/pact/pact.hpp>
 
+#include "mini_broker/base/errors.hpp"
+#include "mini_broker/base/json/bytes.hpp"
+#include "mini_broker/base/json/source_text.hpp"
 #include "mini_broker/contracts/matching/strict_rules.hpp"
 #include "mini_broker/contracts/pacts/compiled.hpp"
 #include "mini_broker/contracts/pacts/files.hpp"
-#include "mini_broker/core/base/errors.hpp"
-#include "mini_broker/json/bytes.hpp"
-#include "mini_broker/json/source_text.hpp"
 
 namespace mini_broker::pact {
 

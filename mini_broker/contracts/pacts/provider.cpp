@@ -6,9 +6,9 @@
 #include <mini_broker/pact/provider.hpp>
 #include <mini_broker/trace.hpp>
 
+#include "mini_broker/base/errors.hpp"
+#include "mini_broker/base/json/input.hpp"
 #include "mini_broker/contracts/pacts/reports.hpp"
-#include "mini_broker/core/base/errors.hpp"
-#include "mini_broker/json/input.hpp"
 
 namespace mini_broker::pact {
 namespace {

@@ -7,8 +7,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "mini_broker/history/text.hpp"
-#include "mini_broker/json/forms.hpp"
+#include "mini_broker/base/text.hpp"
+#include "mini_broker/model/json/forms.hpp"
 
 namespace mini_broker::pact {
 namespace {

@@ -1,9 +1,9 @@
 #include <cmath>
 
+#include "mini_broker/base/errors.hpp"
+#include "mini_broker/base/json/input.hpp"
 #include "mini_broker/contracts/matching/path.hpp"
 #include "mini_broker/contracts/pacts/shape_parts.hpp"
-#include "mini_broker/core/base/errors.hpp"
-#include "mini_broker/json/input.hpp"
 
 namespace mini_broker::pact {
 namespace {

@@ -7,7 +7,7 @@
 
 #include <mini_broker/pact/shape.hpp>
 
-#include "mini_broker/json/document.hpp"
+#include "mini_broker/base/json/document.hpp"
 
 namespace mini_broker::pact {
 

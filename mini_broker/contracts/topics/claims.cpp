@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "mini_broker/base/errors.hpp"
 #include "mini_broker/contracts/matching/checker.hpp"
-#include "mini_broker/core/base/errors.hpp"
 
 namespace mini_broker::pact {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <mini_broker/pact/delivery.hpp>
 
+#include "mini_broker/base/errors.hpp"
 #include "mini_broker/contracts/pacts/reports.hpp"
 #include "mini_broker/contracts/topics/claims.hpp"
-#include "mini_broker/core/base/errors.hpp"
 
 namespace mini_broker::pact {
 namespace {

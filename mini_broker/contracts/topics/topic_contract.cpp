@@ -2,13 +2,13 @@
 
 #include <mini_broker/pact/topic.hpp>
 
-#include "mini_broker/api/attached_registry.hpp"
-#include "mini_broker/api/inspectors.hpp"
+#include "mini_broker/base/errors.hpp"
+#include "mini_broker/base/text.hpp"
 #include "mini_broker/contracts/pacts/reports.hpp"
 #include "mini_broker/contracts/topics/claims.hpp"
-#include "mini_broker/core/base/errors.hpp"
-#include "mini_broker/history/text.hpp"
-#include "mini_broker/net/runtime.hpp"
+#include "mini_broker/runtime/attached_registry.hpp"
+#include "mini_broker/runtime/inspectors.hpp"
+#include "mini_broker/runtime/net/runtime.hpp"
 
 namespace mini_broker::pact {
 namespace {
@@ -82,9 +82,9 @@ TopicContract::TopicContract(Cluster& cluster, const std::string& topic,
                              const std::vector<Pact>& pacts, const ContractOptions& options,
                              SourceLine where)
     : cluster_(&cluster),
-      inspector_(
-          std::make_shared<Inspector>(Inspector{Objector(cluster.runtime(), topic, pacts, options),
-                                                options.reject, options.fail, where})),
+      inspector_(std::make_shared<Inspector>(
+          Inspector{Objector(Runtime::of(cluster), topic, pacts, options), options.reject,
+                    options.fail, where})),
       binding_(add_inspector(cluster, topic, inspector_)) {}
 
 ContractReport TopicContract::report() const {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "mini_broker/core/base/find_round.hpp"
+#include "mini_broker/base/find_round.hpp"
 #include "mini_broker/core/broker.hpp"
 
 namespace mini_broker {

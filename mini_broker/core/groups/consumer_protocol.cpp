@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
+#include "mini_broker/base/text.hpp"
 #include "mini_broker/core/broker.hpp"
-#include "mini_broker/history/text.hpp"
 
 namespace mini_broker {
 

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "mini_broker/core/base/find_round.hpp"
+#include "mini_broker/base/find_round.hpp"
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/groups/assignors.hpp"
 #include "mini_broker/core/groups/consumer_protocol.hpp"

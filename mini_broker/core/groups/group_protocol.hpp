@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "mini_broker/core/base/errors.hpp"
+#include "mini_broker/base/errors.hpp"
 #include "mini_broker/core/groups/member.hpp"
 
 namespace mini_broker {

@@ -6,7 +6,7 @@
 
 #include <mini_broker/values.hpp>
 
-#include "mini_broker/core/base/timers.hpp"
+#include "mini_broker/core/timers.hpp"
 #include "mini_broker/core/wire/call.hpp"
 
 namespace mini_broker {

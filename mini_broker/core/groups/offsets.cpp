@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "mini_broker/core/base/errors.hpp"
+#include "mini_broker/base/errors.hpp"
 
 namespace mini_broker {
 

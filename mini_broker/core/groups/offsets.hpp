@@ -11,8 +11,8 @@
 
 #include <mini_broker/event.hpp>
 
-#include "mini_broker/core/base/journal.hpp"
-#include "mini_broker/core/base/storage.hpp"
+#include "mini_broker/core/journal.hpp"
+#include "mini_broker/core/storage.hpp"
 
 namespace mini_broker {
 

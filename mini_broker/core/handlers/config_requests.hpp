@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "mini_broker/core/base/config.hpp"
+#include "mini_broker/core/config.hpp"
 #include "mini_broker/core/wire/call.hpp"
 
 // What the handlers that describe and alter settings share.

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "mini_broker/core/base/errors.hpp"
+#include "mini_broker/base/errors.hpp"
 #include "mini_broker/core/log/log.hpp"
 #include "protocol/record_batch.hpp"
 

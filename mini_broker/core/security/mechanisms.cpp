@@ -6,9 +6,9 @@
 
 #include <fmt/format.h>
 
-#include "mini_broker/core/security/crypto.hpp"
+#include "mini_broker/base/crypto.hpp"
+#include "mini_broker/base/json/bytes.hpp"
 #include "mini_broker/core/security/users.hpp"
-#include "mini_broker/json/bytes.hpp"
 
 namespace mini_broker {
 namespace {

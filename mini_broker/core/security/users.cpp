@@ -1,7 +1,7 @@
 #include "mini_broker/core/security/users.hpp"
 
-#include "mini_broker/core/base/errors.hpp"
-#include "mini_broker/core/security/crypto.hpp"
+#include "mini_broker/base/crypto.hpp"
+#include "mini_broker/base/errors.hpp"
 
 namespace mini_broker {
 

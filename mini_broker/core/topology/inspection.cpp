@@ -2,8 +2,8 @@
 
 #include <memory>
 
+#include "mini_broker/base/text.hpp"
 #include "mini_broker/core/broker.hpp"
-#include "mini_broker/history/text.hpp"
 
 namespace mini_broker {
 namespace {

@@ -1,6 +1,6 @@
 #include "mini_broker/core/topology/nodes.hpp"
 
-#include "mini_broker/core/base/address.hpp"
+#include "mini_broker/base/address.hpp"
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/topology/replication.hpp"
 

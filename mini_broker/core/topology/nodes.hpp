@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "mini_broker/core/base/tasks.hpp"
+#include "mini_broker/core/tasks.hpp"
 
 namespace mini_broker {
 

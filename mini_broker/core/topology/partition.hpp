@@ -9,13 +9,13 @@
 
 #include <mini_broker/points.hpp>
 
-#include "mini_broker/core/base/errors.hpp"
-#include "mini_broker/core/base/tasks.hpp"
-#include "mini_broker/core/base/timers.hpp"
+#include "mini_broker/base/errors.hpp"
 #include "mini_broker/core/groups/reader.hpp"
 #include "mini_broker/core/log/log.hpp"
 #include "mini_broker/core/log/producer_states.hpp"
 #include "mini_broker/core/log/retry_detector.hpp"
+#include "mini_broker/core/tasks.hpp"
+#include "mini_broker/core/timers.hpp"
 
 namespace mini_broker {
 

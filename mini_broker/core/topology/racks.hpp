@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "mini_broker/core/base/config.hpp"
+#include "mini_broker/core/config.hpp"
 #include "mini_broker/core/topology/partition.hpp"
 
 namespace mini_broker {

@@ -9,9 +9,9 @@
 #include <string_view>
 #include <vector>
 
-#include "mini_broker/core/base/errors.hpp"
-#include "mini_broker/core/base/tasks.hpp"
-#include "mini_broker/core/base/timers.hpp"
+#include "mini_broker/base/errors.hpp"
+#include "mini_broker/core/tasks.hpp"
+#include "mini_broker/core/timers.hpp"
 
 namespace mini_broker {
 

@@ -9,9 +9,9 @@
 #include <utility>
 #include <vector>
 
-#include "mini_broker/core/base/errors.hpp"
-#include "mini_broker/core/base/timers.hpp"
-#include "mini_broker/faults/moment.hpp"
+#include "mini_broker/base/errors.hpp"
+#include "mini_broker/core/faults/moment.hpp"
+#include "mini_broker/core/timers.hpp"
 #include "protocol/codec.hpp"
 
 namespace mini_broker {

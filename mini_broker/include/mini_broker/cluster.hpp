@@ -164,14 +164,13 @@ class Cluster {
   // Lets clients shut down for as long as the result lives. See Shutdown.
   [[nodiscard]] Shutdown let_clients_stop(Gates gates);
 
-  // For the library's own servers.
-  [[nodiscard]] Runtime& runtime() const { return *runtime_; }
-
  protected:
   // A wait or requirement failed. A test framework overrides this to report it in its own way.
   [[noreturn]] virtual void check_failed(const Failure& failure);
 
  private:
+  friend class Runtime;
+
   std::unique_ptr<Runtime> runtime_;
 };
 

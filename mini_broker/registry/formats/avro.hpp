@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "mini_broker/json/document.hpp"
+#include "mini_broker/base/json/document.hpp"
 #include "mini_broker/registry/formats/comparison.hpp"
 
 namespace mini_broker::registry {

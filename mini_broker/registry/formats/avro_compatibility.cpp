@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "mini_broker/json/input.hpp"
+#include "mini_broker/base/json/input.hpp"
 #include "mini_broker/registry/formats/avro.hpp"
 
 namespace mini_broker::registry {

@@ -8,8 +8,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "mini_broker/json/bytes.hpp"
-#include "mini_broker/json/input.hpp"
+#include "mini_broker/base/json/bytes.hpp"
+#include "mini_broker/base/json/input.hpp"
 #include "mini_broker/registry/formats/avro.hpp"
 #include "mini_broker/registry/formats/limits.hpp"
 #include "mini_broker/registry/formats/uuid_text.hpp"

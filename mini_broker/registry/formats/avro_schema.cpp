@@ -8,7 +8,7 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
-#include "mini_broker/json/input.hpp"
+#include "mini_broker/base/json/input.hpp"
 #include "mini_broker/registry/formats/avro.hpp"
 #include "mini_broker/registry/formats/limits.hpp"
 

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "mini_broker/history/text.hpp"
+#include "mini_broker/base/text.hpp"
 #include "mini_broker/registry/formats/limits.hpp"
 
 namespace mini_broker::registry {

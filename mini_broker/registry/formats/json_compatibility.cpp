@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "mini_broker/json/input.hpp"
+#include "mini_broker/base/json/input.hpp"
 #include "mini_broker/registry/formats/json_keywords.hpp"
 #include "mini_broker/registry/formats/json_limits.hpp"
 #include "mini_broker/registry/formats/json_relations.hpp"

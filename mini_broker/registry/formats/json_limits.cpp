@@ -8,7 +8,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "mini_broker/history/text.hpp"
+#include "mini_broker/base/text.hpp"
 #include "mini_broker/registry/formats/json_keywords.hpp"
 
 namespace mini_broker::registry {

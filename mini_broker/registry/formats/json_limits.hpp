@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "mini_broker/json/document.hpp"
+#include "mini_broker/base/json/document.hpp"
 
 // What one JSON Schema's own keywords say, with no look at the schemas inside it.
 namespace mini_broker::registry {

@@ -7,11 +7,11 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "mini_broker/history/text.hpp"
-#include "mini_broker/http/query.hpp"
-#include "mini_broker/json/input.hpp"
+#include "mini_broker/base/json/input.hpp"
+#include "mini_broker/base/text.hpp"
 #include "mini_broker/registry/formats/json_keywords.hpp"
 #include "mini_broker/registry/formats/limits.hpp"
+#include "mini_broker/runtime/http/query.hpp"
 
 namespace mini_broker::registry {
 namespace {

@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "mini_broker/json/document.hpp"
+#include "mini_broker/base/json/document.hpp"
 #include "mini_broker/registry/formats/comparison.hpp"
 
 namespace mini_broker::registry {

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "mini_broker/json/bytes.hpp"
-#include "mini_broker/json/input.hpp"
-#include "mini_broker/json/syntax.hpp"
+#include "mini_broker/base/json/bytes.hpp"
+#include "mini_broker/base/json/input.hpp"
+#include "mini_broker/base/json/syntax.hpp"
 #include "mini_broker/registry/formats/limits.hpp"
 
 namespace mini_broker::registry {

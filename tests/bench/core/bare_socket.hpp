@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "mini_broker/process/descriptor.hpp"
+#include "mini_broker/base/descriptor.hpp"
 #include "tests/bench/core/sides.hpp"
 
 namespace bench {

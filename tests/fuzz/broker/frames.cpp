@@ -1,4 +1,4 @@
-#include "mini_broker/net/frame_reader.hpp"
+#include "mini_broker/runtime/net/frame_reader.hpp"
 #include "tests/fuzz/broker/scene.hpp"
 #include "tests/fuzz/target.hpp"
 #include "tests/unit/protocol/random_message.hpp"

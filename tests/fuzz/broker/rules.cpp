@@ -1,8 +1,8 @@
 #include <mini_broker/json.hpp>
 #include <nlohmann/json.hpp>
 
-#include "mini_broker/json/forms.hpp"
-#include "mini_broker/json/records_file.hpp"
+#include "mini_broker/model/json/forms.hpp"
+#include "mini_broker/model/json/records_file.hpp"
 #include "tests/fuzz/broker/scene.hpp"
 #include "tests/fuzz/target.hpp"
 

@@ -4,8 +4,8 @@
 #include <mini_broker/page.hpp>
 #include <mini_broker/trace.hpp>
 
-#include "mini_broker/faults/diagnosis.hpp"
-#include "mini_broker/faults/work.hpp"
+#include "mini_broker/core/faults/diagnosis.hpp"
+#include "mini_broker/core/faults/work.hpp"
 #include "protocol/consumer_protocol.hpp"
 #include "tests/fuzz/broker/request_filler.hpp"
 #include "tests/fuzz/target.hpp"

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "mini_broker/faults/vocabulary.hpp"
+#include "mini_broker/model/vocabulary.hpp"
 #include "tests/fuzz/choices.hpp"
 #include "tests/script/script.hpp"
 

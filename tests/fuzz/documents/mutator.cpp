@@ -5,7 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "mini_broker/json/syntax.hpp"
+#include "mini_broker/base/json/syntax.hpp"
 
 namespace mini_broker::fuzz {
 namespace {

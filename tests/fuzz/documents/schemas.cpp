@@ -1,4 +1,4 @@
-#include "mini_broker/json/syntax.hpp"
+#include "mini_broker/base/json/syntax.hpp"
 #include "mini_broker/registry/formats/parsed_schema.hpp"
 #include "tests/fuzz/target.hpp"
 

@@ -1,7 +1,7 @@
 // Group points and actions under KIP-848.
 #include <gmock/gmock.h>
 
-#include "mini_broker/faults/diagnosis.hpp"
+#include "mini_broker/core/faults/diagnosis.hpp"
 #include "tests/unit/consumer_groups/peer.hpp"
 
 namespace mini_broker {

@@ -6,7 +6,7 @@
 #include <chrono>
 #include <ostream>
 
-#include "mini_broker/faults/diagnosis.hpp"
+#include "mini_broker/core/faults/diagnosis.hpp"
 #include "protocol/consumer_protocol.hpp"
 #include "protocol/messages.hpp"
 #include "tests/script/script.hpp"

@@ -1,4 +1,4 @@
-#include "mini_broker/explore/plan.hpp"
+#include "mini_broker/runs/explore/plan.hpp"
 
 #include <gmock/gmock.h>
 

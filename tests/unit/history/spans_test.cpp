@@ -1,4 +1,4 @@
-#include "mini_broker/trace/spans.hpp"
+#include "mini_broker/analysis/trace/spans.hpp"
 
 #include <gmock/gmock.h>
 

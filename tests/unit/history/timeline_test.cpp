@@ -4,7 +4,7 @@
 
 #include <mini_broker/snapshot.hpp>
 
-#include "mini_broker/history/text.hpp"
+#include "mini_broker/base/text.hpp"
 #include "tests/unit/history/story.hpp"
 
 namespace mini_broker {

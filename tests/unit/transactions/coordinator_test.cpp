@@ -1,4 +1,4 @@
-#include "mini_broker/faults/diagnosis.hpp"
+#include "mini_broker/core/faults/diagnosis.hpp"
 #include "tests/unit/transactions/transaction_test.hpp"
 
 namespace mini_broker {

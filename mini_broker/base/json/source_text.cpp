@@ -1,0 +1,117 @@
+#include "mini_broker/base/json/source_text.hpp"
+
+#include <algorithm>
+#include <array>
+#include <set>
+#include <system_error>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "mini_broker/base/file.hpp"
+
+namespace mini_broker::json {
+namespace {
+
+constexpr std::string_view between_values = " \t\r\n,:";
+
+// Removes the first value from the text, and returns it. Empty at the end of an object or list.
+std::string_view take_value(std::string_view& text) {
+  text.remove_prefix(std::min(text.find_first_not_of(between_values), text.size()));
+  std::size_t end = 0;
+  int depth = 0;
+  for (bool quoted = false; end < text.size(); ++end) {
+    const char letter = text[end];
+    if (quoted) {
+      if (letter == '\\') ++end;
+      quoted = letter != '"';
+    } else if (letter == '"') {
+      quoted = true;
+    } else if (letter == '{' || letter == '[') {
+      ++depth;
+    } else if (letter == '}' || letter == ']') {
+      if (depth-- == 0) break;
+    } else if (depth == 0 && between_values.find(letter) != std::string_view::npos) {
+      break;
+    }
+  }
+  const std::string_view value = text.substr(0, end);
+  text.remove_prefix(value.size());
+  return value;
+}
+
+// Follows the path at the start of `message` for as long as it leads somewhere.
+const char* place_of(std::string_view value, std::string_view message) {
+  if (message.starts_with('.')) message.remove_prefix(1);
+  const std::vector<Member> members = members_of(value);
+  for (std::size_t index = 0; index < members.size(); ++index) {
+    const std::string_view key = members[index].key;
+    std::string step = value.starts_with('[') ? fmt::format("[{}]", index) : std::string(key);
+    if (message.starts_with("[\"")) step = fmt::format("[\"{}\"]", key);
+    if (message.starts_with(step) && message.find_first_of(".[:", step.size()) == step.size())
+      return place_of(members[index].value, message.substr(step.size()));
+  }
+  // An unknown field is reported at its object.
+  for (const Member& member : members) {
+    if (message.find(fmt::format("field \"{}\";", member.key)) != std::string_view::npos &&
+        !member.key.empty()) {
+      return member.key.data();
+    }
+  }
+  return value.data();
+}
+
+// The first repeated key or value past the limit of depth, which `parse` refuses without a path.
+const char* first_flaw(std::string_view value, std::size_t depth) {
+  const bool is_object = value.starts_with('{');
+  if (!is_object && !value.starts_with('[')) return nullptr;
+  if (depth == max_document_depth) return value.data();
+  std::set<std::string_view> keys;
+  for (const Member& member : members_of(value)) {
+    if (is_object && !keys.insert(member.key).second) return member.key.data();
+    if (const char* flaw = first_flaw(member.value, depth + 1)) return flaw;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+std::string read_file(const std::string& path, std::size_t max_bytes) {
+  std::string text;
+  try {
+    text = read_bytes(path, max_bytes + 1);
+  } catch (const std::system_error& error) {
+    throw UsageError("cannot read the file: " + explain(error.code().value()));
+  }
+  if (text.size() > max_bytes)
+    throw UsageError(fmt::format("the file is larger than {} MiB", max_bytes >> 20));
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+  return text;
+}
+
+std::vector<Member> members_of(std::string_view text) {
+  text = take_value(text);
+  std::vector<Member> members;
+  const bool is_object = text.starts_with('{');
+  if (!is_object && !text.starts_with('[')) return members;
+  text.remove_prefix(1);
+  for (std::string_view first = take_value(text); !first.empty(); first = take_value(text)) {
+    members.push_back(is_object ? Member{first.substr(1, first.size() - 2), take_value(text)}
+                                : Member{{}, first});
+  }
+  return members;
+}
+
+std::string with_line(std::string_view text, std::string_view message) {
+  // The parser's own message has the line.
+  if (!Json::accept(text)) return std::string(message);
+  std::string_view rest = text;
+  const std::string_view whole = take_value(rest);
+  const char* const flaw = first_flaw(whole, 0);
+  const char* const place = flaw != nullptr ? flaw : place_of(whole, message);
+  if (place == whole.data()) return std::string(message);
+  return fmt::format("line {}: {}", 1 + std::count(text.data(), place, '\n'), message);
+}
+
+}  // namespace mini_broker::json

@@ -1,0 +1,107 @@
+#include "mini_broker/core/faults/actions/action_table.hpp"
+
+#include <algorithm>
+
+#include "mini_broker/core/broker.hpp"
+
+namespace mini_broker {
+namespace {
+
+const ActionEntry& checked_entry(Broker& broker, const Action& action) {
+  check_fields(TermKind::action, action);
+  const Arguments given(action);
+  for (const std::string_view field : {"node", "to"}) {
+    if (const auto node = given.small(field)) broker.nodes.require(*node);
+  }
+  if (const auto* replicas = given.find<std::vector<int>>("replicas")) {
+    refuse_if(broker.topics.check_replicas(*replicas));
+  }
+  return *std::ranges::find(action_table(), action.name,
+                            [](const ActionEntry& entry) { return entry.word.name; });
+}
+
+// The value that the point gives to a field that the action leaves out.
+std::optional<Value> inherited(std::string_view field, const Action& action, const Firing& firing) {
+  const Moment& moment = firing.moment;
+  if (field == "group" && !firing.filter.group.empty()) return firing.filter.group;
+  if (field == "group" && moment.groups.size() == 1) return moment.groups.front();
+  if (field == "client" && !moment.client.empty()) return moment.client;
+  if (field == "node" && moment.node > 0) return std::int64_t{moment.node};
+  if (field == "transactional_id" && !moment.transactional_id.empty())
+    return moment.transactional_id;
+  const std::string own_topic = Arguments(action).text("topic");
+  for (const Target& target : moment.targets) {
+    if (!firing.filter.covers(target) ||
+        (!own_topic.empty() && own_topic != target.partition.topic))
+      continue;
+    if (field == "topic") return target.partition.topic;
+    if (field == "partition" && target.partition.partition >= 0)
+      return std::int64_t{target.partition.partition};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::span<const ActionEntry> action_table() {
+  static const std::vector<ActionEntry> table = [] {
+    std::vector<ActionEntry> all;
+    for (const auto& part : {group_actions(), topology_actions(), wire_actions(), data_actions(),
+                             transaction_actions()}) {
+      all.insert(all.end(), part.begin(), part.end());
+    }
+    return all;
+  }();
+  return table;
+}
+
+void check_action_at(Broker& broker, const Action& action, const PointEntry& point) {
+  const ActionEntry& entry = checked_entry(broker, action);
+  const bool names_no_client = action.name == "disconnect" && !action.fields.contains("client");
+  const Grip needs = names_no_client ? Grip::connection : entry.needs;
+  if (point.grip < needs) {
+    std::vector<std::string_view> fitting;
+    for (const PointEntry& other : point_table()) {
+      if (other.grip >= needs) fitting.push_back(other.word.name);
+    }
+    refuse("{} has nothing to act on at {}; it works at {}", action.name, point.word.name,
+           list_of(fitting));
+  }
+  for (const std::string_view field : entry.word.required) {
+    const bool inheritable = field == "group" || field == "client" || field == "node" ||
+                             field == "topic" || field == "partition" ||
+                             field == "transactional_id";
+    if (action.fields.contains(field) ||
+        (inheritable && std::ranges::count(point.word.optional, field) != 0)) {
+      continue;
+    }
+    refuse("{} at {} needs \"{}\"", action.name, point.word.name, field);
+  }
+}
+
+void perform_action(Broker& broker, const Action& action, const Firing* firing) {
+  const ActionEntry& entry = checked_entry(broker, action);
+  if (firing == nullptr && entry.needs != Grip::nothing) {
+    refuse("{} works only in a rule, on what is at the rule's point", action.name);
+  }
+  // Copied only if something is missing, since it may hold a great many records.
+  std::optional<Action> completed;
+  for (const std::string_view field : entry.word.required) {
+    if (firing == nullptr || action.fields.contains(field)) continue;
+    if (auto value = inherited(field, action, *firing)) {
+      if (!completed) completed = action;
+      completed->fields.emplace(field, std::move(*value));
+    }
+  }
+  const Action& whole = completed ? *completed : action;
+  check_complete(TermKind::action, whole);
+  const auto apply = [&] { entry.apply(broker, {Arguments(whole), firing}); };
+  if (action.name == "append" || action.name == "commit") {
+    apply();  // Their own events say it all.
+  } else {
+    broker.journal.add_before({.kind = EventKind::action, .detail = to_string(whole)}, apply);
+  }
+  broker.steps.run_all();
+}
+
+}  // namespace mini_broker

@@ -1,0 +1,60 @@
+#include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/faults/actions/action_table.hpp"
+#include "mini_broker/core/topology/compaction.hpp"
+#include "mini_broker/core/topology/seeding.hpp"
+
+namespace mini_broker {
+namespace {
+
+void do_advance(Broker& broker, const ActionArguments& given) {
+  broker.advance(Millis{*given.number("ms")});
+}
+
+void do_append(Broker& broker, const ActionArguments& given) {
+  seed_records(broker, broker.topics.require(given.text("topic")),
+               given.get<std::vector<Message>>("records"), given.small("partition"));
+}
+
+void do_commit(Broker& broker, const ActionArguments& given) {
+  const Partition& partition = broker.topics.require(given.partition());
+  Group& group = broker.groups.prepare(given.text("group"));
+  group.exists = true;
+  group.offsets.begin_request();
+  group.offsets.store(partition.id,
+                      {.offset = *given.number("offset"), .committed_at_ms = broker.clock.now_ms()},
+                      {});
+}
+
+void do_delete_topic(Broker& broker, const ActionArguments& given) {
+  broker.topics.remove(broker.topics.require(given.text("topic")));
+}
+
+void do_configure_topic(Broker& broker, const ActionArguments& given) {
+  TopicState& topic = broker.topics.require(given.text("topic"));
+  Settings settings = given.get<Settings>("config");
+  settings.insert(topic.settings.begin(), topic.settings.end());
+  refuse_if(check_topic_settings(settings));
+  broker.topics.configure(topic, std::move(settings));
+}
+
+void do_compact(Broker& broker, const ActionArguments& given) {
+  const TopicState& topic = broker.topics.require(given.text("topic"));
+  if (!topic.policy.compacts) refuse("the cleanup.policy of {} lacks \"compact\"", topic.name);
+  if (given.has("partition")) return compact_log(broker, broker.topics.require(given.partition()));
+  for (const auto& partition : topic.partitions) compact_log(broker, *partition);
+}
+
+}  // namespace
+
+std::vector<ActionEntry> data_actions() {
+  return {
+      {{"advance", {"ms"}}, do_advance},
+      {{"append", {"topic", "records"}, {"partition"}}, do_append},
+      {{"commit", {"group", "topic", "partition", "offset"}}, do_commit},
+      {{"compact", {"topic"}, {"partition"}}, do_compact},
+      {{"configure_topic", {"topic", "config"}}, do_configure_topic},
+      {{"delete_topic", {"topic"}}, do_delete_topic},
+  };
+}
+
+}  // namespace mini_broker

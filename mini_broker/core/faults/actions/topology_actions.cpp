@@ -1,0 +1,173 @@
+#include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/faults/actions/action_table.hpp"
+#include "mini_broker/core/topology/reassignment.hpp"
+#include "mini_broker/core/topology/replication.hpp"
+
+namespace mini_broker {
+namespace {
+
+Partition& partition_of(Broker& broker, const Arguments& given) {
+  return broker.topics.require(given.partition());
+}
+
+Replica& replica_of(Partition& partition, int node) {
+  Replica* replica = partition.replica_on(node);
+  if (replica == nullptr) {
+    refuse("node {} is no replica of {}; its replicas are {}", node, partition.id,
+           list_of(partition.replica_nodes()));
+  }
+  return *replica;
+}
+
+Replica& leader_to_be(Broker& broker, Partition& partition, const Arguments& given, bool unclean) {
+  auto node = given.small("to");
+  if (!node && unclean) {
+    for (const Replica& replica : partition.replicas) {
+      if (!node && (replica.lagging || !replica.in_sync) && broker.nodes.is_running(replica.node))
+        node = replica.node;
+    }
+  }
+  if (!node) node = next_leader(broker, partition, unclean);
+  if (!node)
+    refuse("{} has no other replica that can lead; its replicas are {}", partition.id,
+           list_of(partition.replica_nodes()));
+  Replica& replica = replica_of(partition, *node);
+  if (!broker.nodes.is_running(*node)) refuse("node {} is stopped", *node);
+  return replica;
+}
+
+void do_move_leader(Broker& broker, const ActionArguments& given) {
+  Partition& partition = partition_of(broker, given);
+  const Replica& replica = leader_to_be(broker, partition, given, false);
+  if (!replica.in_sync) {
+    refuse("node {} is not in sync for {}, so it takes elect_unclean; in sync are {}", replica.node,
+           partition.id, list_of(partition.in_sync_nodes()));
+  }
+  if (replica.node != partition.leader) elect(broker, partition, replica.node);
+}
+
+void do_elect_unclean(Broker& broker, const ActionArguments& given) {
+  Partition& partition = partition_of(broker, given);
+  Replica& replica = leader_to_be(broker, partition, given, true);
+  if (replica.node == partition.leader)
+    refuse("node {} leads {} already", replica.node, partition.id);
+  if (const auto end = given.number("log_end")) {
+    if (*end < partition.log.start() || *end > replica.end) {
+      refuse("\"log_end\" is {}, but must be from {} to {}", *end, partition.log.start(),
+             replica.end);
+    }
+    replica.end = *end;
+  }
+  replica.in_sync = false;
+  elect(broker, partition, replica.node);
+}
+
+void do_reassign(Broker& broker, const ActionArguments& given) {
+  refuse_if(start_reassignment(broker, partition_of(broker, given),
+                               given.get<std::vector<int>>("replicas"), given.stage("stop_at")));
+}
+
+Reassignment& reassignment_of(Partition& partition) {
+  if (!partition.reassignment) refuse("{} is not being reassigned", partition.id);
+  return *partition.reassignment;
+}
+
+void do_step_reassignment(Broker& broker, const ActionArguments& given) {
+  Partition& partition = partition_of(broker, given);
+  Reassignment& moving = reassignment_of(partition);
+  moving.stop_at = static_cast<Stage>(static_cast<int>(moving.stage) + 1);
+  continue_reassignment(broker, partition.id);
+}
+
+void do_resume_reassignment(Broker& broker, const ActionArguments& given) {
+  Partition& partition = partition_of(broker, given);
+  reassignment_of(partition).stop_at = given.stage("stop_at");
+  continue_reassignment(broker, partition.id);
+}
+
+void do_cancel_reassignment(Broker& broker, const ActionArguments& given) {
+  refuse_if(cancel_reassignment(broker, partition_of(broker, given)));
+}
+
+void do_lag_replica(Broker& broker, const ActionArguments& given) {
+  Partition& partition = partition_of(broker, given);
+  Replica& replica = replica_of(partition, *given.small("node"));
+  if (replica.node == partition.leader)
+    refuse("node {} leads {}, so it cannot lag", replica.node, partition.id);
+  replica.lagging = true;
+}
+
+void do_catch_up(Broker& broker, const ActionArguments& given) {
+  Partition& partition = partition_of(broker, given);
+  replica_of(partition, *given.small("node")).lagging = false;
+  replicate(broker, partition);
+  partition.changed.notify(broker.steps, Wake::changed);
+}
+
+void do_stop_node(Broker& broker, const ActionArguments& given) {
+  const int node = *given.small("node");
+  if (!broker.nodes.is_running(node)) refuse("node {} is stopped already", node);
+  broker.nodes.stop(node);
+}
+
+void do_start_node(Broker& broker, const ActionArguments& given) {
+  const int node = *given.small("node");
+  if (broker.nodes.is_running(node)) refuse("node {} is running already", node);
+  broker.nodes.start(node);
+}
+
+void do_rolling_restart(Broker& broker, const ActionArguments& /*given*/) {
+  broker.nodes.restart_from(1);
+}
+
+void do_add_partitions(Broker& broker, const ActionArguments& given) {
+  TopicState& topic = broker.topics.require(given.text("topic"));
+  const int count = *given.small("count");
+  if (count == 0) refuse("add_partitions: \"count\" is how many to add, so it must be at least 1");
+  const int replicas = topic.partitions.front()->replication_factor();
+  refuse_if(broker.topics.check_shape(count, replicas));
+  broker.topics.grow(
+      topic, broker.topics.place(static_cast<int>(topic.partitions.size()), count, replicas));
+}
+
+void do_trim(Broker& broker, const ActionArguments& given) {
+  Partition& partition = partition_of(broker, given);
+  const std::int64_t before = *given.number("before");
+  if (before > partition.high_watermark) {
+    refuse("\"before\" is {}, but the high watermark of {} is {}", before, partition.id,
+           partition.high_watermark);
+  }
+  trim_log(broker, partition, before, "trim");
+}
+
+void do_stale_metadata(Broker& broker, const ActionArguments& given) {
+  broker.metadata.freeze(given.text("client"));
+}
+
+void do_fresh_metadata(Broker& broker, const ActionArguments& given) {
+  broker.metadata.thaw(given.text("client"));
+}
+
+}  // namespace
+
+std::vector<ActionEntry> topology_actions() {
+  return {
+      {{"move_leader", {"topic", "partition"}, {"to"}}, do_move_leader},
+      {{"reassign", {"topic", "partition", "replicas"}, {"stop_at"}}, do_reassign},
+      {{"step_reassignment", {"topic", "partition"}}, do_step_reassignment},
+      {{"resume_reassignment", {"topic", "partition"}, {"stop_at"}}, do_resume_reassignment},
+      {{"cancel_reassignment", {"topic", "partition"}}, do_cancel_reassignment},
+      {{"lag_replica", {"topic", "partition", "node"}}, do_lag_replica},
+      {{"catch_up", {"topic", "partition", "node"}}, do_catch_up},
+      {{"elect_unclean", {"topic", "partition"}, {"to", "log_end"}}, do_elect_unclean},
+      {{"stop_node", {"node"}}, do_stop_node},
+      {{"start_node", {"node"}}, do_start_node},
+      {{"rolling_restart"}, do_rolling_restart},
+      {{"add_partitions", {"topic", "count"}}, do_add_partitions},
+      {{"trim", {"topic", "partition", "before"}}, do_trim},
+      {{"stale_metadata", {}, {"client"}}, do_stale_metadata},
+      {{"fresh_metadata", {}, {"client"}}, do_fresh_metadata},
+  };
+}
+
+}  // namespace mini_broker

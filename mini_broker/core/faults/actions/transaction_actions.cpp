@@ -1,0 +1,53 @@
+#include <algorithm>
+
+#include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/faults/actions/action_table.hpp"
+
+namespace mini_broker {
+namespace {
+
+void do_abort_transaction(Broker& broker, const ActionArguments& given) {
+  Transaction& transaction = broker.transactions.require(given.text("transactional_id"));
+  auto hanging = broker.transactions.hanging();
+  std::erase_if(hanging, [&](const auto& lost) { return lost.id != transaction.id; });
+  const bool open = transaction.state() == TransactionState::ongoing;
+  if (!open && hanging.empty()) {
+    refuse("{} has no open transaction; its state is {}", transaction.id,
+           name_of(transaction.state()));
+  }
+  for (const auto& lost : hanging) {
+    if (lost.partition->leader == no_leader) refuse("{} has no leader", lost.partition->id);
+  }
+  for (const auto& lost : hanging) {
+    write_marker(broker, *lost.partition, lost.producer, false, transaction.coordinator_epoch);
+  }
+  if (open) transaction.abort();
+}
+
+void do_fence_producer(Broker& broker, const ActionArguments& given) {
+  broker.transactions.require(given.text("transactional_id")).fence();
+}
+
+void do_move_transaction_coordinator(Broker& broker, const ActionArguments& given) {
+  const std::string id = given.text("transactional_id");
+  Transactions& transactions = broker.transactions;
+  const int node = next_coordinator(broker, transactions.coordinator_of(id), given.small("to"));
+  Pause loading = transactions.move_coordinator(transactions.prepare(id), node);
+  if (given.has("gate")) {
+    broker.gates.hold(given.text("gate"), std::move(loading),
+                      fmt::format("the loading of transaction {}", id));
+  }
+}
+
+}  // namespace
+
+std::vector<ActionEntry> transaction_actions() {
+  return {
+      {{"abort_transaction", {"transactional_id"}}, do_abort_transaction},
+      {{"fence_producer", {"transactional_id"}}, do_fence_producer},
+      {{"move_transaction_coordinator", {"transactional_id"}, {"to", "gate"}},
+       do_move_transaction_coordinator},
+  };
+}
+
+}  // namespace mini_broker

@@ -1,0 +1,230 @@
+#include "mini_broker/core/faults/condition_table.hpp"
+
+#include <algorithm>
+
+#include "mini_broker/base/text.hpp"
+#include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/faults/point_table.hpp"
+
+namespace mini_broker {
+namespace {
+
+std::string no_group(const Arguments& given) {
+  return fmt::format("group {} does not exist", given.text("group"));
+}
+
+Unmet is_not_rebalancing(Broker& broker, const Arguments& given) {
+  const Group* group = broker.groups.find(given.text("group"));
+  if (group == nullptr) return no_group(given);
+  if (!group->is_rebalancing()) return std::nullopt;
+  return fmt::format("group {} is in {}", group->id, name_of(group->state()));
+}
+
+// Stable, and known to be so by every member that can hear.
+Unmet is_stable(Broker& broker, const Arguments& given) {
+  if (Unmet unmet = is_not_rebalancing(broker, given)) return unmet;
+  const Group& group = broker.groups.require(given.text("group"));
+  if (group.members().empty()) return fmt::format("group {} has no members", group.id);
+  for (const auto& [id, member] : group.members()) {
+    if (!member.informed && group.is_live(member)) {
+      return fmt::format("{} has not asked for its assignment", group.name_of(member));
+    }
+  }
+  return std::nullopt;
+}
+
+Unmet has_member_count(Broker& broker, const Arguments& given) {
+  const int wanted = *given.small("count");
+  if (Unmet unmet = wanted == 0 ? is_not_rebalancing(broker, given) : is_stable(broker, given))
+    return unmet;
+  const Group& group = broker.groups.require(given.text("group"));
+  if (std::ssize(group.members()) == wanted) return std::nullopt;
+  return fmt::format("the members of group {} are {}", group.id, keys_of(group.assignment()));
+}
+
+Unmet is_assigned(Broker& broker, const Arguments& given) {
+  if (Unmet unmet = is_stable(broker, given)) return unmet;
+  const Group& group = broker.groups.require(given.text("group"));
+  const auto& wanted = given.get<Assignment>("members");
+  if (group.names_present_members(wanted) && std::ranges::all_of(wanted, [&](const auto& entry) {
+        return group.member_named(entry.first)->assigned == normalised(entry.second);
+      })) {
+    return std::nullopt;
+  }
+  return fmt::format("group {} has {}", group.id, describe(group.assignment()));
+}
+
+Unmet is_fetching(Broker& broker, const Arguments& given) {
+  if (Unmet unmet = is_stable(broker, given)) return unmet;
+  const Group& group = broker.groups.require(given.text("group"));
+  bool any = false;
+  for (const auto& [id, member] : group.members()) {
+    if (member.played) continue;
+    for (const auto& [topic, numbers] : member.assigned) {
+      for (const int number : numbers) {
+        Partition* partition = broker.topics.find(TopicPartition{topic, number});
+        const Reader* reader =
+            partition == nullptr ? nullptr : find_reader(*partition, member.client);
+        if (reader == nullptr || !reader->fetching) {
+          return fmt::format("{} has not fetched {}/{} since it was assigned",
+                             group.name_of(member), topic, number);
+        }
+        any = true;
+      }
+    }
+  }
+  if (any) return std::nullopt;
+  return fmt::format("no client in group {} is assigned anything", group.id);
+}
+
+Unmet has_committed(const Group& group, const TopicPartition& partition, std::int64_t record) {
+  const CommittedOffset* committed = group.offsets.find(partition);
+  if (committed == nullptr)
+    return fmt::format("group {} has committed nothing on {}", group.id, partition);
+  if (committed->offset > record) return std::nullopt;
+  return fmt::format("group {} has committed offset {} on {}, which does not cover record {}",
+                     group.id, committed->offset, partition, record);
+}
+
+Unmet is_committed(Broker& broker, const Arguments& given) {
+  const Group* group = broker.groups.find(given.text("group"));
+  if (group == nullptr) return no_group(given);
+  return has_committed(*group, given.partition(), *given.number("record"));
+}
+
+Unmet is_drained(Broker& broker, const Arguments& given) {
+  const Group* group = broker.groups.find(given.text("group"));
+  if (group == nullptr) return no_group(given);
+  std::set<std::string> topics = group->subscribed_topics();
+  for (const auto& [partition, committed] : group->offsets.all()) {
+    if (group->members().empty()) topics.insert(partition.topic);
+  }
+  if (topics.empty()) return fmt::format("group {} reads no topic", group->id);
+  for (const std::string& name : topics) {
+    const TopicState* topic = broker.topics.find(name);
+    if (topic == nullptr) return fmt::format("topic {} does not exist", name);
+    for (const auto& partition : topic->partitions) {
+      const auto last = partition->last_shown();
+      if (!last) continue;
+      if (Unmet unmet = has_committed(*group, partition->id, *last)) return unmet;
+    }
+  }
+  return std::nullopt;
+}
+
+Unmet has_stable_assignment(Broker& broker, const Arguments& given) {
+  const TopicState* topic = broker.topics.find(given.text("topic"));
+  if (topic == nullptr) return fmt::format("topic {} does not exist", given.text("topic"));
+  for (const auto& partition : topic->partitions) {
+    if (const auto& moving = partition->reassignment) {
+      return fmt::format("{} is being reassigned to {}, at stage {}", partition->id, moving->target,
+                         to_string(moving->stage));
+    }
+    if (partition->leader == no_leader) return fmt::format("{} has no leader", partition->id);
+    if (!std::ranges::all_of(partition->replicas, &Replica::in_sync)) {
+      return fmt::format("{} has replicas {}, but only {} in sync", partition->id,
+                         partition->replica_nodes(), partition->in_sync_nodes());
+    }
+  }
+  return std::nullopt;
+}
+
+Unmet is_held(Broker& broker, const Arguments& given) {
+  const std::size_t held = broker.gates.held_by(given.text("gate"));
+  if (std::cmp_greater_equal(held, given.small("count").value_or(1))) return std::nullopt;
+  return fmt::format("gate \"{}\" holds {}", given.text("gate"),
+                     held == 0 ? "nothing" : std::to_string(held));
+}
+
+Unmet has_fired(Broker& broker, const Arguments& given) {
+  const DeclaredRule& rule = broker.rules.require(*given.small("rule"));
+  if (rule.fired >= given.small("count").value_or(1)) return std::nullopt;
+  return fmt::format("rule {} at {} has fired {} times", rule.id, to_string(rule.spec.when),
+                     rule.fired);
+}
+
+std::vector<ConditionEntry> make_condition_table() {
+  std::vector<ConditionEntry> table{
+      {{"fetching", {"group"}}, is_fetching},
+      {{"drained", {"group"}}, is_drained},
+      {{"has_members", {"group", "count"}}, has_member_count},
+      {{"assigned", {"group", "members"}}, is_assigned},
+      {{"not_rebalancing", {"group"}}, is_not_rebalancing},
+      {{"stable_assignment", {"topic"}}, has_stable_assignment},
+      {{"held", {"gate"}, {"count"}}, is_held},
+      {{"fired", {"rule"}, {"count"}}, has_fired},
+  };
+  for (const PointEntry& point : point_table()) {
+    if (!point.is_recorded) continue;
+    std::erase_if(table.emplace_back(ConditionEntry{point.word}).word.optional, is_rule_option);
+  }
+  return table;
+}
+
+bool has_exactly(const Term& term, std::initializer_list<std::string_view> fields) {
+  return term.fields.size() == fields.size() &&
+         std::ranges::all_of(fields,
+                             [&](std::string_view field) { return term.fields.contains(field); });
+}
+
+Moment moment_of(const Event& event) {
+  Moment moment{.member = event.member,
+                .member_ordinal = event.member == event.client ? 1 : 0,
+                .client = event.client,
+                .node = event.node,
+                .generation = event.generation};
+  if (!event.group.empty()) moment.groups = {event.group};
+  const bool commit = event.kind == EventKind::committed;
+  const TopicPartition partition{event.topic, event.partition};
+  moment.targets = {commit ? covered_by_commit(partition, event.offset)
+                           : Target{partition, event.first, event.last}};
+  if (commit || name_of(event.kind).starts_with("transaction_"))
+    moment.transactional_id = event.detail;
+  if (event.kind == EventKind::reassignment)
+    moment.stage = event.detail.substr(event.detail.rfind(' ') + 1);
+  return moment;
+}
+
+}  // namespace
+
+std::span<const ConditionEntry> condition_table() {
+  static const std::vector<ConditionEntry> table = make_condition_table();
+  return table;
+}
+
+Watch::Watch(Condition condition) : condition_(std::move(condition)) {
+  check_fields(TermKind::condition, condition_);
+  check_complete(TermKind::condition, condition_);
+  entry_ = &*std::ranges::find(condition_table(), condition_.name,
+                               [](const ConditionEntry& entry) { return entry.word.name; });
+}
+
+Unmet Watch::check(Broker& broker) {
+  const Arguments given(condition_);
+  if (entry_->check != nullptr) return entry_->check(broker, given);
+  // These two can stop being true, and a test that waits for them means now.
+  if (condition_.name == "committed" &&
+      has_exactly(condition_, {"group", "topic", "partition", "record"})) {
+    return is_committed(broker, given);
+  }
+  if (condition_.name == "group_stable" && has_exactly(condition_, {"group"}))
+    return is_stable(broker, given);
+  return search_history(broker);
+}
+
+Unmet Watch::search_history(Broker& broker) {
+  const Filter filter(condition_);
+  const Journal& journal = broker.journal;
+  const bool happened = journal.any_after(searched_through_, [&](const Event& event) {
+    if (name_of(event.kind) != condition_.name) return false;
+    saw_ambiguous_ = saw_ambiguous_ || event.ambiguous;
+    return filter.differences(moment_of(event)) == 0;
+  });
+  if (happened) return std::nullopt;
+  searched_through_ = journal.last_sequence();
+  return saw_ambiguous_ ? "it has not happened, as far as can be told: clients of several groups "
+                          "share a client.id"
+                        : "it has not happened";
+}
+
+}  // namespace mini_broker

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "mini_broker/model/arguments.hpp"
+#include "mini_broker/model/vocabulary.hpp"
+
+namespace mini_broker {
+
+class Broker;
+
+// Why a condition does not hold, or nothing if it does.
+using Unmet = std::optional<std::string>;
+
+struct ConditionEntry {
+  Word word;
+  // Null for a point that holds once the history has an event that matches it.
+  Unmet (*check)(Broker&, const Arguments&) = nullptr;
+};
+
+std::span<const ConditionEntry> condition_table();
+
+// A condition that has passed its checks, and how much of the history it has read.
+class Watch {
+ public:
+  // Throws UsageError.
+  explicit Watch(Condition condition);
+
+  [[nodiscard]] const Condition& condition() const { return condition_; }
+  Unmet check(Broker& broker);
+
+ private:
+  Unmet search_history(Broker& broker);
+
+  Condition condition_;
+  const ConditionEntry* entry_;
+  std::int64_t searched_through_ = 0;
+  bool saw_ambiguous_ = false;
+};
+
+}  // namespace mini_broker

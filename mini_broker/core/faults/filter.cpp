@@ -1,0 +1,134 @@
+#include "mini_broker/core/faults/filter.hpp"
+
+#include <algorithm>
+
+#include "mini_broker/base/errors.hpp"
+#include "mini_broker/model/arguments.hpp"
+
+namespace mini_broker {
+namespace {
+
+std::string describe_target(const Target& target, std::string_view point) {
+  if (target.partition.partition < 0) return target.partition.topic;
+  if (point.ends_with("commit") || point == "committed") {
+    return fmt::format("{} at offset {}", target.partition, target.last + 1);
+  }
+  if (target.last < target.first) return to_string(target.partition);
+  if (target.last == target.first)
+    return fmt::format("{} record {}", target.partition, target.first);
+  return fmt::format("{} records {}-{}", target.partition, target.first, target.last);
+}
+
+std::string mismatch(std::string_view field, const std::string& actual, const std::string& wanted) {
+  return fmt::format("{} is {}, the rule wants {}", field, actual.empty() ? "unknown" : actual,
+                     wanted);
+}
+
+void add_reason(std::string& reasons, const std::string& reason) {
+  reasons += reasons.empty() ? reason : "; " + reason;
+}
+
+}  // namespace
+
+Filter::Filter(const Term& point) {
+  const Arguments given(point);
+  group = given.text("group");
+  member = given.text("member");
+  client = given.text("client");
+  topic = given.text("topic");
+  api = given.text("api");
+  stage = given.text("stage");
+  transactional_id = given.text("transactional_id");
+  partition = given.small("partition");
+  node = given.small("node");
+  generation = given.small("generation");
+  record = given.number("record");
+}
+
+bool Filter::covers_partition(const Target& target) const {
+  return (!partition || *partition == target.partition.partition) &&
+         (topic.empty() || topic == target.partition.topic);
+}
+
+bool Filter::covers(const Target& target) const {
+  return (!record || (target.first <= *record && *record <= target.last)) &&
+         covers_partition(target);
+}
+
+bool Filter::covers_group(const Moment& moment) const {
+  return group.empty() || std::ranges::count(moment.groups, group) != 0;
+}
+
+int Filter::differences(const Moment& moment, std::string* reasons) const {
+  int count = 0;
+  const auto differs = [&](std::string_view field, const auto& actual, const auto& wanted) {
+    ++count;
+    if (reasons != nullptr)
+      add_reason(*reasons, mismatch(field, fmt::to_string(actual), fmt::to_string(wanted)));
+  };
+  const auto compare = [&](std::string_view field, std::string_view actual,
+                           const std::string& wanted) {
+    if (!wanted.empty() && actual != wanted) differs(field, actual, wanted);
+  };
+  compare("the API", moment.api, api);
+  compare("the client", moment.client, client);
+  compare("the stage", moment.stage, stage);
+  compare("the transactional id", moment.transactional_id, transactional_id);
+  if (!covers_group(moment))
+    differs("the group", moment.groups.empty() ? "" : moment.groups.front(), group);
+  // "c1" and "c1#1" both name a member, whether or not its name is shared at the moment.
+  if (!member.empty() && (moment.member.empty() ||
+                          (member != moment.member && member != moment.client &&
+                           member != fmt::format("{}#{}", moment.client, moment.member_ordinal)))) {
+    differs("the member", moment.member, member);
+  }
+  if (node && *node != moment.node) differs("the node", moment.node, *node);
+  if (generation && *generation != moment.generation)
+    differs("the generation", moment.generation, *generation);
+
+  if (topic.empty() ||
+      std::ranges::any_of(moment.targets, [&](const Target& target) { return covers(target); })) {
+    return count;
+  }
+  const bool right_partition = std::ranges::any_of(
+      moment.targets, [&](const Target& target) { return covers_partition(target); });
+  if (reasons != nullptr) {
+    const std::string wanted = partition ? to_string({topic, *partition}) : topic;
+    add_reason(*reasons, right_partition ? fmt::format("it does not cover record {}", *record)
+                                         : "the rule wants " + wanted);
+  }
+  return count + (right_partition || !record ? 1 : 2);
+}
+
+std::optional<std::string> Filter::ambiguity(const Moment& moment) const {
+  if (!group.empty() && moment.ambiguous) {
+    return fmt::format(
+        "a Fetch names no group, and clients called \"{}\" read for groups {}. Give each "
+        "its own client.id or address",
+        moment.client, list_of(moment.groups));
+  }
+  if (!member.empty() && member == moment.client && member != moment.member) {
+    return fmt::format(
+        "several members are called \"{0}\". Name one as \"{0}#1\", or give each its own "
+        "client.id or address",
+        member);
+  }
+  return std::nullopt;
+}
+
+std::string describe(const Moment& moment) {
+  std::string text(moment.api.empty() ? moment.point : moment.api);
+  if (!moment.client.empty())
+    text += " from " + (moment.member.empty() ? moment.client : moment.member);
+  if (moment.groups.size() == 1) text += " in group " + moment.groups.front();
+  std::vector<std::string> targets;
+  for (const Target& target : moment.targets) {
+    targets.push_back(describe_target(target, moment.point));
+    if (targets.size() > 4) break;
+  }
+  if (!targets.empty()) text += " for " + list_of(targets, 4);
+  if (!moment.stage.empty()) text += " at " + moment.stage;
+  return text;
+}
+
+}  // namespace mini_broker

@@ -1,0 +1,41 @@
+#include "mini_broker/core/faults/gates.hpp"
+
+#include "mini_broker/base/errors.hpp"
+
+namespace mini_broker {
+
+void GateSet::hold(const std::string& gate, Pause pause, std::string what) {
+  auto& held = gates_[gate];
+  if (openings_ == 0) held.push_back({std::move(pause), std::move(what)});
+}
+
+void GateSet::release(const std::string& gate) {
+  if (held_by(gate) == 0) return;
+  // In the order of arrival.
+  for (Held& held : std::exchange(gates_.at(gate), {})) held.pause.reset();
+}
+
+std::size_t GateSet::held_by(const std::string& gate) const {
+  const auto found = gates_.find(gate);
+  if (found == gates_.end())
+    refuse("there is no gate \"{}\"; the gates are {}", gate, keys_of(gates_));
+  return found->second.size();
+}
+
+void GateSet::open_all() {
+  ++openings_;
+  for (const auto& [gate, held] : gates_) release(gate);
+}
+
+std::vector<std::string> GateSet::blockers() const {
+  std::vector<std::string> lines;
+  for (const auto& [gate, held] : gates_) {
+    if (held.empty()) continue;
+    lines.push_back(
+        fmt::format("gate \"{0}\" holds {1}{2}, until release(\"{0}\")", gate, held.front().what,
+                    held.size() > 1 ? fmt::format(" and {} more", held.size() - 1) : ""));
+  }
+  return lines;
+}
+
+}  // namespace mini_broker

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "mini_broker/core/tasks.hpp"
+
+namespace mini_broker {
+
+// The named gates at which `hold` keeps things.
+class GateSet {
+ public:
+  // Makes the name known, so that `release` can tell an idle gate from a misspelt one.
+  void declare(const std::string& gate) { gates_.try_emplace(gate); }
+  void hold(const std::string& gate, Pause pause, std::string what);
+  // Throws UsageError if there is no such gate.
+  void release(const std::string& gate);
+  [[nodiscard]] std::size_t held_by(const std::string& gate) const;
+
+  // Between these, no gate holds anything.
+  void open_all();
+  void end_open_all() { --openings_; }
+
+  [[nodiscard]] std::vector<std::string> blockers() const;
+
+ private:
+  struct Held {
+    Pause pause;
+    std::string what;
+  };
+
+  std::map<std::string, std::vector<Held>> gates_;
+  int openings_ = 0;
+};
+
+}  // namespace mini_broker

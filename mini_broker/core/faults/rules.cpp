@@ -1,0 +1,237 @@
+#include "mini_broker/core/faults/rules.hpp"
+
+#include <algorithm>
+
+#include "mini_broker/base/text.hpp"
+#include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/faults/actions/action_table.hpp"
+#include "mini_broker/core/faults/point_table.hpp"
+#include "mini_broker/model/arguments.hpp"
+
+namespace mini_broker {
+namespace {
+
+// Rules that set each other off without a client in between would never give the thread back.
+constexpr int max_firing_depth = 50;
+constexpr int max_firings_in_input = 200'000;
+
+void check_options(const Arguments& when) {
+  const std::string& point = when.term().name;
+  const auto exclusive = [&](std::string_view one, std::string_view other) {
+    if (when.has(one) && when.flag(other))
+      refuse("{}: give \"{}\" or \"{}\", not both", point, one, other);
+  };
+  exclusive("times", "always");
+  exclusive("deliver_through", "no_ceiling");
+  for (const std::string_view option : {"deliver_through", "fail_earlier_commits"}) {
+    if (when.has(option) && !when.has("record"))
+      refuse("{}: \"{}\" needs \"record\"", point, option);
+  }
+  if (when.has("deliver_through") && when.number("deliver_through") < when.number("record")) {
+    refuse("{}: \"deliver_through\" is {}, so record {} would never be delivered", point,
+           *when.number("deliver_through"), *when.number("record"));
+  }
+}
+
+// A request that has failed or is lost is over, and leaves later rules to the next one.
+bool is_decided(const Moment& moment, std::size_t partition_errors_before) {
+  if (!moment.call) return false;
+  const Interference& done = moment.call->interference;
+  return done.error || done.cut || done.partition_errors.size() > partition_errors_before;
+}
+
+// A copy that holds nothing up.
+std::shared_ptr<const Moment> keepsake(const Moment& moment) {
+  const auto copy = std::make_shared<Moment>(moment);
+  copy->call.reset();
+  copy->pause.reset();
+  return copy;
+}
+
+std::string count_of_times(int count) {
+  return count == 1 ? "once" : fmt::format("{} times", count);
+}
+
+}  // namespace
+
+Rule Rules::declare(RuleSpec spec) {
+  check_fields(TermKind::point, spec.when);
+  const Arguments when(spec.when);
+  const PointEntry& point = *std::ranges::find(
+      point_table(), spec.when.name, [](const PointEntry& entry) { return entry.word.name; });
+  check_options(when);
+  if (const auto node = when.small("node")) broker_.nodes.require(*node);
+  if (const auto earlier = when.small("after")) static_cast<void>(require(*earlier));
+  for (const Action& action : spec.then) check_action_at(broker_, action, point);
+
+  DeclaredRule rule{
+      .id = static_cast<int>(rules_.size()) + 1,
+      .filter = Filter(spec.when),
+      .times = when.flag("always") ? std::nullopt : std::optional(when.small("times").value_or(1)),
+      .skip = when.small("skip").value_or(0),
+      .after = when.small("after").value_or(0),
+      .must_fire = !when.flag("optional"),
+      .earlier_commit_error = when.text("fail_earlier_commits")};
+  if (point.has_ceiling && rule.filter.record && !when.flag("no_ceiling")) {
+    rule.ceiling = when.number("deliver_through").value_or(*rule.filter.record);
+    rule.stops_short = spec.when.name == "about_to_deliver" && !when.has("deliver_through");
+  }
+  const TopicPartition partition = when.partition();
+  for (const Action& action : spec.then) {
+    if (const auto* gate = Arguments(action).find<std::string>("gate");
+        gate != nullptr && action.name != "release") {
+      broker_.gates.declare(*gate);
+    }
+  }
+  rule.spec = std::move(spec);
+  DeclaredRule& kept = rules_.emplace_back(std::move(rule));
+  by_point_[kept.spec.when.name].add(kept);
+  if (kept.ceiling) ceilings_[partition].emplace(*kept.ceiling, &kept);
+  return {kept.id};
+}
+
+const DeclaredRule& Rules::require(int id) const {
+  if (id < 1 || id > std::ssize(rules_))
+    refuse("there is no rule {}; {} have been declared", id, rules_.size());
+  return rules_[static_cast<std::size_t>(id - 1)];
+}
+
+void Rules::cancel(Rule rule) {
+  DeclaredRule& declared = rules_[static_cast<std::size_t>(require(rule.id).id - 1)];
+  declared.must_fire = false;
+  end(declared);
+  lift_ceiling(declared);
+}
+
+void Rules::end(DeclaredRule& rule) {
+  if (std::exchange(rule.ended, true)) return;
+  const auto watchers = by_point_.find(rule.spec.when.name);
+  watchers->second.remove(rule);
+  if (watchers->second.empty()) by_point_.erase(watchers);
+}
+
+bool Rules::is_armed(const DeclaredRule& rule) const {
+  return rule.after == 0 || require(rule.after).fired > 0;
+}
+
+void Rules::raise(Moment moment) {
+  if (watching(moment.point))
+    broker_.steps.add([this, moment = std::move(moment)] { show(moment, matching_rules(moment)); });
+}
+
+void Rules::pass(Moment moment, Tasks::Task next) {
+  const std::vector<DeclaredRule*> rules = matching_rules(moment);
+  if (rules.empty()) return broker_.traffic.add(std::move(next));
+  moment.pause = broker_.traffic.add_after_pause(std::move(next));
+  show(moment, rules);
+}
+
+// Those that match now: a rule that one of them arms waits for the next moment.
+std::vector<DeclaredRule*> Rules::matching_rules(const Moment& moment) {
+  const auto watchers = by_point_.find(moment.point);
+  if (watchers == by_point_.end()) return {};
+  std::vector<DeclaredRule*> matching = watchers->second.audience(moment);
+  std::shared_ptr<const Moment> kept;
+  std::erase_if(matching, [&](DeclaredRule* rule) {
+    return !is_armed(*rule) || !matches(*rule, moment, kept);
+  });
+  return matching;
+}
+
+void Rules::show(const Moment& moment, const std::vector<DeclaredRule*>& matching) {
+  const std::size_t errors_before =
+      moment.call ? moment.call->interference.partition_errors.size() : 0;
+  for (DeclaredRule* rule : matching) {
+    if (rule->ended) continue;
+    if (const auto doubt = rule->filter.ambiguity(moment)) {
+      fail_rule(*rule, *doubt);
+    } else if (rule->skip > 0) {
+      --rule->skip;
+    } else {
+      fire(*rule, moment);
+      if (is_decided(moment, errors_before)) break;
+    }
+  }
+}
+
+bool Rules::matches(DeclaredRule& rule, const Moment& moment, std::shared_ptr<const Moment>& kept) {
+  ++rule.moments_seen;
+  const Filter& filter = rule.filter;
+  const int differences = filter.differences(moment);
+  if (differences == 0) return true;
+  if (!rule.earlier_commit_error.empty() && differences == 1 && filter.covers_group(moment) &&
+      std::ranges::any_of(moment.targets, [&](const Target& target) {
+        return filter.covers_partition(target) && !filter.covers(target);
+      })) {
+    moment.call->interference.error = protocol::error_named(rule.earlier_commit_error);
+  }
+  // The latest of the nearest says how far things got.
+  if (differences <= rule.nearest_differences) {
+    rule.nearest_differences = differences;
+    if (!kept) kept = keepsake(moment);
+    rule.nearest = kept;
+  }
+  return false;
+}
+
+void Rules::fire(DeclaredRule& rule, const Moment& moment) {
+  if (depth_ >= max_firing_depth || ++firings_in_input_ > max_firings_in_input) {
+    return fail_rule(rule, "it keeps setting itself off");
+  }
+  if (++rule.fired == 1 && rule.ceiling) start_settling(rule, moment);
+  if (rule.times == rule.fired) end(rule);
+  Point shown = rule.spec.when;
+  std::erase_if(shown.fields, [](const auto& field) { return is_rule_option(field.first); });
+  broker_.journal.add({.kind = EventKind::rule_fired,
+                       .group = moment.groups.size() == 1 ? moment.groups.front() : "",
+                       .member = moment.member,
+                       .client = moment.client,
+                       .detail = fmt::format("rule {} at {}", rule.id, to_string(shown))});
+  ++depth_;
+  const Firing firing{moment, rule.filter};
+  for (const Action& action : rule.spec.then) {
+    try {
+      perform_action(broker_, action, &firing);
+    } catch (const UsageError& error) {
+      fail_rule(rule, fmt::format("{} is impossible: {}", to_string(action), error.what()));
+      break;
+    } catch (const std::exception& error) {
+      broker_.report_bug(error);
+    }
+  }
+  --depth_;
+}
+
+void Rules::fail_rule(DeclaredRule& rule, const std::string& reason) {
+  broker_.fail({fmt::format("Rule {} at {} could not do its work: {}.", rule.id,
+                            to_string(rule.spec.when), printable(reason)),
+                rule.spec.declared_at});
+  cancel({rule.id});
+}
+
+std::vector<Failure> Rules::unfired() const {
+  std::vector<Failure> failures;
+  for (const DeclaredRule& rule : rules_) {
+    if (!rule.must_fire || rule.fired >= rule.times.value_or(1)) continue;
+    std::string nearest = fmt::format("none; nothing reached {}", rule.spec.when.name);
+    if (!is_armed(rule)) {
+      nearest = fmt::format("none; it waits for rule {} to fire", rule.after);
+    } else if (rule.nearest) {
+      std::string reasons;
+      rule.filter.differences(*rule.nearest, &reasons);
+      nearest = fmt::format("{}: {}", describe(*rule.nearest), reasons);
+    } else if (rule.moments_seen > 0) {
+      nearest = "none; too few moments matched, or an earlier rule took them";
+    }
+    const std::string shortfall = rule.fired == 0
+                                      ? "never fired"
+                                      : fmt::format("fired {}, not {}", count_of_times(rule.fired),
+                                                    count_of_times(*rule.times));
+    failures.push_back({fmt::format("Rule {} {}.\n        Rule: {}\nNearest miss: {}", rule.id,
+                                    shortfall, to_string(rule.spec.when), printable(nearest)),
+                        rule.spec.declared_at});
+  }
+  return failures;
+}
+
+}  // namespace mini_broker

@@ -1,0 +1,40 @@
+#include "mini_broker/core/faults/waits.hpp"
+
+#include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/faults/diagnosis.hpp"
+
+namespace mini_broker {
+
+Waits::~Waits() {
+  for (const Wait& wait : waits_) wait.done("The cluster stopped.");
+}
+
+void Waits::add(Condition condition, std::optional<Millis> timeout, Done done) {
+  Watch watch(std::move(condition));
+  watch.check(broker_);  // Refuses an unknown gate or rule.
+  Wait& wait = waits_.emplace_back(Wait{std::move(watch), std::move(done)});
+  if (timeout)
+    wait.deadline =
+        broker_.pacing.after(*timeout, [&wait, timeout] { wait.timed_out_after = timeout; });
+}
+
+void Waits::review() {
+  waits_.remove_if([this](Wait& wait) { return conclude(wait); });
+}
+
+bool Waits::conclude(Wait& wait) {
+  const Unmet unmet = wait.watch.check(broker_);
+  const auto what = [&] { return to_string(wait.watch.condition()); };
+  if (!broker_.failures().empty()) {
+    wait.done(explain_interruption(broker_, what()));
+  } else if (!unmet) {
+    wait.done(std::nullopt);
+  } else if (wait.timed_out_after) {
+    wait.done(explain_timeout(broker_, what(), *wait.timed_out_after, *unmet));
+  } else {
+    return false;
+  }
+  return true;
+}
+
+}  // namespace mini_broker

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include <mini_broker/history.hpp>
+
+#include "mini_broker/core/timers.hpp"
+
+namespace mini_broker {
+
+// The events of a cluster, as they happen.
+class Journal {
+ public:
+  Journal(const Timers& real_time, Micros started_at, std::size_t limit)
+      : real_time_(real_time), started_at_(started_at), limit_(limit) {}
+
+  void stream_to(std::function<void(const Event&)> sink) { sink_ = std::move(sink); }
+
+  // Numbers and stores the event, and returns its number.
+  std::int64_t add(Event&& event);
+  // The same, but only counts it if it repeats one of a run of events of its kind. A client that
+  // retries in a loop then does not grow the history.
+  void add_or_count(Event event);
+  // Puts the event before whatever `change` adds. If `change` throws first, it is left out.
+  void add_before(Event event, const std::function<void()>& change);
+
+  [[nodiscard]] std::int64_t last_sequence() const { return last_sequence_; }
+  // Both go through the kept events that follow a sequence number. An event lasts for one call.
+  bool any_after(std::int64_t sequence, const std::function<bool(const Event&)>& test) const;
+  void each_after(std::int64_t sequence, const std::function<void(const Event&)>& visit) const;
+  [[nodiscard]] History history(std::int64_t after) const;
+
+ private:
+  // Traffic repeats a few events with other numbers, so entries share the rest as their form.
+  struct Entry {
+    std::shared_ptr<const Event> form;
+    Micros time{};
+    std::int64_t first = 0;
+    std::int64_t last = 0;
+    std::int64_t offset = 0;
+    int partition = 0;
+    int repeats = 0;
+  };
+
+  std::shared_ptr<const Event> share(Event&& form);
+  [[nodiscard]] std::int64_t count_after(std::int64_t sequence) const;
+
+  const Timers& real_time_;
+  Micros started_at_;
+  std::size_t limit_;
+  std::int64_t last_sequence_ = 0;
+  // What the kept events hold beyond their own size.
+  std::size_t held_bytes_ = 0;
+  std::deque<Entry> entries_;
+  // By hash.
+  std::array<std::shared_ptr<const Event>, 128> recent_forms_;
+  std::optional<Event> preface_;
+  std::function<void(const Event&)> sink_;
+};
+
+}  // namespace mini_broker

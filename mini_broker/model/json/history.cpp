@@ -1,0 +1,60 @@
+#include <cstdint>
+#include <string>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <mini_broker/json.hpp>
+
+#include "mini_broker/base/json/bytes.hpp"
+#include "mini_broker/model/json/forms.hpp"
+
+namespace mini_broker::json {
+
+Json write_event(const Event& event) {
+  Json object;
+  const auto number = [&](const char* field, std::int64_t value, std::int64_t unset) {
+    if (value != unset) object[field] = value;
+  };
+  const auto name = [&](const char* field, const std::string& value) {
+    if (!value.empty()) object[field] = encode_name(value);
+  };
+  object["sequence"] = event.sequence;
+  object["time_us"] = event.time.count();
+  object["kind"] = name_of(event.kind);
+  name("group", event.group);
+  name("member", event.member);
+  name("client", event.client);
+  name("topic", event.topic);
+  name("owner", event.owner);
+  name("error", event.error);
+  number("partition", event.partition, -1);
+  number("node", event.node, -1);
+  number("former_node", event.former_node, -1);
+  number("generation", event.generation, -1);
+  number("first", event.first, -1);
+  number("last", event.last, -1);
+  number("offset", event.offset, -1);
+  number("cause", event.cause, 0);
+  number("repeats", event.repeats, 0);
+  if (event.ambiguous) object["ambiguous"] = true;
+  if (!event.detail.empty()) object["detail"] = encode_prose(event.detail);
+  if (event.assignment) object["assignment"] = write_assignment(*event.assignment);
+  if (event.note) {
+    object["duration_us"] = event.note->duration.count();
+    object["attributes"] = write_settings(event.note->attributes);
+  }
+  return object;
+}
+
+}  // namespace mini_broker::json
+
+namespace mini_broker {
+
+std::string to_json(const History& history) {
+  const std::string dropped =
+      history.dropped == 0 ? "" : fmt::format("\"dropped\":{},", history.dropped);
+  return '{' + dropped + "\"events\":" + json::list_text(history.events, json::write_event) + '}';
+}
+
+}  // namespace mini_broker

@@ -1,0 +1,24 @@
+#include "mini_broker/runs/explore/admission.hpp"
+
+#include <algorithm>
+#include <thread>
+
+namespace mini_broker::exploring {
+
+Scope Admission::enter() {
+  using namespace std::chrono_literals;
+  constexpr std::size_t always_admitted = 4;
+  constexpr auto tolerated = 1500us;
+  const auto nap = 8000us / std::max(std::thread::hardware_concurrency(), 1U);
+  const std::lock_guard lock(door_);
+  while (running_ >= always_admitted) {
+    const auto due = std::chrono::steady_clock::now() + nap;
+    std::this_thread::sleep_until(due);
+    lateness_ += (std::chrono::steady_clock::now() - due - lateness_) / 8;
+    if (lateness_ < tolerated) break;
+  }
+  ++running_;
+  return Scope([this] { --running_; });
+}
+
+}  // namespace mini_broker::exploring

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <chrono>
+#include <stop_token>
+
+#include <mini_broker/explore.hpp>
+
+#include "mini_broker/runs/explore/sites.hpp"
+
+namespace mini_broker::exploring {
+
+struct Supervision {
+  // After this long without progress the clock is advanced, or else the run has stalled.
+  std::chrono::microseconds patience{};
+  // A stall ends the run. Otherwise only the test's own timeouts do.
+  bool ends_hangs = true;
+  // Fills in Attempt::seen.
+  bool observes = false;
+  std::stop_token cancel;
+};
+
+struct Attempt {
+  RunResult result;
+  // It failed after a wait ran out, which a busy machine can cause too.
+  bool doubtful = false;
+  std::chrono::microseconds longest_pause{};
+  Observation seen;
+};
+
+// Runs one schedule on this thread, and passes on what the runner throws.
+Attempt attempt(const Runner& runner, Schedule schedule, const Supervision& supervision);
+
+}  // namespace mini_broker::exploring

@@ -1,0 +1,59 @@
+#include "mini_broker/runs/explore/crew.hpp"
+
+#include <algorithm>
+#include <exception>
+#include <mutex>
+#include <thread>
+
+#include "mini_broker/runs/explore/admission.hpp"
+
+namespace mini_broker::exploring {
+
+void Crew::work(std::size_t most_runs, std::chrono::microseconds patience,
+                const std::function<std::optional<Choice>()>& next,
+                const std::function<void(Tried)>& done) const {
+  std::stop_source stop;
+  const std::stop_callback on_cancel(cancel_, [&] { stop.request_stop(); });
+  const Supervision supervision{.patience = patience, .cancel = stop.get_token()};
+  std::mutex mutex;
+  std::exception_ptr thrown;
+  Admission admission;
+  const auto run_next = [&] {
+    const Scope admitted = admission.enter();
+    std::unique_lock lock(mutex);
+    std::optional<Choice> choice = stop.stop_requested() ? std::nullopt : next();
+    if (!choice) return false;
+    lock.unlock();
+    Attempt made = attempt(runner_, plan_.schedule(*choice), supervision);
+    lock.lock();
+    if (!stop.stop_requested()) done({std::move(*choice), std::move(made)});
+    return true;
+  };
+  const auto run_many = [&] {
+    try {
+      while (run_next()) {
+      }
+    } catch (...) {
+      // Only the first to stop the others writes this.
+      if (stop.request_stop()) thrown = std::current_exception();
+    }
+  };
+  {
+    std::vector<std::jthread> workers;
+    while (workers.size() < std::min(size_, most_runs)) workers.emplace_back(run_many);
+  }
+  if (thrown) std::rethrow_exception(thrown);
+}
+
+std::vector<Tried> Crew::run_all(const std::vector<Choice>& choices,
+                                 std::chrono::microseconds patience) const {
+  std::vector<Tried> results;
+  auto next = choices.begin();
+  work(
+      choices.size(), patience,
+      [&] { return next == choices.end() ? std::nullopt : std::optional(*next++); },
+      [&](Tried tried) { results.push_back(std::move(tried)); });
+  return results;
+}
+
+}  // namespace mini_broker::exploring

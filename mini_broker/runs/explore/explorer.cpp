@@ -1,0 +1,221 @@
+#include <mini_broker/explore.hpp>
+
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <thread>
+#include <utility>
+
+#include "mini_broker/base/errors.hpp"
+#include "mini_broker/runs/explore/inquiry.hpp"
+
+namespace mini_broker::exploring {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+void check_options(const ExploreOptions& options) {
+  if (options.faults.empty()) refuse("there are no faults to explore");
+  if (options.runs == 0) refuse("runs must be at least 1");
+  if (options.max_failures == 0) refuse("max_failures must be at least 1");
+  if (options.time.count() <= 0) refuse("time must be positive");
+  if (options.patience.count() <= 0) refuse("patience must be positive");
+  if (options.shard >= options.shards)
+    refuse("shard is {}, but {} shards are counted from 0", options.shard, options.shards);
+  constexpr std::size_t most_parallel = 1024;
+  if (options.parallel > most_parallel)
+    refuse("parallel is {}, but at most {} runs go at once", options.parallel, most_parallel);
+}
+
+// A run mostly waits for the clients' timers, so many fit on one core.
+std::size_t usual_parallel() {
+  constexpr std::size_t runs_per_core = 16;
+  constexpr std::size_t files_per_run = 128;
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  const std::size_t wanted = runs_per_core * std::max(std::thread::hardware_concurrency(), 1U);
+  return std::clamp<std::size_t>(files.rlim_cur / files_per_run, 1, wanted);
+}
+
+std::string why_inconclusive(const Observation& run, const Plan& plan, const Faults& faults) {
+  if (!run.connected) return "No client connected to the cluster.";
+  if (!plan.has_records) return "A client connected, but none consumed or produced a record.";
+  if (faults.contains(Fault::crash) && run.restartable.empty())
+    return "The fault \"crash\" needs a service that can be restarted, and the test has none.";
+  if (plan.injections.empty()) return "None of the faults fits a point of this test.";
+  return {};
+}
+
+// Runs the schedules of a plan, and fills in the report.
+class Explorer {
+ public:
+  Explorer(const Runner& runner, const ExploreOptions& options, const Plan& plan,
+           std::chrono::microseconds patience, Exploration& report)
+      : options_(options),
+        plan_(plan),
+        crew_(runner, plan, report.parallel, options.cancel),
+        patience_(patience),
+        report_(report) {}
+
+  void explore() {
+    std::vector<Choice> singles;
+    const std::vector<std::size_t> order = plan_.singles(options_.seed);
+    // Shards go by the plan and not by the order, in which each would get the same faults.
+    for (const std::size_t place : order) {
+      if (place % options_.shards != options_.shard) continue;
+      singles.push_back({place});
+      ++report_.singles[plan_.injections[place].fault].planned;
+    }
+    run_queue(singles);
+    if (!options_.pairs) return;
+
+    std::vector<std::size_t> survived;
+    std::ranges::copy_if(order, std::back_inserter(survived),
+                         [&](std::size_t place) { return passed_alone_.contains(place); });
+    const std::vector<Choice> pairs = plan_.pairs(std::move(survived), options_.seed);
+    report_.pairs.planned = pairs.size();
+    run_queue(pairs);
+  }
+
+ private:
+  void run_queue(const std::vector<Choice>& queue) {
+    report_.counts.expected = std::min(started_ + queue.size(), options_.runs);
+    auto next = queue.begin();
+    while (next != queue.end() && may_start()) {
+      crew_.work(
+          static_cast<std::size_t>(queue.end() - next), patience_,
+          [&]() -> std::optional<Choice> {
+            if (next == queue.end() || !may_start()) return std::nullopt;
+            ++started_;
+            return *next++;
+          },
+          [this](Tried tried) { take(std::move(tried)); });
+      const auto judging = Clock::now();
+      judge();
+      began_ += Clock::now() - judging;
+    }
+  }
+
+  [[nodiscard]] bool may_start() const {
+    const auto spent = std::chrono::duration_cast<std::chrono::milliseconds>(Clock::now() - began_);
+    return started_ < options_.runs && spent < options_.time &&
+           report_.counts.failed + unjudged_.size() < options_.max_failures &&
+           !options_.cancel.stop_requested();
+  }
+
+  void take(Tried tried) {
+    tried_.insert(tried.choice);
+    if (tried.attempt.result.outcome == Outcome::failed) {
+      unjudged_.push_back(std::move(tried));
+    } else {
+      count(tried);
+    }
+  }
+
+  void judge() {
+    while (!unjudged_.empty()) {
+      const std::string cause = cause_of(unjudged_.front().attempt.result);
+      std::vector<Tried> alike;
+      for (Tried& failure : std::exchange(unjudged_, {}))
+        (cause_of(failure.attempt.result) == cause ? alike : unjudged_)
+            .push_back(std::move(failure));
+      judge(cause, alike);
+    }
+  }
+
+  void judge(const std::string& cause, std::vector<Tried>& failures) {
+    if (!problems_.contains(cause)) {
+      auto problem = Inquiry(crew_, plan_, tried_, patience_).hold(failures);
+      if (options_.cancel.stop_requested() && (!problem || problem->repeats == 0)) return;
+      if (!problem) return acquit(failures);
+      problems_[cause] = report_.problems.size();
+      report_.problems.push_back(std::move(*problem));
+    }
+    Problem& problem = report_.problems[problems_.at(cause)];
+    for (const Tried& failure : failures) {
+      ++problem.schedules;
+      for (const std::size_t place : failure.choice)
+        problem.faults.insert(plan_.injections[place].fault);
+      count(failure);
+    }
+  }
+
+  void acquit(std::vector<Tried>& second_runs) {
+    report_.stalls += second_runs.size();
+    patience_ *= 2;
+    for (Tried& tried : second_runs) {
+      // A schedule that fails twice, in whatever way, has had its chance.
+      tried.attempt.doubtful = false;
+      take(std::move(tried));
+    }
+  }
+
+  void count(const Tried& tried) {
+    const RunResult& result = tried.attempt.result;
+    const bool single = tried.choice.size() == 1;
+    ++(single ? report_.singles[plan_.injections[tried.choice[0]].fault] : report_.pairs).run;
+    Progress& counts = report_.counts;
+    if (result.outcome == Outcome::passed) {
+      ++counts.passed;
+      if (single) passed_alone_.insert(tried.choice[0]);
+    } else {
+      ++(result.outcome == Outcome::failed ? counts.failed : counts.diverged);
+    }
+    if (options_.on_result) options_.on_result(result, counts);
+  }
+
+  const ExploreOptions& options_;
+  const Plan& plan_;
+  const Crew crew_;
+  std::chrono::microseconds patience_;
+  Exploration& report_;
+  // Moved ahead by the time that judging takes.
+  Clock::time_point began_ = Clock::now();
+  std::size_t started_ = 0;
+  std::set<Choice> tried_;
+  std::set<std::size_t> passed_alone_;
+  std::vector<Tried> unjudged_;
+  // Places in the report, by cause.
+  std::map<std::string, std::size_t> problems_;
+};
+
+void explore_into(Exploration& report, const Runner& runner, const ExploreOptions& options) {
+  const Supervision watching{options.patience, false, true, options.cancel};
+  Attempt baseline = attempt(runner, {"no faults"}, watching);
+  report.baseline = std::move(baseline.result);
+  if (report.baseline.outcome != Outcome::passed) return;
+
+  const Plan plan(baseline.seen, options.faults);
+  report.points = plan.points;
+  report.points_left_out = plan.points_left_out;
+  report.equivalent = plan.equivalent;
+  report.inconclusive = why_inconclusive(baseline.seen, plan, options.faults);
+  if (!report.inconclusive.empty()) return;
+
+  baseline.seen = {};
+  Explorer(runner, options, plan, options.patience + 2 * baseline.longest_pause, report).explore();
+  const Progress& counts = report.counts;
+  if (!report.singles.empty() && counts.passed + counts.failed == 0) {
+    report.inconclusive =
+        counts.diverged == 0 ? "No schedule was run." : "Every schedule diverged.";
+  }
+}
+
+}  // namespace
+}  // namespace mini_broker::exploring
+
+namespace mini_broker {
+
+Exploration explore_schedules(const Runner& runner, const ExploreOptions& options) {
+  exploring::check_options(options);
+  const auto began = exploring::Clock::now();
+  Exploration report{.parallel =
+                         options.parallel == 0 ? exploring::usual_parallel() : options.parallel};
+  exploring::explore_into(report, runner, options);
+  report.cancelled = options.cancel.stop_requested();
+  report.took =
+      std::chrono::duration_cast<std::chrono::microseconds>(exploring::Clock::now() - began);
+  return report;
+}
+
+}  // namespace mini_broker

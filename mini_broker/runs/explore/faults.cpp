@@ -1,0 +1,62 @@
+#include <mini_broker/explore.hpp>
+
+#include <algorithm>
+#include <array>
+
+#include "mini_broker/base/errors.hpp"
+#include "mini_broker/base/text.hpp"
+
+namespace mini_broker {
+namespace {
+
+constexpr std::array<std::string_view, 12> fault_names{
+    "rebalance",           "handover",     "eviction",        "leader_move",
+    "coordinator_move",    "lost_request", "lost_reply",      "crash",
+    "transaction_timeout", "lost_commit",  "expired_offsets", "lost_write"};
+
+Faults faults_called(std::string_view name) {
+  if (name == "default") return default_faults();
+  if (name == "graceful") return graceful_faults();
+  const auto* found = std::ranges::find(fault_names, name);
+  if (found == fault_names.end()) {
+    refuse("unknown fault \"{}\"; the choices are default, graceful, {}", printable(name),
+           fmt::join(fault_names, ", "));
+  }
+  return {static_cast<Fault>(found - fault_names.begin())};
+}
+
+}  // namespace
+
+Faults graceful_faults() { return {Fault::rebalance, Fault::handover}; }
+
+Faults default_faults() {
+  return graceful_faults() + Fault::eviction + Fault::leader_move + Fault::coordinator_move +
+         Fault::lost_request + Fault::lost_reply;
+}
+
+Faults operator+(Faults faults, Fault more) {
+  faults.insert(more);
+  return faults;
+}
+
+std::string_view name_of(Fault fault) { return fault_names.at(static_cast<std::size_t>(fault)); }
+
+std::string_view name_of(Outcome outcome) {
+  constexpr std::array<std::string_view, 3> names{"passed", "failed", "diverged"};
+  return names.at(static_cast<std::size_t>(outcome));
+}
+
+Faults faults_named(std::string_view list) {
+  Faults faults;
+  for (std::size_t start = 0; start <= list.size();) {
+    const std::size_t end = std::min(list.find(',', start), list.size());
+    std::string_view name = list.substr(start, end - start);
+    while (name.starts_with(' ')) name.remove_prefix(1);
+    while (name.ends_with(' ')) name.remove_suffix(1);
+    faults.merge(faults_called(name));
+    start = end + 1;
+  }
+  return faults;
+}
+
+}  // namespace mini_broker

@@ -1,0 +1,58 @@
+#include "mini_broker/runs/explore/healing.hpp"
+
+#include <algorithm>
+
+#include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/faults/actions/action_table.hpp"
+#include "mini_broker/runtime/net/runtime.hpp"
+
+namespace mini_broker::exploring {
+namespace {
+
+// Unlike `advance`, this leaves the timers of everyone else alone.
+std::vector<std::string> end_sessions(Broker& broker,
+                                      const std::function<bool(const Member&)>& is_gone) {
+  std::vector<std::string> done;
+  for (auto& [id, group] : broker.groups.all()) {
+    std::vector<std::string> gone;
+    for (const auto& [member_id, member] : group.members()) {
+      if (!member.played && is_gone(member)) gone.push_back(member_id);
+    }
+    for (const std::string& member_id : gone) {
+      Member& member = *group.find_member(member_id);
+      done.push_back(fmt::format("ended the session of {} in group {}", group.name_of(member), id));
+      group.protocol->remove(member, "session timed out");
+    }
+  }
+  return done;
+}
+
+}  // namespace
+
+void revive(Cluster& cluster, const std::string& client) {
+  Runtime::of(cluster).run([&](Broker& broker) {
+    end_sessions(broker, [&](const Member& member) { return member.client == client; });
+    if (broker.clients.has_crashed(client)) perform_action(broker, restore(client));
+  });
+}
+
+std::vector<std::string> evict_ghosts(Broker& broker) {
+  return end_sessions(broker, [](const Member& member) { return member.superseded; });
+}
+
+std::optional<std::string> advance_to_blocking_timer(Cluster& cluster) {
+  // The explorer does what the diagnosis of a timeout would tell the user to do.
+  constexpr std::string_view advice = "advance(";
+  std::optional<Millis> first;
+  for (const std::string& blocker : cluster.blockers()) {
+    const std::size_t at = blocker.rfind(advice);
+    if (at == std::string::npos) continue;
+    const Millis wait{std::strtoll(blocker.c_str() + at + advice.size(), nullptr, 10)};
+    first = std::min(first.value_or(wait), wait);
+  }
+  if (!first) return std::nullopt;
+  cluster.perform(advance(*first));
+  return fmt::format("advance({}ms)", first->count());
+}
+
+}  // namespace mini_broker::exploring

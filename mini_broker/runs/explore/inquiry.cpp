@@ -1,0 +1,111 @@
+#include "mini_broker/runs/explore/inquiry.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+namespace mini_broker::exploring {
+namespace {
+
+constexpr int most_shrinking_rounds = 5;
+constexpr std::size_t tries_in_a_round = 16;
+// The smallest may depend on a race, so a few are run again and the surest is shown.
+constexpr std::size_t shortlist = 3;
+constexpr int confirming_runs = 3;
+
+}  // namespace
+
+std::string cause_of(const RunResult& failure) {
+  const auto& [message, where] = failure.reasons.front();
+  return where.line != 0 ? fmt::format("{}:{}", where.file, where.line)
+                         : message.substr(0, message.find('\n'));
+}
+
+std::optional<Problem> Inquiry::hold(std::vector<Tried>& failures) {
+  cause_ = cause_of(failures.front().attempt.result);
+  suspects_ = failures;
+  shrink();
+  std::optional<Problem> problem = confirm(0, shortlist, confirming_runs);
+  const auto certain = std::ranges::find_if(
+      suspects_, [](const Tried& suspect) { return !suspect.attempt.doubtful; });
+  if (!problem && certain != suspects_.end()) {
+    const auto place = static_cast<std::size_t>(certain - suspects_.begin());
+    if (place >= shortlist) problem = confirm(place, 1, confirming_runs);
+    if (!problem) problem = {.smallest = certain->attempt.result, .reruns = confirming_runs};
+  }
+  // A few at a time, since it may be the crowd that made them slow.
+  constexpr std::size_t batch = 8;
+  for (std::size_t first = shortlist; !problem && first < suspects_.size(); first += batch)
+    problem = confirm(first, batch, 1);
+  if (problem) return problem;
+  for (Tried& failure : failures) {
+    if (auto second = second_runs_.extract(failure.choice))
+      failure.attempt = std::move(second.mapped());
+  }
+  return std::nullopt;
+}
+
+void Inquiry::shrink() {
+  const auto sort = [this] { std::ranges::sort(suspects_, is_smaller, &Tried::choice); };
+  sort();
+  for (int round = 0; round < most_shrinking_rounds; ++round) {
+    const Choice smallest = suspects_.front().choice;
+    std::vector<Choice> candidates = smaller_than(smallest);
+    // Each fault of a pair has passed alone, but may only have won a race.
+    if (round == 0 && smallest.size() == 2) {
+      for (const std::size_t alone : std::set(smallest.begin(), smallest.end()))
+        candidates.push_back({alone});
+    }
+    if (candidates.empty()) return;
+    for (Tried& tried : crew_.run_all(candidates, patience_)) {
+      tried_.insert(tried.choice);
+      if (has_cause(tried.attempt)) suspects_.push_back(std::move(tried));
+    }
+    sort();
+  }
+}
+
+std::vector<Choice> Inquiry::smaller_than(const Choice& choice) const {
+  std::vector<Choice> candidates;
+  for (std::size_t i = 0; i < choice.size(); ++i) {
+    const Injection& struck = plan_.injections[choice[i]];
+    std::vector<Choice> earlier;
+    for (std::size_t other = 0; other < choice[i]; ++other) {
+      if (plan_.injections[other].fault != struck.fault) continue;
+      Choice moved = choice;
+      moved[i] = other;
+      if (!tried_.contains(moved) && (moved.size() == 1 || plan_.can_follow(moved[0], moved[1])))
+        earlier.push_back(std::move(moved));
+    }
+    // Spread evenly, so that each round narrows the range.
+    const std::size_t count = std::min(earlier.size(), tries_in_a_round);
+    for (std::size_t k = 0; k < count; ++k)
+      candidates.push_back(earlier[k * earlier.size() / count]);
+  }
+  return candidates;
+}
+
+std::optional<Problem> Inquiry::confirm(std::size_t first, std::size_t count, int reruns) {
+  const std::size_t end = std::min(first + count, suspects_.size());
+  std::vector<Choice> choices;
+  for (std::size_t i = first; i < end; ++i)
+    choices.insert(choices.end(), reruns, suspects_[i].choice);
+  std::map<Choice, int> repeats;
+  for (Tried& tried : crew_.run_all(choices, 2 * patience_)) {
+    if (has_cause(tried.attempt)) ++repeats[tried.choice];
+    second_runs_.insert_or_assign(tried.choice, std::move(tried.attempt));
+  }
+  std::optional<Problem> surest;
+  for (std::size_t i = first; i < end; ++i) {
+    const int repeated = repeats[suspects_[i].choice];
+    if (repeated > (surest ? surest->repeats : 0))
+      surest = {.smallest = suspects_[i].attempt.result, .reruns = reruns, .repeats = repeated};
+  }
+  return surest;
+}
+
+bool Inquiry::has_cause(const Attempt& attempt) const {
+  return attempt.result.outcome == Outcome::failed && cause_of(attempt.result) == cause_;
+}
+
+}  // namespace mini_broker::exploring

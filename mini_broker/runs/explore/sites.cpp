@@ -1,0 +1,201 @@
+#include "mini_broker/runs/explore/sites.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "mini_broker/analysis/ranges.hpp"
+
+namespace mini_broker::exploring {
+namespace {
+
+// No budget reaches the schedules of more than these.
+constexpr std::size_t most_sites = 2000;
+
+Point skipping(Point point, int count) {
+  if (count > 0) point.fields.emplace("skip", count);
+  return point;
+}
+
+// Walks the history and keeps every `stride`th site of each step.
+class SiteFinder {
+ public:
+  SiteFinder(const Observation& run, std::size_t stride) : stride_(stride) {
+    for (const Event& event : run.history.events) read(event);
+    for (const auto& [api, count] : run.requests) {
+      for (int earlier = 0; earlier < count; ++earlier) {
+        if (!takes(Step::request)) continue;
+        sites.kept.push_back(
+            {Step::request, skipping(request(api), earlier), skipping(reply(api), earlier)});
+      }
+    }
+  }
+
+  Sites sites;
+
+ private:
+  void read(const Event& event) {
+    switch (event.kind) {
+      case EventKind::delivered:
+        return read_delivery(event);
+      case EventKind::processed:
+        return read_work(event);
+      case EventKind::committed:
+        return read_commit(event);
+      case EventKind::appended:
+        return read_append(event);
+      case EventKind::member_joined:
+        return read_join(event);
+      case EventKind::member_left:
+        memberships_.erase(event.client);
+        return;
+      case EventKind::rebalance_started:
+        return read_rebalance(event);
+      case EventKind::group_stable:
+        return read_assignment(event);
+      case EventKind::transaction_committed:
+      case EventKind::transaction_aborted:
+        return read_transaction_end(event);
+      default:
+        return;
+    }
+  }
+
+  void read_delivery(const Event& event) {
+    const std::string group = event.ambiguous ? "" : event.group;
+    const TopicPartition partition{event.topic, event.partition};
+    const std::int64_t first = std::max(event.first, reached(Step::delivery, event));
+    for (std::int64_t offset = first; offset <= event.last; ++offset) {
+      if (!takes(Step::delivery)) continue;
+      Site& site = add(Step::delivery, event, about_to_deliver(group, partition, Record{offset}),
+                       delivered(group, partition, Record{offset}));
+      site.group = group;
+      site.record = offset;
+      site.starts_fetch = offset == first;
+    }
+    reached(Step::delivery, event) = std::max(first, event.last + 1);
+  }
+
+  void read_work(const Event& event) {
+    if (!is_new(Step::work, event, event.first) || !takes(Step::work)) return;
+    const Point done = processed(event.group, {event.topic, event.partition}, Record{event.first});
+    Site& site = add(Step::work, event, done, done);
+    site.record = event.first;
+    if (site.client.empty()) site.client = last_reader_[{event.group, site.partition}];
+  }
+
+  void read_commit(const Event& event) {
+    const Record record{last_covered_by(event.offset)};
+    // The test's own commit only says where the group starts.
+    if (!is_new(Step::commit, event, record.offset) || event.client.empty()) return;
+    if (!takes(Step::commit)) return;
+    const TopicPartition partition{event.topic, event.partition};
+    Site& site = add(Step::commit, event, about_to_commit(event.group, partition, record),
+                     committed(event.group, partition, record));
+    site.record = record.offset;
+    site.transactional_id = event.detail;
+  }
+
+  void read_append(const Event& event) {
+    if (event.client.empty()) return;
+    sites.repeated += static_cast<std::size_t>(event.last - event.first);
+    if (!takes(Step::append)) return;
+    const TopicPartition partition{event.topic, event.partition};
+    Site& site = add(Step::append, event, about_to_append(partition, Record{event.first}),
+                     appended(partition, Record{event.first}));
+    site.record = event.first;
+    tie_to_own_group(site);
+  }
+
+  void read_join(const Event& event) {
+    if (!event.detail.empty()) return;  // The broker plays it.
+    memberships_[event.client] = {event.group, event.member};
+    if (count(Step::join, event.group + '\0' + event.client) == 0 && takes(Step::join))
+      add(Step::join, event, member_joining(event.group).client(event.client), {});
+  }
+
+  void read_rebalance(const Event& event) {
+    const int earlier = count(Step::rebalance_start, event.group);
+    if (takes(Step::rebalance_start))
+      add(Step::rebalance_start, event, skipping(rebalance_started(event.group), earlier), {});
+  }
+
+  void read_assignment(const Event& event) {
+    assignments_[event.group] = event.assignment;
+    const int earlier = count(Step::assignment, event.group);
+    if (!event.assignment || event.assignment->empty() || !takes(Step::assignment)) return;
+    Site& site = add(Step::assignment, event, skipping(about_to_assign(event.group), earlier),
+                     skipping(group_stable(event.group), earlier));
+    site.member = event.assignment->begin()->first;
+  }
+
+  void read_transaction_end(const Event& event) {
+    const std::string& id = event.detail;
+    const bool commits = event.kind == EventKind::transaction_committed;
+    const int earlier = count(Step::transaction_end, (commits ? "commit " : "abort ") + id);
+    if (!takes(Step::transaction_end)) return;
+    Site& site =
+        add(Step::transaction_end, event,
+            skipping(commits ? about_to_commit_transaction(id) : about_to_abort_transaction(id),
+                     earlier),
+            skipping(commits ? transaction_committed(id) : transaction_aborted(id), earlier));
+    site.transactional_id = id;
+    tie_to_own_group(site);
+  }
+
+  Site& add(Step step, const Event& event, Point before, std::optional<Point> after) {
+    Site& site =
+        sites.kept.emplace_back(Site{step, std::move(before), std::move(after), event.client,
+                                     event.group, assignments_[event.group]});
+    site.partition = {event.topic, event.partition};
+    if (step == Step::delivery) last_reader_[{event.group, site.partition}] = event.client;
+    return site;
+  }
+
+  // A service that reads and writes can lose its partitions in the middle of a write.
+  void tie_to_own_group(Site& site) {
+    const auto found = memberships_.find(site.client);
+    if (found == memberships_.end()) return;
+    std::tie(site.group, site.member) = found->second;
+    site.assignment = assignments_[site.group];
+  }
+
+  bool takes(Step step) {
+    ++sites.found;
+    return found_by_step_[step]++ % stride_ == 0;
+  }
+
+  // How many came before this one.
+  int count(Step step, const std::string& subject) { return counts_[{step, subject}]++; }
+
+  std::int64_t& reached(Step step, const Event& event) {
+    return reached_[{step, event.group, {event.topic, event.partition}}];
+  }
+
+  bool is_new(Step step, const Event& event, std::int64_t record) {
+    std::int64_t& next = reached(step, event);
+    if (record >= next) {
+      next = record + 1;
+      return true;
+    }
+    if (!event.client.empty()) ++sites.repeated;
+    return false;
+  }
+
+  std::size_t stride_;
+  std::map<Step, std::size_t> found_by_step_;
+  std::map<std::pair<Step, std::string>, int> counts_;
+  std::map<std::tuple<Step, std::string, TopicPartition>, std::int64_t> reached_;
+  std::map<std::string, std::shared_ptr<const Assignment>> assignments_;
+  // The group and member name of each client.
+  std::map<std::string, std::pair<std::string, std::string>> memberships_;
+  std::map<std::pair<std::string, TopicPartition>, std::string> last_reader_;
+};
+
+}  // namespace
+
+Sites find_sites(const Observation& run) {
+  const std::size_t found = SiteFinder(run, SIZE_MAX).sites.found;
+  return SiteFinder(run, 1 + found / most_sites).sites;
+}
+
+}  // namespace mini_broker::exploring

@@ -1,0 +1,251 @@
+#include <mini_broker/cluster.hpp>
+
+#include <algorithm>
+#include <future>
+#include <thread>
+
+#include "mini_broker/base/text.hpp"
+#include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/faults/actions/action_table.hpp"
+#include "mini_broker/core/faults/diagnosis.hpp"
+#include "mini_broker/core/topology/inspection.hpp"
+#include "mini_broker/runtime/client_config.hpp"
+#include "mini_broker/runtime/net/runtime.hpp"
+#include "mini_broker/runtime/security_settings.hpp"
+
+namespace mini_broker {
+namespace {
+
+void report_and_wait(Runtime& runtime, EventKind kind, const std::string& group,
+                     const TopicPartition& partition, Record record, const std::string& client) {
+  const auto done = std::make_shared<std::promise<void>>();
+  const auto result = done->get_future();
+  runtime.report_work(kind, group, partition, record, client, [done] { done->set_value(); });
+  result.wait();
+}
+
+// They share their bytes with the log, so they can be decoded without the lock.
+struct BatchesFrom {
+  std::int64_t start = 0;
+  std::int64_t end = 0;
+  std::vector<StoredBatch> batches;
+};
+
+BatchesFrom batches_from(Runtime& runtime, const TopicPartition& name, std::int64_t offset,
+                         bool read_committed = false) {
+  return runtime.run([&](Broker& broker) {
+    const Partition& partition = broker.topics.require(name);
+    const std::int64_t end = read_committed ? partition.visible_end(true) : partition.log.end();
+    BatchesFrom found{std::max(offset, partition.log.start()), end};
+    for (const StoredBatch& batch : partition.log.from(offset)) {
+      if (batch.first >= end) break;
+      if (!read_committed || !partition.producers.hides(batch, true))
+        found.batches.push_back(batch);
+    }
+    return found;
+  });
+}
+
+}  // namespace
+
+Runtime& Runtime::of(const Cluster& cluster) { return *cluster.runtime_; }
+
+Topic Topic::append(std::vector<Message> records) const {
+  cluster_->perform(mini_broker::append(name_, std::move(records)));
+  return *this;
+}
+
+Topic Topic::append(int partition, std::vector<Message> records) const {
+  Action action = mini_broker::append(name_, std::move(records));
+  action.fields.emplace("partition", partition);
+  cluster_->perform(action);
+  return *this;
+}
+
+Cluster::Cluster(ClusterOptions options)
+    : runtime_(std::make_unique<Runtime>(std::move(options))) {}
+
+Cluster::~Cluster() = default;
+
+const ClusterOptions& Cluster::options() const { return runtime_->options(); }
+
+std::string Cluster::bootstrap() const {
+  return runtime_->run([](Broker& broker) { return broker.nodes.bootstrap(""); });
+}
+
+std::string Cluster::bootstrap(const std::string& client) {
+  if (client.empty()) refuse("the client's name is empty");
+  runtime_->listen_for(client);
+  return runtime_->run([&](Broker& broker) { return broker.nodes.bootstrap(client); });
+}
+
+Settings Cluster::client_config(const std::string& id, const std::string& library) const {
+  Settings settings = client_settings(library, bootstrap(), id, *options().debug);
+  settings.merge(security_settings(*this, library, id));
+  return settings;
+}
+
+const Certificates& Cluster::certificates() const { return runtime_->certificates(); }
+
+Topic Cluster::create_topic(const std::string& name, const TopicOptions& options) {
+  runtime_->run([&](Broker& broker) {
+    const int usual = std::clamp(static_cast<int>(broker.nodes.running().size()), 1, 3);
+    refuse_if(broker.topics.try_create(name, options.partitions,
+                                       options.replicas == 0 ? usual : options.replicas,
+                                       options.config));
+  });
+  return topic(name);
+}
+
+std::vector<Message> Cluster::records(const TopicPartition& partition,
+                                      const ReadOptions& options) const {
+  const auto [start, end, batches] =
+      batches_from(*runtime_, partition, options.from.value, options.read_committed);
+  std::vector<Message> messages;
+  for (const StoredBatch& batch : batches) {
+    if (protocol::read_batch_header(batch.bytes).control) continue;
+    for (auto& record : protocol::read_records(batch.bytes)) {
+      if (messages.size() == options.limit) return messages;
+      if (record.offset >= start && record.offset < end)
+        messages.push_back(message_of(std::move(record), partition.partition));
+    }
+  }
+  return messages;
+}
+
+std::vector<BatchInfo> Cluster::batches(const TopicPartition& partition) const {
+  std::vector<BatchInfo> infos;
+  for (const StoredBatch& batch : batches_from(*runtime_, partition, 0).batches) {
+    infos.push_back({batch.first, batch.last,
+                     std::string(name_of(protocol::read_batch_header(batch.bytes).compression)),
+                     batch.bytes.size()});
+  }
+  return infos;
+}
+
+std::optional<Offset> Cluster::committed_offset(const std::string& group,
+                                                const TopicPartition& partition) const {
+  return runtime_->run([&](Broker& broker) -> std::optional<Offset> {
+    broker.topics.require(partition);
+    const Group* found = broker.groups.find(group);
+    const CommittedOffset* committed = found == nullptr ? nullptr : found->offsets.find(partition);
+    if (committed == nullptr) return std::nullopt;
+    return Offset{committed->offset};
+  });
+}
+
+void Cluster::perform(const Action& action) {
+  runtime_->run([&](Broker& broker) { perform_action(broker, action); });
+}
+
+When Cluster::when(Point point, SourceLine where) { return {*this, std::move(point), where}; }
+
+Rule Cluster::add_rule(RuleSpec rule) {
+  return runtime_->run([&](Broker& broker) { return broker.rules.declare(std::move(rule)); });
+}
+
+void Cluster::cancel(Rule rule) {
+  runtime_->run([&](Broker& broker) { broker.rules.cancel(rule); });
+}
+
+void Cluster::eventually(const Condition& condition,
+                         std::optional<std::chrono::milliseconds> timeout, SourceLine where) {
+  const auto done = std::make_shared<std::promise<Unmet>>();
+  auto result = done->get_future();
+  runtime_->wait(condition, timeout,
+                 [done](Unmet failure) { done->set_value(std::move(failure)); });
+  if (Unmet failure = result.get()) check_failed({std::move(*failure), where});
+}
+
+void Cluster::eventually(const std::string& what, const std::function<bool()>& holds,
+                         std::optional<std::chrono::milliseconds> timeout, SourceLine where) {
+  const auto limit = runtime_->limit_for(timeout);
+  const auto started = std::chrono::steady_clock::now();
+  while (true) {
+    const bool late = limit && std::chrono::steady_clock::now() - started >= *limit;
+    const bool met = holds();
+    Unmet failure = runtime_->run([&](Broker& broker) -> Unmet {
+      if (!broker.failures().empty()) return explain_interruption(broker, what);
+      if (late && !met) return explain_timeout(broker, what, *limit, "");
+      return std::nullopt;
+    });
+    if (failure) check_failed({std::move(*failure), where});
+    if (met) return;
+    std::this_thread::sleep_for(Micros{500});
+  }
+}
+
+std::optional<std::string> Cluster::why_not(const Condition& condition) const {
+  Watch watch(condition);
+  return runtime_->run([&](Broker& broker) { return watch.check(broker); });
+}
+
+void Cluster::require(const Condition& condition, SourceLine where) {
+  if (const Unmet unmet = why_not(condition)) {
+    check_failed(
+        {fmt::format("{} does not hold: {}.", to_string(condition), printable(*unmet)), where});
+  }
+}
+
+Guard Cluster::guard(SourceLine where) {
+  const int id = runtime_->run([&](Broker& broker) { return broker.guards.add(where); });
+  return Guard([this, id] { runtime_->run([id](Broker& broker) { broker.guards.remove(id); }); });
+}
+
+Processing Cluster::processing(const std::string& group, const TopicPartition& partition,
+                               Record record, const std::string& client) {
+  report_and_wait(*runtime_, EventKind::processing, group, partition, record, client);
+  return Processing([=, this](bool finished) {
+    try {
+      report_and_wait(*runtime_, finished ? EventKind::processed : EventKind::processing_abandoned,
+                      group, partition, record, client);
+    } catch (const UsageError& error) {
+      report_failure({error.what()});  // This runs in a destructor.
+    }
+  });
+}
+
+void Cluster::processed(const std::string& group, const TopicPartition& partition, Record record,
+                        const std::string& client) {
+  report_and_wait(*runtime_, EventKind::processed, group, partition, record, client);
+}
+
+History Cluster::history(std::int64_t after) const {
+  return runtime_->run([&](Broker& broker) { return broker.journal.history(after); });
+}
+
+Snapshot Cluster::snapshot() const {
+  return runtime_->run([](Broker& broker) { return broker.snapshot(); });
+}
+
+std::vector<std::string> Cluster::blockers() const { return runtime_->run(find_blockers); }
+
+std::vector<Failure> Cluster::unfired_rules() const {
+  return runtime_->run([](Broker& broker) { return broker.rules.unfired(); });
+}
+
+std::vector<Failure> Cluster::failures() const {
+  return runtime_->run([](Broker& broker) { return broker.failures(); });
+}
+
+void Cluster::report_failure(Failure failure) {
+  runtime_->run([&](Broker& broker) { broker.fail(std::move(failure)); });
+}
+
+Shutdown Cluster::let_clients_stop(Gates gates) {
+  const bool open = gates == Gates::open;
+  runtime_->run([open](Broker& broker) {
+    if (open) broker.gates.open_all();
+    broker.clients.begin_shutdown(open);
+  });
+  return Shutdown([this, open] {
+    runtime_->run([open](Broker& broker) {
+      if (open) broker.gates.end_open_all();
+      broker.clients.end_shutdown(open);
+    });
+  });
+}
+
+void Cluster::check_failed(const Failure& failure) { throw CheckFailed(failure.message); }
+
+}  // namespace mini_broker

@@ -1,0 +1,65 @@
+#include "mini_broker/runtime/http/server.hpp"
+
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <utility>
+
+#include <fmt/format.h>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+
+#include "mini_broker/base/address.hpp"
+#include "mini_broker/runtime/http/connection.hpp"
+#include "mini_broker/runtime/net/addresses.hpp"
+#include "mini_broker/runtime/net/io_thread.hpp"
+#include "mini_broker/runtime/net/listener.hpp"
+
+namespace mini_broker::http {
+
+using boost::asio::ip::tcp;
+
+class Server::Loop {
+ public:
+  Loop(Site site, int port)
+      : site_(std::move(site)),
+        listener_(
+            *io_,
+            {boost::asio::ip::make_address(site_.access.address), static_cast<std::uint16_t>(port)},
+            [this](tcp::socket socket) { serve_connection(io_, std::move(socket), site_, seat_); },
+            site_.failed,
+            "HTTP/1.1 503 Out of file descriptors\r\nContent-Length: 0\r\nConnection: "
+            "close\r\n\r\n") {
+    listener_.listen();
+    thread_.emplace(*io_, [this](const std::exception& error) {
+      site_.failed(fmt::format("dropped an HTTP connection: {}", error.what()));
+    });
+  }
+
+  [[nodiscard]] std::string url() const {
+    return "http://" + host_and_port(reachable_address(site_.access.address), listener_.port());
+  }
+
+ private:
+  Site site_;
+  std::shared_ptr<const void> seat_ = std::make_shared<bool>();
+  std::shared_ptr<boost::asio::io_context> io_ = std::make_shared<boost::asio::io_context>();
+  Listener listener_;
+  std::optional<IoThread> thread_;
+};
+
+Server::Server(Site site, int port) {
+  const std::string address = host_and_port(site.access.address, port);
+  try {
+    loop_ = std::make_unique<Loop>(std::move(site), port);
+  } catch (const boost::system::system_error& error) {
+    throw std::runtime_error(
+        fmt::format("cannot listen for HTTP on {}: {}", address, explain(error.code().value())));
+  }
+}
+
+Server::~Server() = default;
+
+std::string Server::url() const { return loop_->url(); }
+
+}  // namespace mini_broker::http

@@ -1,0 +1,300 @@
+#include "mini_broker/runtime/net/runtime.hpp"
+
+#include <utility>
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <cstdlib>
+#include <future>
+#include <mutex>
+#include <unordered_map>
+
+#include "mini_broker/base/address.hpp"
+#include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/faults/work.hpp"
+#include "mini_broker/model/json/history_file.hpp"
+#include "mini_broker/runtime/net/addresses.hpp"
+#include "mini_broker/runtime/net/io_thread.hpp"
+#include "mini_broker/runtime/net/listener.hpp"
+#include "mini_broker/runtime/net/session.hpp"
+#include "mini_broker/runtime/net/tls_context.hpp"
+#include "mini_broker/runtime/net/tls_stream.hpp"
+
+namespace mini_broker {
+namespace {
+
+namespace asio = boost::asio;
+using SteadyClock = std::chrono::steady_clock;
+
+ClusterOptions resolved(ClusterOptions options) {
+  resolve_addresses(options);
+  if (options.max_events == 0) refuse("max_events must be at least 1");
+  if (options.tls == Tls::off && !options.tls_dir.empty()) refuse("tls_dir is set, but TLS is off");
+  if (!options.debug) {
+    const char* debug = std::getenv("MINI_BROKER_DEBUG");  // NOLINT(concurrency-mt-unsafe)
+    options.debug = debug != nullptr && std::string_view(debug) == "1";
+  }
+  return options;
+}
+
+Micros wall_time() {
+  return std::chrono::duration_cast<Micros>(std::chrono::system_clock::now().time_since_epoch());
+}
+
+}  // namespace
+
+// Any thread may give the broker an input, under the lock. Only the I/O thread touches sockets.
+class Runtime::Shell final : Session::Owner {
+ public:
+  explicit Shell(ClusterOptions options) : broker_(resolved(std::move(options)), wall_time()) {
+    open_ports("", broker_.options.port);
+    // After the ports, so that a cluster that cannot start leaves the files of a running one alone.
+    if (broker_.options.tls != Tls::off) tls_.emplace(broker_.options);
+    if (!broker_.options.history_file.empty()) {
+      broker_.journal.stream_to(
+          open_history_file(broker_.options.history_file,
+                            [this](std::string why) { broker_.fail({std::move(why)}); }));
+    }
+    if (broker_.storage != nullptr) step([this] { broker_.storage->restore(broker_); });
+    carry_out();
+    thread_.emplace(
+        io_, [this](const std::exception& error) { io_step([&] { broker_.report_bug(error); }); });
+  }
+  Shell(const Shell&) = delete;
+  Shell& operator=(const Shell&) = delete;
+  ~Shell() = default;
+
+  [[nodiscard]] const ClusterOptions& options() const { return broker_.options; }
+
+  [[nodiscard]] const Certificates& certificates() const {
+    if (!tls_) refuse("there are no certificates, since TLS is off");
+    return tls_->certificates();
+  }
+
+  void input(const std::function<void(Broker&)>& use) {
+    std::exception_ptr refusal;
+    const bool has_output = step([&] {
+      try {
+        use(broker_);
+      } catch (...) {
+        refusal = std::current_exception();
+      }
+    });
+    if (has_output) on_io_thread([this] { carry_out(); });
+    if (refusal) std::rethrow_exception(refusal);
+  }
+
+  void listen_for(const std::string& client) {
+    on_io_thread([&] {
+      const std::lock_guard lock(mutex_);
+      if (!broker_.nodes.has_ports(client)) open_ports(client, 0);
+    });
+  }
+
+ private:
+  struct Port {
+    int node;
+    std::unique_ptr<Listener> listener;
+  };
+
+  void on_io_thread(const std::function<void()>& task) {
+    std::packaged_task<void()> packaged(task);
+    auto done = packaged.get_future();
+    asio::post(io_, [packaged = std::make_shared<std::packaged_task<void()>>(std::move(packaged))] {
+      (*packaged)();
+    });
+    done.get();
+  }
+
+  // One input. Returns whether there is anything for the I/O thread to do.
+  template <class Change>
+  bool step(const Change& change) {
+    const std::lock_guard lock(mutex_);
+    broker_.set_time(std::chrono::duration_cast<Micros>(SteadyClock::now() - started_));
+    change();
+    broker_.settle();
+    return !broker_.connections.outputs().empty() || needs_earlier_wakeup();
+  }
+
+  template <class Change>
+  void io_step(const Change& change) {
+    if (step(change)) carry_out();
+  }
+
+  [[nodiscard]] bool needs_earlier_wakeup() const {
+    return broker_.next_wakeup().value_or(Micros::max()) < wakeup_;
+  }
+
+  void carry_out() {
+    std::vector<Output> outputs;
+    {
+      const std::lock_guard lock(mutex_);
+      outputs.swap(broker_.connections.outputs());
+      // A later wakeup is left as it is: waking for nothing costs less than setting the timer
+      // often.
+      if (needs_earlier_wakeup()) set_wakeup(*broker_.next_wakeup());
+    }
+    for (Output& output : outputs) carry_out(output);
+  }
+
+  void set_wakeup(Micros when) {
+    wakeup_ = when;
+    timer_.expires_at(started_ + when);
+    timer_.async_wait([this](boost::system::error_code error) {
+      if (!error) io_step([this] { wakeup_ = Micros::max(); });
+    });
+  }
+
+  void carry_out(Output& output) {
+    using Kind = Output::Kind;
+    if (output.kind == Kind::listen || output.kind == Kind::stop_listening) {
+      for (const Port& port : ports_) {
+        if (port.node != output.node) continue;
+        try {
+          output.kind == Kind::listen ? port.listener->listen() : port.listener->stop_listening();
+        } catch (const boost::system::system_error& error) {
+          fail(fmt::format("node {} lost port {}: {}", port.node, port.listener->port(),
+                           explain(error.code().value())));
+        }
+      }
+      return;
+    }
+    const auto found = sessions_.find(output.connection);
+    if (found == sessions_.end()) return;
+    Session& session = *found->second;
+    if (output.kind == Kind::send) session.send(std::move(output.chunks));
+    if (output.kind == Kind::resume) session.resume();
+    if (output.kind == Kind::close) session.close();
+  }
+
+  void fail(const std::string& reason) {
+    if (step([&] { broker_.fail({"mini-broker " + reason}); }))
+      asio::post(io_, [this] { carry_out(); });
+  }
+
+  // Opens a port on each node: all of them, or none if it throws.
+  void open_ports(const std::string& owner, int first_port) {
+    std::vector<Port> opened;
+    std::vector<int> numbers;
+    const auto host = asio::ip::make_address(broker_.options.listen_address);
+    const int mapped = first_port == 0 ? 0 : broker_.options.advertised_port;
+    for (int node = 1; node <= broker_.nodes.count(); ++node) {
+      const int wanted = first_port == 0 ? 0 : first_port + node - 1;
+      open_port(opened, owner, node, host, wanted);
+      numbers.push_back(mapped == 0 ? opened.back().listener->port() : mapped + node - 1);
+      // People type "localhost" with a fixed port, and some clients then try only IPv6.
+      if (wanted != 0 &&
+          (host == asio::ip::address_v4::loopback() || host == asio::ip::address_v4::any()))
+        open_port(opened, owner, node, asio::ip::address_v6::loopback(), wanted, /*is_extra=*/true);
+    }
+    std::ranges::move(opened, std::back_inserter(ports_));
+    broker_.nodes.set_ports(owner, std::move(numbers));
+  }
+
+  void open_port(std::vector<Port>& opened, const std::string& owner, int node,
+                 const asio::ip::address& host, int port, bool is_extra = false) {
+    try {
+      auto listener = std::make_unique<Listener>(
+          io_, asio::ip::tcp::endpoint(host, static_cast<std::uint16_t>(port)),
+          [this, owner, node](asio::ip::tcp::socket socket) {
+            accept(owner, node, std::move(socket));
+          },
+          [this](const std::string& reason) { fail(reason); });
+      if (broker_.nodes.is_running(node)) listener->listen();
+      opened.push_back({node, std::move(listener)});
+    } catch (const boost::system::system_error& error) {
+      const bool has_no_ipv6 = is_extra && error.code() != asio::error::address_in_use &&
+                               error.code() != asio::error::no_descriptors;
+      if (has_no_ipv6) return;
+      throw std::runtime_error(fmt::format("cannot listen on {}: {}",
+                                           host_and_port(host.to_string(), port),
+                                           explain(error.code().value())));
+    }
+  }
+
+  void accept(const std::string& owner, int node, asio::ip::tcp::socket socket) {
+    const ConnectionId id = ++connections_opened_;
+    boost::system::error_code gone;
+    const std::string host = socket.remote_endpoint(gone).address().to_string();
+    const auto session = std::make_shared<Session>(
+        static_cast<Session::Owner&>(*this), id, std::move(socket), max_frame_bytes_,
+        tls_ ? std::make_unique<TlsStream>(tls_->get()) : nullptr);
+    sessions_[id] = session;
+    io_step([&] { broker_.connections.opened({id, node, owner, owner, host}); });
+    session->resume();
+  }
+
+  bool on_frame(ConnectionId id, protocol::Bytes frame) override {
+    io_step([&] { broker_.connections.received(id, std::move(frame)); });
+    const std::lock_guard lock(mutex_);
+    return broker_.connections.takes_frames(id);
+  }
+
+  void on_end(ConnectionId id, const std::string& fault) override {
+    sessions_.erase(id);
+    io_step([&] {
+      fault.empty() ? broker_.connections.closed(id) : broker_.connections.reject(id, fault);
+    });
+  }
+
+  const SteadyClock::time_point started_ = SteadyClock::now();
+  std::mutex mutex_;
+  Broker broker_;
+  Micros wakeup_ = Micros::max();
+  const std::size_t max_frame_bytes_ =
+      static_cast<std::size_t>(broker_.config.number("socket.request.max.bytes"));
+  std::optional<TlsContext> tls_;
+
+  asio::io_context io_{1};
+  asio::steady_timer timer_{io_};
+  std::vector<Port> ports_;
+  std::unordered_map<ConnectionId, std::shared_ptr<Session>> sessions_;
+  ConnectionId connections_opened_ = 0;
+  // Last, so that it stops before anything else is destroyed.
+  std::optional<IoThread> thread_;
+};
+
+Runtime::Runtime(ClusterOptions options) {
+  try {
+    shell_ = std::make_unique<Shell>(std::move(options));
+  } catch (const boost::system::system_error& error) {
+    throw std::runtime_error("cannot start a cluster: " + explain(error.code().value()));
+  }
+}
+
+Runtime::~Runtime() = default;
+
+const ClusterOptions& Runtime::options() const { return shell_->options(); }
+
+const Certificates& Runtime::certificates() const { return shell_->certificates(); }
+
+void Runtime::input(const std::function<void(Broker&)>& use) { shell_->input(use); }
+
+void Runtime::listen_for(const std::string& client) { shell_->listen_for(client); }
+
+std::optional<std::chrono::milliseconds> Runtime::limit_for(
+    std::optional<std::chrono::milliseconds> timeout) const {
+  constexpr Millis longest = std::chrono::years{100};
+  const Millis limit = timeout.value_or(options().timeout);
+  if (*options().debug || limit > longest) return std::nullopt;
+  return limit;
+}
+
+void Runtime::wait(const Condition& condition, std::optional<std::chrono::milliseconds> timeout,
+                   WaitDone done) {
+  run([&](Broker& broker) { broker.waits.add(condition, limit_for(timeout), std::move(done)); });
+}
+
+void Runtime::report_work(EventKind kind, const std::string& group, const TopicPartition& partition,
+                          Record record, const std::string& client, std::function<void()> done) {
+  run([&](Broker& broker) {
+    if (group.empty()) refuse("the group is empty");
+    if (record.offset < 0) refuse("the record is {}, but offsets start at 0", record.offset);
+    broker.topics.require(partition);
+    note_work(broker, kind, group, partition, record, client,
+              Pause(nullptr, [done = std::move(done)](const void*) { done(); }));
+  });
+}
+
+}  // namespace mini_broker
