@@ -1,39 +1,57 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <utility>
+#include <vector>
 
-#include <mini_broker/points.hpp>
+#include <mini_broker/term.hpp>
 
+// What the generated builders call.
 namespace mini_broker {
 
-// Builds a term from the arguments of its C++ function. Empty names and missing values are left
-// out.
+inline Value stored(Value value) { return value; }
+inline Value stored(Record record) { return record.offset; }
+inline Value stored(Offset offset) { return offset.value; }
+inline Value stored(Rule rule) { return rule.id; }
+inline Value stored(Stage stage) { return to_string(stage); }
+inline Value stored(std::chrono::milliseconds time) { return std::int64_t{time.count()}; }
+
+template <class Type>
+Point narrowed(Point point, const char* field, Type value) {
+  point.fields.insert_or_assign(field, stored(std::move(value)));
+  return point;
+}
+
+inline Point narrowed(Point point, const char* field, TopicPartition partition) {
+  return narrowed(narrowed(std::move(point), "topic", std::move(partition.topic)), field,
+                  partition.partition);
+}
+
+// Builds a term from the arguments of its function. Empty names, empty lists of names and missing
+// values are left out.
 class Make {
  public:
   explicit Make(const char* name) : term_(name) {}
 
-  Make& with(const char* field, Value value) {
-    const auto* text = std::get_if<std::string>(&value);
-    if (text == nullptr || !text->empty()) term_.fields.emplace(field, std::move(value));
+  template <class Type>
+  Make& with(const char* field, Type value) {
+    if constexpr (std::is_same_v<Type, std::string> ||
+                  std::is_same_v<Type, std::vector<std::string>>) {
+      if (value.empty()) return *this;
+    }
+    term_.fields.emplace(field, stored(std::move(value)));
     return *this;
   }
-  Make& with(const char* field, Record record) { return with(field, record.offset); }
-  Make& with(const char* field, Offset offset) { return with(field, offset.value); }
-  Make& with(const char* field, Stage stage) { return with(field, to_string(stage)); }
   template <class Type>
-  Make& with(const char* field, const std::optional<Type>& value) {
+  Make& with(const char* field, std::optional<Type> value) {
     return value ? with(field, *value) : *this;
   }
-  Make& group(std::string name) { return with("group", std::move(name)); }
-  Make& client(std::string name) { return with("client", std::move(name)); }
-  Make& ms(std::chrono::milliseconds time) { return with("ms", std::int64_t{time.count()}); }
-  Make& at(TopicPartition partition, std::optional<Record> record = {}) {
-    return with("topic", std::move(partition.topic))
-        .with("partition", partition.partition)
-        .with("record", record);
+  Make& with(const char* field, TopicPartition partition) {
+    return with("topic", std::move(partition.topic)).with(field, partition.partition);
   }
 
   template <class Kind>

@@ -21,11 +21,6 @@ struct ValueText {
   std::string operator()(const auto& plain) const { return fmt::format("{}", plain); }
 };
 
-Point narrowed(Point point, const char* field, Value value) {
-  point.fields.insert_or_assign(field, std::move(value));
-  return point;
-}
-
 }  // namespace
 
 std::string to_string(const TopicPartition& partition) {
@@ -69,16 +64,6 @@ std::string to_string(const Term& term) {
     if (!shown) add(field, value);
   }
   return printable(fmt::format("{}({})", term.name, fmt::join(parts, ", ")));
-}
-
-Point Point::client(std::string name) const { return narrowed(*this, "client", std::move(name)); }
-Point Point::member(std::string name) const { return narrowed(*this, "member", std::move(name)); }
-Point Point::group(std::string name) const { return narrowed(*this, "group", std::move(name)); }
-Point Point::topic(std::string name) const { return narrowed(*this, "topic", std::move(name)); }
-Point Point::node(int id) const { return narrowed(*this, "node", id); }
-Point Point::generation(int generation) const { return narrowed(*this, "generation", generation); }
-Point Point::partition(TopicPartition partition) const {
-  return narrowed(topic(std::move(partition.topic)), "partition", partition.partition);
 }
 
 }  // namespace mini_broker

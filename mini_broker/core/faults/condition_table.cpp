@@ -4,20 +4,13 @@
 
 #include "mini_broker/base/text.hpp"
 #include "mini_broker/core/broker.hpp"
-#include "mini_broker/core/faults/point_table.hpp"
+#include "mini_broker/core/faults/condition_functions.hpp"
 
 namespace mini_broker {
 namespace {
 
 std::string no_group(const Arguments& given) {
   return fmt::format("group {} does not exist", given.text("group"));
-}
-
-Unmet is_not_rebalancing(Broker& broker, const Arguments& given) {
-  const Group* group = broker.groups.find(given.text("group"));
-  if (group == nullptr) return no_group(given);
-  if (!group->is_rebalancing()) return std::nullopt;
-  return fmt::format("group {} is in {}", group->id, name_of(group->state()));
 }
 
 // Stable, and known to be so by every member that can hear.
@@ -31,6 +24,30 @@ Unmet is_stable(Broker& broker, const Arguments& given) {
     }
   }
   return std::nullopt;
+}
+
+Unmet has_committed(const Group& group, const TopicPartition& partition, std::int64_t record) {
+  const CommittedOffset* committed = group.offsets.find(partition);
+  if (committed == nullptr)
+    return fmt::format("group {} has committed nothing on {}", group.id, partition);
+  if (committed->offset > record) return std::nullopt;
+  return fmt::format("group {} has committed offset {} on {}, which does not cover record {}",
+                     group.id, committed->offset, partition, record);
+}
+
+Unmet is_committed(Broker& broker, const Arguments& given) {
+  const Group* group = broker.groups.find(given.text("group"));
+  if (group == nullptr) return no_group(given);
+  return has_committed(*group, given.partition(), *given.number("record"));
+}
+
+}  // namespace
+
+Unmet is_not_rebalancing(Broker& broker, const Arguments& given) {
+  const Group* group = broker.groups.find(given.text("group"));
+  if (group == nullptr) return no_group(given);
+  if (!group->is_rebalancing()) return std::nullopt;
+  return fmt::format("group {} is in {}", group->id, name_of(group->state()));
 }
 
 Unmet has_member_count(Broker& broker, const Arguments& given) {
@@ -75,21 +92,6 @@ Unmet is_fetching(Broker& broker, const Arguments& given) {
   }
   if (any) return std::nullopt;
   return fmt::format("no client in group {} is assigned anything", group.id);
-}
-
-Unmet has_committed(const Group& group, const TopicPartition& partition, std::int64_t record) {
-  const CommittedOffset* committed = group.offsets.find(partition);
-  if (committed == nullptr)
-    return fmt::format("group {} has committed nothing on {}", group.id, partition);
-  if (committed->offset > record) return std::nullopt;
-  return fmt::format("group {} has committed offset {} on {}, which does not cover record {}",
-                     group.id, committed->offset, partition, record);
-}
-
-Unmet is_committed(Broker& broker, const Arguments& given) {
-  const Group* group = broker.groups.find(given.text("group"));
-  if (group == nullptr) return no_group(given);
-  return has_committed(*group, given.partition(), *given.number("record"));
 }
 
 Unmet is_drained(Broker& broker, const Arguments& given) {
@@ -143,23 +145,7 @@ Unmet has_fired(Broker& broker, const Arguments& given) {
                      rule.fired);
 }
 
-std::vector<ConditionEntry> make_condition_table() {
-  std::vector<ConditionEntry> table{
-      {{"fetching", {"group"}}, is_fetching},
-      {{"drained", {"group"}}, is_drained},
-      {{"has_members", {"group", "count"}}, has_member_count},
-      {{"assigned", {"group", "members"}}, is_assigned},
-      {{"not_rebalancing", {"group"}}, is_not_rebalancing},
-      {{"stable_assignment", {"topic"}}, has_stable_assignment},
-      {{"held", {"gate"}, {"count"}}, is_held},
-      {{"fired", {"rule"}, {"count"}}, has_fired},
-  };
-  for (const PointEntry& point : point_table()) {
-    if (!point.is_recorded) continue;
-    std::erase_if(table.emplace_back(ConditionEntry{point.word}).word.optional, is_rule_option);
-  }
-  return table;
-}
+namespace {
 
 bool has_exactly(const Term& term, std::initializer_list<std::string_view> fields) {
   return term.fields.size() == fields.size() &&
@@ -187,21 +173,16 @@ Moment moment_of(const Event& event) {
 
 }  // namespace
 
-std::span<const ConditionEntry> condition_table() {
-  static const std::vector<ConditionEntry> table = make_condition_table();
-  return table;
-}
-
 Watch::Watch(Condition condition) : condition_(std::move(condition)) {
   check_fields(TermKind::condition, condition_);
   check_complete(TermKind::condition, condition_);
-  entry_ = &*std::ranges::find(condition_table(), condition_.name,
-                               [](const ConditionEntry& entry) { return entry.word.name; });
+  const std::size_t index = index_of_word(TermKind::condition, condition_.name);
+  if (index < std::size(condition_functions)) function_ = condition_functions[index];
 }
 
 Unmet Watch::check(Broker& broker) {
   const Arguments given(condition_);
-  if (entry_->check != nullptr) return entry_->check(broker, given);
+  if (function_ != nullptr) return function_(broker, given);
   // These two can stop being true, and a test that waits for them means now.
   if (condition_.name == "committed" &&
       has_exactly(condition_, {"group", "topic", "partition", "record"})) {

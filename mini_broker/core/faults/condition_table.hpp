@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 
 #include "mini_broker/model/arguments.hpp"
@@ -15,13 +14,7 @@ class Broker;
 // Why a condition does not hold, or nothing if it does.
 using Unmet = std::optional<std::string>;
 
-struct ConditionEntry {
-  Word word;
-  // Null for a point that holds once the history has an event that matches it.
-  Unmet (*check)(Broker&, const Arguments&) = nullptr;
-};
-
-std::span<const ConditionEntry> condition_table();
+using ConditionFunction = Unmet (*)(Broker&, const Arguments&);
 
 // A condition that has passed its checks, and how much of the history it has read.
 class Watch {
@@ -36,7 +29,8 @@ class Watch {
   Unmet search_history(Broker& broker);
 
   Condition condition_;
-  const ConditionEntry* entry_;
+  // Null for a point, which holds once the history has an event that matches it.
+  ConditionFunction function_ = nullptr;
   std::int64_t searched_through_ = 0;
   bool saw_ambiguous_ = false;
 };

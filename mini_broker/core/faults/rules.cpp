@@ -5,8 +5,8 @@
 #include "mini_broker/base/text.hpp"
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/faults/actions/action_table.hpp"
-#include "mini_broker/core/faults/point_table.hpp"
 #include "mini_broker/model/arguments.hpp"
+#include "mini_broker/model/vocabulary.hpp"
 
 namespace mini_broker {
 namespace {
@@ -57,8 +57,7 @@ std::string count_of_times(int count) {
 Rule Rules::declare(RuleSpec spec) {
   check_fields(TermKind::point, spec.when);
   const Arguments when(spec.when);
-  const PointEntry& point = *std::ranges::find(
-      point_table(), spec.when.name, [](const PointEntry& entry) { return entry.word.name; });
+  const PointKind point = point_named(spec.when.name);
   check_options(when);
   if (const auto node = when.small("node")) broker_.nodes.require(*node);
   if (const auto earlier = when.small("after")) static_cast<void>(require(*earlier));
@@ -72,7 +71,7 @@ Rule Rules::declare(RuleSpec spec) {
       .after = when.small("after").value_or(0),
       .must_fire = !when.flag("optional"),
       .earlier_commit_error = when.text("fail_earlier_commits")};
-  if (point.has_ceiling && rule.filter.record && !when.flag("no_ceiling")) {
+  if (traits_of(point).has_ceiling && rule.filter.record && !when.flag("no_ceiling")) {
     rule.ceiling = when.number("deliver_through").value_or(*rule.filter.record);
     rule.stops_short = spec.when.name == "about_to_deliver" && !when.has("deliver_through");
   }

@@ -1,3 +1,5 @@
+// Generated from mini_broker/model/vocabulary.toml by ./dev generate. Do not edit.
+// clang-format off
 #pragma once
 
 #include <chrono>
@@ -5,102 +7,137 @@
 #include <string>
 #include <vector>
 
-#include <mini_broker/points.hpp>
 #include <mini_broker/term.hpp>
+#include <mini_broker/points.hpp>
 
-// What a test or a rule can do to the cluster. In a rule, a group, member, client, partition or
-// node that the action needs and does not name is taken from the point.
+// What a test or a rule can do to the cluster. In a rule, what an action needs and does not name is
+// taken from the point.
 namespace mini_broker {
 
 // Groups
 
+// Starts a rebalance.
 Action rebalance(std::string group = {});
+// Removes the member, as a session timeout does.
 Action evict_member(std::string group = {}, std::string member = {});
-// A member that the broker plays. Without topics it subscribes to those of the other members.
+// A member that the broker plays joins. Without topics it subscribes to those of the other members.
 Action add_member(std::string group, std::string member, std::vector<std::string> topics = {});
+// A member that the broker plays leaves.
 Action remove_member(std::string group, std::string member);
 // Holds the next generation until the group has this many members.
 Action expect_members(std::string group, int count);
 // Dictates the assignment of every generation that has exactly these members.
 Action assign(std::string group, Assignment members);
-// With a gate, the new coordinator keeps loading until the gate is released.
+// Moves the coordinator, by default to the next running node. With a gate, that node answers
+// `COORDINATOR_LOAD_IN_PROGRESS` until the release.
 Action move_coordinator(std::string group = {}, std::optional<int> to = {}, std::string gate = {});
-// Forgets the group's latest commit requests, as an unclean election of its offsets partition does.
+// Forgets the last `count` commit requests, or all since the first that covered the record, as an
+// unclean election of the offsets partition does. The coordinator stays. About the last 10,000
+// offsets can be lost.
 Action lose_commits(std::string group = {}, int count = 1);
-// Forgets every commit of the group since the first that covered this record.
 Action lose_commits(std::string group, TopicPartition partition, Record record);
+// Drops all the group's offsets.
 Action expire_offsets(std::string group = {});
 
 // Transactions
 
-// The coordinator aborts the open transaction and ends the producer's epoch, as at a timeout.
+// Aborts the open transaction and ends the producer's epoch, as a timeout does. Also aborts a
+// transaction whose marker was truncated away.
 Action abort_transaction(std::string transactional_id = {});
-// Another instance takes the id: an open transaction aborts, and the producer is fenced for good.
+// What a second instance does: aborts any open transaction, and fences the producer for good.
 Action fence_producer(std::string transactional_id = {});
-// With a gate, the new coordinator keeps loading until the gate is released.
+// Moves the coordinator with its state, by default to the next running node. With a gate, that node
+// answers `COORDINATOR_LOAD_IN_PROGRESS` until the release.
 Action move_transaction_coordinator(std::string transactional_id = {}, std::optional<int> to = {},
-                                    std::string gate = {});
+    std::string gate = {});
 
-// Topology. Without `to`, leadership goes to the next replica that can take it.
+// Topology
 
-Action move_leader();
+// Elects an in-sync replica, by default the next.
+Action move_leader(std::optional<int> to = {});
 Action move_leader(TopicPartition partition, std::optional<int> to = {});
-// Runs to the end, or stops once it has reached `stop_at`.
+// Starts a reassignment. It runs to the end, or until it has reached `stop_at`.
 Action reassign(TopicPartition partition, std::vector<int> replicas,
-                std::optional<Stage> stop_at = {});
+    std::optional<Stage> stop_at = {});
+// Lets a stopped reassignment reach its next stage.
 Action step_reassignment(TopicPartition partition);
+// Lets a stopped reassignment run to the end, or until it has reached `stop_at`.
 Action resume_reassignment(TopicPartition partition, std::optional<Stage> stop_at = {});
+// Goes back to the replicas from before the reassignment.
 Action cancel_reassignment(TopicPartition partition);
-// The replica stops copying from the leader, until catch_up.
+// The replica stops copying. It holds back the high watermark and `acks=all` until it has been
+// behind for 30 s on the cluster clock and leaves the ISR.
 Action lag_replica(TopicPartition partition, int node);
+// The replica copies again.
 Action catch_up(TopicPartition partition, int node);
-// The replica's log becomes the truth. With `log_end`, it had copied nothing from there on.
+// That replica leads, and its log becomes the truth. `log_end` says how far it had copied.
 Action elect_unclean(TopicPartition partition, std::optional<int> to = {},
-                     std::optional<Offset> log_end = {});
+    std::optional<Offset> log_end = {});
+// Leaders and coordinators move, and the port refuses connections. A partition whose last in-sync
+// replica stops has no leader.
 Action stop_node(std::optional<int> node = {});
+// Starts a stopped node.
 Action start_node(std::optional<int> node = {});
-// Stops and starts each node in turn, giving it back the partitions that prefer it.
+// Stops and starts each node in turn, and gives it back the partitions that prefer it. Hold it at
+// `node_stopped` or `node_started`.
 Action rolling_restart();
+// Metadata for one client, or for all, keeps showing the topics as they are now.
+Action stale_metadata(std::string client = {});
+// Ends `stale_metadata`.
+Action fresh_metadata(std::string client = {});
+
+// Topics
+
+// Adds this many partitions.
 Action add_partitions(std::string topic, int count);
-// Its committed offsets go with it.
+// Deletes the topic, and its committed offsets with it.
 Action delete_topic(std::string topic);
 // Sets these topic settings and keeps the others.
 Action configure_topic(std::string topic, Settings config);
-// Runs the log cleaner over a topic with cleanup.policy=compact, or over one partition of it.
+// Runs the log cleaner over a topic with `cleanup.policy=compact`, or over one partition of it.
 Action compact(std::string topic, std::optional<int> partition = {});
 // Deletes the records before this one.
 Action trim(TopicPartition partition, Record before);
-// Metadata replies to one client, or to all, keep showing today's topics until fresh_metadata.
-Action stale_metadata(std::string client = {});
-Action fresh_metadata(std::string client = {});
 
-// The request, reply or step at the rule's point
+// At the point
 
-// `error` is Kafka's name: "NOT_COORDINATOR".
+// Refuses a request that is not applied yet, or else replaces its reply. `error` is Kafka's name,
+// such as `NOT_COORDINATOR`. If the rule names a topic, only its partitions fail in Produce, Fetch,
+// ListOffsets and OffsetForLeaderEpoch.
 Action fail(std::string error);
+// Keeps the request, reply or next step waiting. Later requests on that connection wait behind it,
+// as in Kafka.
 Action hold(std::string gate);
-// Lets go of what the gate holds now.
+// Lets go of what the gate holds now, so wait for `held(gate)` first.
 Action release(std::string gate);
-// In real time.
-Action delay(std::chrono::milliseconds time);
-Action throttle(std::chrono::milliseconds time);
+// As `hold`, for a span of real time.
+Action delay(std::chrono::milliseconds ms);
+// Sets the reply's throttle time, and leaves the connection unread that long.
+Action throttle(std::chrono::milliseconds ms);
 
 // Clients
 
-// Closes the point's connection, or all connections of a client.
-Action disconnect(std::string client = {});
-// The client cannot reach one node, until restore.
+// Closes the point's connection, or a client's connections to one node or to all. A request that is
+// also held is still applied on release.
+Action disconnect(std::string client = {}, std::optional<int> node = {});
+// The client cannot reach that node.
 Action cut_off(std::string client, int node);
-// The client's requests wait unread, until restore.
+// The client's requests and replies wait, as behind a broken link. After `restore` they arrive
+// late.
 Action silence(std::string client = {});
-// The client's connections close and nothing that it sends is applied, until restore.
+// The client's connections close. Nothing that it sends is applied, and nothing that it reports
+// counts as processed.
 Action crash(std::string client = {});
+// Ends `cut_off`, `silence` and `crash`. A restarted client of the same name needs it.
 Action restore(std::string client = {});
 
 // Time and data
 
-Action advance(std::chrono::milliseconds time);
-Action append(std::string topic, std::vector<Message> records);
+// Moves the cluster clock.
+Action advance(std::chrono::milliseconds ms);
+// Stores records. Without a partition, a keyed one goes where the Java producer would put it.
+Action append(std::string topic, std::vector<Message> records, std::optional<int> partition = {});
+// Sets a committed offset.
 Action commit(std::string group, TopicPartition partition, Offset offset);
 
 }  // namespace mini_broker

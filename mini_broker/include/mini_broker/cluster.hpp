@@ -43,19 +43,27 @@ class [[nodiscard]] When {
   When(Cluster& cluster, Point point, SourceLine where);
 
   // A rule fires once unless told otherwise.
-  When times(int count) const;
-  When always() const;
-  // Lets this many matches pass first.
-  When skip(int count) const;
-  // Starts to match, and to hold records back, only once that rule has fired.
+  // Generated from mini_broker/model/vocabulary.toml by ./dev generate. Do not edit.
+  // clang-format off
+  // The rule starts to match, and its ceiling to bind, once that rule has fired.
   When after(Rule rule) const;
+  // It lets this many matches pass first.
+  When skip(int count) const;
+  // It fires this often, and not just once.
+  When times(int count) const;
+  // It fires at every match.
+  When always() const;
   // It is no failure if the rule never fires.
   When optional() const;
-  // Raises or drops the ceiling, which otherwise stands at the point's record.
+  // Raises the ceiling, which otherwise stands at the point's record.
   When deliver_through(Record record) const;
+  // Drops the ceiling.
   When no_ceiling() const;
-  // Until the rule fires, commits that stop short of its record fail with this error.
+  // At `about_to_commit`: until the rule fires, commits that stop short of its record fail with
+  // this error.
   When fail_earlier_commits(std::string error = "UNKNOWN_SERVER_ERROR") const;
+  // clang-format on
+  // End of generated code.
 
   template <class... Actions>
   Rule then(const Actions&... actions) const {  // NOLINT(modernize-use-nodiscard)
@@ -63,7 +71,6 @@ class [[nodiscard]] When {
   }
 
  private:
-  When with(const char* field, Value value) const;
   [[nodiscard]] Rule declare(std::vector<Action> actions) const;
 
   Cluster* cluster_;

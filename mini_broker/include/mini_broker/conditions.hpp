@@ -1,14 +1,21 @@
+// Generated from mini_broker/model/vocabulary.toml by ./dev generate. Do not edit.
+// clang-format off
 #pragma once
 
+#include <chrono>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include <mini_broker/term.hpp>
 
-// What a test can wait for or require, beside the points that come after something.
+// What a test can wait for or require, beside points that come after something.
 namespace mini_broker {
 
-// The group is stable, and every assigned partition is being fetched by its owner. A record that
-// is appended now reaches a consumer that starts from `latest`.
+// Groups
+
+// The group is stable, and every assigned partition is being fetched by its owner. A record that is
+// appended now reaches a consumer that starts from `latest`.
 Condition fetching(std::string group);
 // The group has committed every record of the topics that it reads.
 Condition drained(std::string group);
@@ -16,12 +23,19 @@ Condition drained(std::string group);
 Condition has_members(std::string group, int count);
 // The group is stable with exactly this assignment.
 Condition assigned(std::string group, Assignment members);
-// The group exists and no rebalance is under way.
+// The group exists, and no rebalance is under way.
 Condition not_rebalancing(std::string group);
+
+// Topology
+
 // Every partition has a leader and all its replicas in sync, and none is being reassigned.
 Condition stable_assignment(std::string topic);
-// The gate holds something.
-Condition held(std::string gate);
+
+// Rules
+
+// The gate holds something, or at least `count` things.
+Condition held(std::string gate, std::optional<int> count = {});
+// The rule has fired at least this often.
 Condition fired(Rule rule, int count = 1);
 
 }  // namespace mini_broker

@@ -13,36 +13,10 @@
 #include <vector>
 
 #include <mini_broker/cluster.hpp>
+#include <mini_broker/faults.hpp>
 
 // Runs one passing test again under each fault at each point. See docs/explore.md.
 namespace mini_broker {
-
-enum class Fault : std::uint8_t {
-  rebalance,
-  handover,  // Another member joins, takes the partitions and leaves.
-  eviction,
-  leader_move,
-  coordinator_move,
-  lost_request,
-  lost_reply,
-  // These are not among the defaults.
-  crash,  // Needs Trial::restart_after_crash.
-  transaction_timeout,
-  lost_commit,
-  expired_offsets,
-  lost_write,
-};
-
-using Faults = std::set<Fault>;
-
-// Those that any client meets: `rebalance` to `lost_reply`.
-Faults default_faults();
-// `rebalance` and `handover`.
-Faults graceful_faults();
-Faults operator+(Faults faults, Fault more);
-std::string_view name_of(Fault fault);
-// Reads "default,crash". "default" and "graceful" stand for their sets. Throws UsageError.
-Faults faults_named(std::string_view list);
 
 // The faults of one run. A scenario's rules make one: Schedule{name, scenario.rules}.
 struct Schedule {

@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include <mini_broker/stage.hpp>
 #include <mini_broker/values.hpp>
 
 namespace mini_broker {
@@ -37,13 +38,21 @@ struct Point : Term {
   using Term::Term;
 
   // Each of these narrows the point.
-  [[nodiscard]] Point client(std::string name) const;
-  [[nodiscard]] Point member(std::string name) const;
-  [[nodiscard]] Point group(std::string name) const;
+  // Generated from mini_broker/model/vocabulary.toml by ./dev generate. Do not edit.
+  // clang-format off
   [[nodiscard]] Point topic(std::string name) const;
   [[nodiscard]] Point partition(TopicPartition partition) const;
-  [[nodiscard]] Point node(int id) const;
-  [[nodiscard]] Point generation(int generation) const;
+  [[nodiscard]] Point record(Record record) const;
+  [[nodiscard]] Point client(std::string name) const;
+  [[nodiscard]] Point node(int number) const;
+  [[nodiscard]] Point transactional_id(std::string name) const;
+  [[nodiscard]] Point group(std::string name) const;
+  [[nodiscard]] Point member(std::string name) const;
+  [[nodiscard]] Point generation(int number) const;
+  [[nodiscard]] Point stage(Stage stage) const;
+  [[nodiscard]] Point api(std::string name) const;
+  // clang-format on
+  // End of generated code.
 };
 
 // Something done to the cluster, now or when a rule fires. See actions.hpp.

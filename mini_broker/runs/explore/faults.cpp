@@ -5,41 +5,33 @@
 
 #include "mini_broker/base/errors.hpp"
 #include "mini_broker/base/text.hpp"
+#include "mini_broker/model/vocabulary.hpp"
 
 namespace mini_broker {
 namespace {
 
-constexpr std::array<std::string_view, 12> fault_names{
-    "rebalance",           "handover",     "eviction",        "leader_move",
-    "coordinator_move",    "lost_request", "lost_reply",      "crash",
-    "transaction_timeout", "lost_commit",  "expired_offsets", "lost_write"};
-
 Faults faults_called(std::string_view name) {
-  if (name == "default") return default_faults();
-  if (name == "graceful") return graceful_faults();
-  const auto* found = std::ranges::find(fault_names, name);
-  if (found == fault_names.end()) {
-    refuse("unknown fault \"{}\"; the choices are default, graceful, {}", printable(name),
-           fmt::join(fault_names, ", "));
+  std::vector<std::string_view> choices;
+  for (const FaultSet& set : fault_sets()) {
+    if (set.name == name) return set.faults;
+    choices.push_back(set.name);
   }
-  return {static_cast<Fault>(found - fault_names.begin())};
+  const auto found = std::ranges::find(fault_names(), name);
+  if (found == fault_names().end()) {
+    refuse("unknown fault \"{}\"; the choices are {}, {}", printable(name),
+           fmt::join(choices, ", "), fmt::join(fault_names(), ", "));
+  }
+  return {static_cast<Fault>(found - fault_names().begin())};
 }
 
 }  // namespace
-
-Faults graceful_faults() { return {Fault::rebalance, Fault::handover}; }
-
-Faults default_faults() {
-  return graceful_faults() + Fault::eviction + Fault::leader_move + Fault::coordinator_move +
-         Fault::lost_request + Fault::lost_reply;
-}
 
 Faults operator+(Faults faults, Fault more) {
   faults.insert(more);
   return faults;
 }
 
-std::string_view name_of(Fault fault) { return fault_names.at(static_cast<std::size_t>(fault)); }
+std::string_view name_of(Fault fault) { return fault_names().at(static_cast<std::size_t>(fault)); }
 
 std::string_view name_of(Outcome outcome) {
   constexpr std::array<std::string_view, 3> names{"passed", "failed", "diverged"};

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/faults/actions/action_functions.hpp"
+#include "mini_broker/model/vocabulary.hpp"
 
 namespace mini_broker {
 namespace {
@@ -16,8 +18,7 @@ const ActionEntry& checked_entry(Broker& broker, const Action& action) {
   if (const auto* replicas = given.find<std::vector<int>>("replicas")) {
     refuse_if(broker.topics.check_replicas(*replicas));
   }
-  return *std::ranges::find(action_table(), action.name,
-                            [](const ActionEntry& entry) { return entry.word.name; });
+  return action_table[index_of_word(TermKind::action, action.name)];
 }
 
 // The value that the point gives to a field that the action leaves out.
@@ -43,50 +44,35 @@ std::optional<Value> inherited(std::string_view field, const Action& action, con
 
 }  // namespace
 
-std::span<const ActionEntry> action_table() {
-  static const std::vector<ActionEntry> table = [] {
-    std::vector<ActionEntry> all;
-    for (const auto& part : {group_actions(), topology_actions(), wire_actions(), data_actions(),
-                             transaction_actions()}) {
-      all.insert(all.end(), part.begin(), part.end());
-    }
-    return all;
-  }();
-  return table;
-}
-
-void check_action_at(Broker& broker, const Action& action, const PointEntry& point) {
+void check_action_at(Broker& broker, const Action& action, PointKind point) {
   const ActionEntry& entry = checked_entry(broker, action);
   const bool names_no_client = action.name == "disconnect" && !action.fields.contains("client");
-  const Grip needs = names_no_client ? Grip::connection : entry.needs;
-  if (point.grip < needs) {
+  const Available needs = names_no_client ? Available::connection : entry.needs;
+  if (traits_of(point).available < needs) {
     std::vector<std::string_view> fitting;
-    for (const PointEntry& other : point_table()) {
-      if (other.grip >= needs) fitting.push_back(other.word.name);
+    for (const PointTraits& other : point_traits) {
+      if (other.available >= needs) fitting.push_back(other.name);
     }
-    refuse("{} has nothing to act on at {}; it works at {}", action.name, point.word.name,
+    refuse("{} has nothing to act on at {}; it works at {}", action.name, name_of(point),
            list_of(fitting));
   }
-  for (const std::string_view field : entry.word.required) {
-    const bool inheritable = field == "group" || field == "client" || field == "node" ||
-                             field == "topic" || field == "partition" ||
-                             field == "transactional_id";
-    if (action.fields.contains(field) ||
-        (inheritable && std::ranges::count(point.word.optional, field) != 0)) {
-      continue;
-    }
-    refuse("{} at {} needs \"{}\"", action.name, point.word.name, field);
+  const auto& filters = word_named(TermKind::point, name_of(point)).optional;
+  for (const std::string_view field : word_named(TermKind::action, action.name).required) {
+    const bool inheritable =
+        field_named(field).from_point && std::ranges::count(filters, field) != 0;
+    if (!inheritable && !action.fields.contains(field))
+      refuse("{} at {} needs \"{}\"", action.name, name_of(point), field);
   }
 }
 
 void perform_action(Broker& broker, const Action& action, const Firing* firing) {
   const ActionEntry& entry = checked_entry(broker, action);
-  if (firing == nullptr && entry.needs != Grip::nothing) {
+  if (firing == nullptr && entry.needs != Available::nothing) {
     refuse("{} works only in a rule, on what is at the rule's point", action.name);
   }
   // Copied only if something is missing, since it may hold a great many records.
   std::optional<Action> completed;
-  for (const std::string_view field : entry.word.required) {
+  for (const std::string_view field : word_named(TermKind::action, action.name).required) {
     if (firing == nullptr || action.fields.contains(field)) continue;
     if (auto value = inherited(field, action, *firing)) {
       if (!completed) completed = action;
@@ -96,8 +82,8 @@ void perform_action(Broker& broker, const Action& action, const Firing* firing) 
   const Action& whole = completed ? *completed : action;
   check_complete(TermKind::action, whole);
   const auto apply = [&] { entry.apply(broker, {Arguments(whole), firing}); };
-  if (action.name == "append" || action.name == "commit") {
-    apply();  // Their own events say it all.
+  if (entry.has_own_events) {
+    apply();
   } else {
     broker.journal.add_before({.kind = EventKind::action, .detail = to_string(whole)}, apply);
   }

@@ -1,11 +1,8 @@
 #pragma once
 
-#include <span>
-#include <vector>
-
 #include "mini_broker/core/faults/filter.hpp"
-#include "mini_broker/core/faults/point_table.hpp"
 #include "mini_broker/model/arguments.hpp"
+#include "mini_broker/model/point_kind.hpp"
 
 namespace mini_broker {
 
@@ -23,23 +20,14 @@ struct ActionArguments : Arguments {
 };
 
 struct ActionEntry {
-  Word word;
-  // Throws UsageError, before it has changed anything.
   void (*apply)(Broker&, const ActionArguments&);
-  Grip needs = Grip::nothing;
+  Available needs;
+  // What it does shows in the history, so the action itself is left out.
+  bool has_own_events;
 };
 
-std::span<const ActionEntry> action_table();
-
-// Each is defined in the file of that name.
-std::vector<ActionEntry> group_actions();
-std::vector<ActionEntry> topology_actions();
-std::vector<ActionEntry> transaction_actions();
-std::vector<ActionEntry> wire_actions();
-std::vector<ActionEntry> data_actions();
-
 // Throws UsageError if the action can never be performed at this point.
-void check_action_at(Broker& broker, const Action& action, const PointEntry& point);
+void check_action_at(Broker& broker, const Action& action, PointKind point);
 
 // Returns once the action and the changes that it sets off are applied.
 void perform_action(Broker& broker, const Action& action, const Firing* firing = nullptr);

@@ -1,10 +1,9 @@
 #include "mini_broker/core/broker.hpp"
-#include "mini_broker/core/faults/actions/action_table.hpp"
+#include "mini_broker/core/faults/actions/action_functions.hpp"
 #include "mini_broker/core/topology/compaction.hpp"
 #include "mini_broker/core/topology/seeding.hpp"
 
 namespace mini_broker {
-namespace {
 
 void do_advance(Broker& broker, const ActionArguments& given) {
   broker.advance(Millis{*given.number("ms")});
@@ -42,19 +41,6 @@ void do_compact(Broker& broker, const ActionArguments& given) {
   if (!topic.policy.compacts) refuse("the cleanup.policy of {} lacks \"compact\"", topic.name);
   if (given.has("partition")) return compact_log(broker, broker.topics.require(given.partition()));
   for (const auto& partition : topic.partitions) compact_log(broker, *partition);
-}
-
-}  // namespace
-
-std::vector<ActionEntry> data_actions() {
-  return {
-      {{"advance", {"ms"}}, do_advance},
-      {{"append", {"topic", "records"}, {"partition"}}, do_append},
-      {{"commit", {"group", "topic", "partition", "offset"}}, do_commit},
-      {{"compact", {"topic"}, {"partition"}}, do_compact},
-      {{"configure_topic", {"topic", "config"}}, do_configure_topic},
-      {{"delete_topic", {"topic"}}, do_delete_topic},
-  };
 }
 
 }  // namespace mini_broker

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "mini_broker/core/broker.hpp"
-#include "mini_broker/core/faults/actions/action_table.hpp"
+#include "mini_broker/core/faults/actions/action_functions.hpp"
 
 namespace mini_broker {
 namespace {
@@ -33,6 +33,8 @@ Member& member_meant(Group& group, const ActionArguments& given) {
   }
   return *group.find_member(group.members().begin()->first);
 }
+
+}  // namespace
 
 void do_rebalance(Broker& broker, const ActionArguments& given) {
   Group& group = group_of(broker, given);
@@ -128,22 +130,6 @@ void do_lose_commits(Broker& broker, const ActionArguments& given) {
 void do_expire_offsets(Broker& broker, const ActionArguments& given) {
   group_of(broker, given)
       .offsets.remove_if([](const auto&, const auto&) { return true; }, "expired");
-}
-
-}  // namespace
-
-std::vector<ActionEntry> group_actions() {
-  return {
-      {{"rebalance", {"group"}}, do_rebalance},
-      {{"evict_member", {"group"}, {"member"}}, do_evict_member},
-      {{"add_member", {"group", "member"}, {"topics"}}, do_add_member},
-      {{"remove_member", {"group", "member"}}, do_remove_member},
-      {{"expect_members", {"group", "count"}}, do_expect_members},
-      {{"assign", {"group", "members"}}, do_assign},
-      {{"move_coordinator", {"group"}, {"to", "gate"}}, do_move_coordinator},
-      {{"lose_commits", {"group"}, {"count", "topic", "partition", "record"}}, do_lose_commits},
-      {{"expire_offsets", {"group"}}, do_expire_offsets},
-  };
 }
 
 }  // namespace mini_broker

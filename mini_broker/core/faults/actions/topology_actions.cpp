@@ -1,5 +1,5 @@
 #include "mini_broker/core/broker.hpp"
-#include "mini_broker/core/faults/actions/action_table.hpp"
+#include "mini_broker/core/faults/actions/action_functions.hpp"
 #include "mini_broker/core/topology/reassignment.hpp"
 #include "mini_broker/core/topology/replication.hpp"
 
@@ -36,6 +36,13 @@ Replica& leader_to_be(Broker& broker, Partition& partition, const Arguments& giv
   return replica;
 }
 
+Reassignment& reassignment_of(Partition& partition) {
+  if (!partition.reassignment) refuse("{} is not being reassigned", partition.id);
+  return *partition.reassignment;
+}
+
+}  // namespace
+
 void do_move_leader(Broker& broker, const ActionArguments& given) {
   Partition& partition = partition_of(broker, given);
   const Replica& replica = leader_to_be(broker, partition, given, false);
@@ -65,11 +72,6 @@ void do_elect_unclean(Broker& broker, const ActionArguments& given) {
 void do_reassign(Broker& broker, const ActionArguments& given) {
   refuse_if(start_reassignment(broker, partition_of(broker, given),
                                given.get<std::vector<int>>("replicas"), given.stage("stop_at")));
-}
-
-Reassignment& reassignment_of(Partition& partition) {
-  if (!partition.reassignment) refuse("{} is not being reassigned", partition.id);
-  return *partition.reassignment;
 }
 
 void do_step_reassignment(Broker& broker, const ActionArguments& given) {
@@ -146,28 +148,6 @@ void do_stale_metadata(Broker& broker, const ActionArguments& given) {
 
 void do_fresh_metadata(Broker& broker, const ActionArguments& given) {
   broker.metadata.thaw(given.text("client"));
-}
-
-}  // namespace
-
-std::vector<ActionEntry> topology_actions() {
-  return {
-      {{"move_leader", {"topic", "partition"}, {"to"}}, do_move_leader},
-      {{"reassign", {"topic", "partition", "replicas"}, {"stop_at"}}, do_reassign},
-      {{"step_reassignment", {"topic", "partition"}}, do_step_reassignment},
-      {{"resume_reassignment", {"topic", "partition"}, {"stop_at"}}, do_resume_reassignment},
-      {{"cancel_reassignment", {"topic", "partition"}}, do_cancel_reassignment},
-      {{"lag_replica", {"topic", "partition", "node"}}, do_lag_replica},
-      {{"catch_up", {"topic", "partition", "node"}}, do_catch_up},
-      {{"elect_unclean", {"topic", "partition"}, {"to", "log_end"}}, do_elect_unclean},
-      {{"stop_node", {"node"}}, do_stop_node},
-      {{"start_node", {"node"}}, do_start_node},
-      {{"rolling_restart"}, do_rolling_restart},
-      {{"add_partitions", {"topic", "count"}}, do_add_partitions},
-      {{"trim", {"topic", "partition", "before"}}, do_trim},
-      {{"stale_metadata", {}, {"client"}}, do_stale_metadata},
-      {{"fresh_metadata", {}, {"client"}}, do_fresh_metadata},
-  };
 }
 
 }  // namespace mini_broker

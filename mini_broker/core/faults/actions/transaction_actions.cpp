@@ -1,10 +1,9 @@
 #include <algorithm>
 
 #include "mini_broker/core/broker.hpp"
-#include "mini_broker/core/faults/actions/action_table.hpp"
+#include "mini_broker/core/faults/actions/action_functions.hpp"
 
 namespace mini_broker {
-namespace {
 
 void do_abort_transaction(Broker& broker, const ActionArguments& given) {
   Transaction& transaction = broker.transactions.require(given.text("transactional_id"));
@@ -37,17 +36,6 @@ void do_move_transaction_coordinator(Broker& broker, const ActionArguments& give
     broker.gates.hold(given.text("gate"), std::move(loading),
                       fmt::format("the loading of transaction {}", id));
   }
-}
-
-}  // namespace
-
-std::vector<ActionEntry> transaction_actions() {
-  return {
-      {{"abort_transaction", {"transactional_id"}}, do_abort_transaction},
-      {{"fence_producer", {"transactional_id"}}, do_fence_producer},
-      {{"move_transaction_coordinator", {"transactional_id"}, {"to", "gate"}},
-       do_move_transaction_coordinator},
-  };
 }
 
 }  // namespace mini_broker

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "mini_broker/core/broker.hpp"
-#include "mini_broker/core/faults/actions/action_table.hpp"
+#include "mini_broker/core/faults/actions/action_functions.hpp"
 #include "mini_broker/core/wire/api.hpp"
 
 namespace mini_broker {
@@ -35,6 +35,8 @@ std::string client_of(Broker& broker, const Arguments& given) {
   }
   return client;
 }
+
+}  // namespace
 
 void do_fail(Broker& /*broker*/, const ActionArguments& given) {
   Call& call = call_at(given);
@@ -93,23 +95,6 @@ void do_crash(Broker& broker, const ActionArguments& given) {
 
 void do_restore(Broker& broker, const ActionArguments& given) {
   broker.clients.restore(given.text("client"));
-}
-
-}  // namespace
-
-std::vector<ActionEntry> wire_actions() {
-  return {
-      {{"fail", {"error"}}, do_fail, Grip::reply},
-      {{"hold", {"gate"}}, do_hold, Grip::next_step},
-      {{"release", {"gate"}}, do_release},
-      {{"delay", {"ms"}}, do_delay, Grip::next_step},
-      {{"throttle", {"ms"}}, do_throttle, Grip::reply},
-      {{"disconnect", {}, {"client", "node"}}, do_disconnect},
-      {{"cut_off", {"client", "node"}}, do_cut_off},
-      {{"silence", {"client"}}, do_silence},
-      {{"crash", {"client"}}, do_crash},
-      {{"restore", {"client"}}, do_restore},
-  };
 }
 
 }  // namespace mini_broker
