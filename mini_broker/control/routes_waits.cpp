@@ -37,8 +37,8 @@ void post_wait(const Call& call) {
   }
   Runtime::of(call.cluster)
       .wait(awaited_condition(call.body), timeout,
-            [reply = call.reply](const std::optional<std::string>& failure) {
-              reply(failure ? error_response(wait_failed_status, *failure) : Response{});
+            [reply = call.reply](const std::optional<Failure>& failure) {
+              reply(failure ? error_response(wait_failed_status, failure->message) : Response{});
             });
 }
 

@@ -15,7 +15,10 @@ http::Site site_of(Service& service, std::string token) {
   return {.handle = [&service](const Request& request,
                                const Reply& reply) { dispatch(service, request, reply); },
           .refusal = error_response,
-          .failed = [&service](const std::string& why) { service.cluster.report_failure({why}); },
+          .failed =
+              [&service](const std::string& why) {
+                service.cluster.report_failure({why, {}, FailureKind::internal});
+              },
           .max_body_bytes = json::max_document_bytes,
           .access = std::move(access)};
 }

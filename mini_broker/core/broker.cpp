@@ -82,7 +82,9 @@ void Broker::fail(Failure failure) {
 }
 
 void Broker::report_bug(const std::exception& error) {
-  fail({fmt::format("mini-broker met an internal error: {}", error.what())});
+  fail({fmt::format("mini-broker met an internal error: {}", error.what()),
+        {},
+        FailureKind::internal});
 }
 
 }  // namespace mini_broker

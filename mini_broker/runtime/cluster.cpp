@@ -24,6 +24,11 @@ void report_and_wait(Runtime& runtime, EventKind kind, const std::string& group,
   result.wait();
 }
 
+Failure placed(Failure failure, SourceLine where) {
+  failure.where = where;
+  return failure;
+}
+
 // They share their bytes with the log, so they can be decoded without the lock.
 struct BatchesFrom {
   std::int64_t start = 0;
@@ -150,11 +155,11 @@ void Cluster::cancel(Rule rule) {
 
 void Cluster::eventually(const Condition& condition,
                          std::optional<std::chrono::milliseconds> timeout, SourceLine where) {
-  const auto done = std::make_shared<std::promise<Unmet>>();
+  const auto done = std::make_shared<std::promise<std::optional<Failure>>>();
   auto result = done->get_future();
   runtime_->wait(condition, timeout,
-                 [done](Unmet failure) { done->set_value(std::move(failure)); });
-  if (Unmet failure = result.get()) check_failed({std::move(*failure), where});
+                 [done](std::optional<Failure> failure) { done->set_value(std::move(failure)); });
+  if (auto failure = result.get()) check_failed(placed(std::move(*failure), where));
 }
 
 void Cluster::eventually(const std::string& what, const std::function<bool()>& holds,
@@ -164,12 +169,12 @@ void Cluster::eventually(const std::string& what, const std::function<bool()>& h
   while (true) {
     const bool late = limit && std::chrono::steady_clock::now() - started >= *limit;
     const bool met = holds();
-    Unmet failure = runtime_->run([&](Broker& broker) -> Unmet {
+    auto failure = runtime_->run([&](Broker& broker) -> std::optional<Failure> {
       if (!broker.failures().empty()) return explain_interruption(broker, what);
       if (late && !met) return explain_timeout(broker, what, *limit, "");
       return std::nullopt;
     });
-    if (failure) check_failed({std::move(*failure), where});
+    if (failure) check_failed(placed(std::move(*failure), where));
     if (met) return;
     std::this_thread::sleep_for(Micros{500});
   }
@@ -182,8 +187,8 @@ std::optional<std::string> Cluster::why_not(const Condition& condition) const {
 
 void Cluster::require(const Condition& condition, SourceLine where) {
   if (const Unmet unmet = why_not(condition)) {
-    check_failed(
-        {fmt::format("{} does not hold: {}.", to_string(condition), printable(*unmet)), where});
+    check_failed({fmt::format("{} does not hold: {}.", to_string(condition), printable(*unmet)),
+                  where, FailureKind::unmet, to_string(condition)});
   }
 }
 
@@ -218,7 +223,9 @@ Snapshot Cluster::snapshot() const {
   return runtime_->run([](Broker& broker) { return broker.snapshot(); });
 }
 
-std::vector<std::string> Cluster::blockers() const { return runtime_->run(find_blockers); }
+Blockers Cluster::diagnose() const { return runtime_->run(find_blockers); }
+
+std::vector<std::string> Cluster::blockers() const { return messages_of(diagnose()); }
 
 std::vector<Failure> Cluster::unfired_rules() const {
   return runtime_->run([](Broker& broker) { return broker.rules.unfired(); });
@@ -246,6 +253,6 @@ Shutdown Cluster::let_clients_stop(Gates gates) {
   });
 }
 
-void Cluster::check_failed(const Failure& failure) { throw CheckFailed(failure.message); }
+void Cluster::check_failed(const Failure& failure) { throw CheckFailed(failure); }
 
 }  // namespace mini_broker

@@ -40,7 +40,7 @@ Json write_schedule(const Schedule& schedule) {
 
 Json write_run(const RunResult& run) {
   Json reasons = Json::array();
-  for (const auto& [message, where] : run.reasons) {
+  for (const auto& [message, where, kind, subject, rule] : run.reasons) {
     Json& reason = reasons.emplace_back(Json{{"message", json::encode_prose(message)}});
     if (where.line != 0) reason.update({{"file", where.file}, {"line", where.line}});
   }

@@ -74,22 +74,22 @@ void Rules::lift_ceiling(DeclaredRule& rule) {
     partition->changed.notify(broker_.steps, Wake::changed);
 }
 
-std::vector<std::string> Rules::blockers() const {
-  std::vector<std::string> lines;
+Blockers Rules::blockers() const {
+  Blockers found;
   for (const auto& [partition, rules] : ceilings_) {
     for (const auto& [height, rule] : rules) {
       if (!rule->held_back) continue;
-      lines.push_back(fmt::format(
+      found.push_back({fmt::format(
           "the ceiling of rule {} keeps {} from reading {} past record {}, until {}", rule->id,
           *rule->held_back, partition, *rule->ceiling,
           rule->settling
               ? "its fault has settled"
               : fmt::format("{} happens. If the client needs later records to get there, give the "
                             "rule deliver_through or no_ceiling",
-                            rule->spec.when.name)));
+                            rule->spec.when.name))});
     }
   }
-  return lines;
+  return found;
 }
 
 }  // namespace mini_broker

@@ -1,3 +1,5 @@
+#include <mini_broker/actions.hpp>
+
 #include "mini_broker/core/faults/gates.hpp"
 
 #include "mini_broker/base/errors.hpp"
@@ -27,15 +29,16 @@ void GateSet::open_all() {
   for (const auto& [gate, held] : gates_) release(gate);
 }
 
-std::vector<std::string> GateSet::blockers() const {
-  std::vector<std::string> lines;
+Blockers GateSet::blockers() const {
+  Blockers found;
   for (const auto& [gate, held] : gates_) {
     if (held.empty()) continue;
-    lines.push_back(
-        fmt::format("gate \"{0}\" holds {1}{2}, until release(\"{0}\")", gate, held.front().what,
-                    held.size() > 1 ? fmt::format(" and {} more", held.size() - 1) : ""));
+    found.push_back(
+        {fmt::format("gate \"{0}\" holds {1}{2}, until release(\"{0}\")", gate, held.front().what,
+                     held.size() > 1 ? fmt::format(" and {} more", held.size() - 1) : ""),
+         mini_broker::release(gate)});
   }
-  return lines;
+  return found;
 }
 
 }  // namespace mini_broker

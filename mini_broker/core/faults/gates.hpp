@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include <mini_broker/blocker.hpp>
+
 #include "mini_broker/core/tasks.hpp"
 
 namespace mini_broker {
@@ -22,7 +24,7 @@ class GateSet {
   void open_all();
   void end_open_all() { --openings_; }
 
-  [[nodiscard]] std::vector<std::string> blockers() const;
+  [[nodiscard]] Blockers blockers() const;
 
  private:
   struct Held {

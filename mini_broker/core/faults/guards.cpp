@@ -32,7 +32,7 @@ void Guards::review() {
     if (differences.empty()) return false;
     broker_.fail(
         {fmt::format("The cluster changed under a guard:\n  {}", fmt::join(differences, "\n  ")),
-         entry.second.where});
+         entry.second.where, FailureKind::guard});
     return true;
   });
 }

@@ -204,7 +204,10 @@ void Rules::fire(DeclaredRule& rule, const Moment& moment) {
 void Rules::fail_rule(DeclaredRule& rule, const std::string& reason) {
   broker_.fail({fmt::format("Rule {} at {} could not do its work: {}.", rule.id,
                             to_string(rule.spec.when), printable(reason)),
-                rule.spec.declared_at});
+                rule.spec.declared_at,
+                FailureKind::rule_impossible,
+                {},
+                rule.id});
   cancel({rule.id});
 }
 
@@ -228,7 +231,10 @@ std::vector<Failure> Rules::unfired() const {
                                                     count_of_times(*rule.times));
     failures.push_back({fmt::format("Rule {} {}.\n        Rule: {}\nNearest miss: {}", rule.id,
                                     shortfall, to_string(rule.spec.when), printable(nearest)),
-                        rule.spec.declared_at});
+                        rule.spec.declared_at,
+                        FailureKind::rule_unfired,
+                        {},
+                        rule.id});
   }
   return failures;
 }

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include <mini_broker/blocker.hpp>
 #include <mini_broker/term.hpp>
 
 #include "mini_broker/core/faults/filter.hpp"
@@ -79,7 +80,7 @@ class Rules {
                        std::int64_t last, bool read_committed);
   // Whether any lifted.
   bool lift_settled_ceilings();
-  [[nodiscard]] std::vector<std::string> blockers() const;
+  [[nodiscard]] Blockers blockers() const;
 
  private:
   [[nodiscard]] bool is_armed(const DeclaredRule& rule) const;

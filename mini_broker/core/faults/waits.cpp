@@ -6,7 +6,9 @@
 namespace mini_broker {
 
 Waits::~Waits() {
-  for (const Wait& wait : waits_) wait.done("The cluster stopped.");
+  for (const Wait& wait : waits_)
+    wait.done(Failure{
+        "The cluster stopped.", {}, FailureKind::interrupted, to_string(wait.watch.condition())});
 }
 
 void Waits::add(Condition condition, std::optional<Millis> timeout, Done done) {

@@ -13,7 +13,7 @@ namespace mini_broker {
 // The conditions that tests are waiting for.
 class Waits {
  public:
-  using Done = std::function<void(std::optional<std::string> failure)>;
+  using Done = std::function<void(std::optional<Failure> failure)>;
 
   explicit Waits(Broker& broker) : broker_(broker) {}
   Waits(const Waits&) = delete;

@@ -1,4 +1,6 @@
 // What a classic group does outside JoinGroup and SyncGroup: checks, departures and timeouts.
+#include <mini_broker/actions.hpp>
+
 #include "mini_broker/core/groups/classic_protocol.hpp"
 
 #include <algorithm>
@@ -196,28 +198,30 @@ void ClassicProtocol::proceed() {
   if (!any_absent || has_leader) complete_join();
 }
 
-std::vector<std::string> ClassicProtocol::blockers() const {
+Blockers ClassicProtocol::blockers() const {
   if (!group_.is_rebalancing()) return {};
-  std::vector<std::string> lines;
+  Blockers found;
   const char* step = group_.state() == GroupState::preparing ? "rejoin" : "sync";
   for (const Member* member : awaited_members()) {
-    std::string line =
-        fmt::format("group {} waits for {} to {}", group_.id, group_.name_of(*member), step);
+    Blocker& blocker = found.emplace_back(Blocker{
+        fmt::format("group {} waits for {} to {}", group_.id, group_.name_of(*member), step)});
     const auto session = member->session.remaining();
     const auto phase = phase_timer_.remaining();
     if (session && !group_.is_live(*member) && (!phase || *session <= *phase)) {
-      line += fmt::format("; it is gone, and only its session timeout ends that: advance({}ms)",
-                          session->count());
+      blocker.message += fmt::format(
+          "; it is gone, and only its session timeout ends that: advance({}ms)", session->count());
+      blocker.remedy = mini_broker::advance(*session);
     } else if (phase) {
-      line += fmt::format("; the rebalance timeout ends that: advance({}ms)", phase->count());
+      blocker.message +=
+          fmt::format("; the rebalance timeout ends that: advance({}ms)", phase->count());
+      blocker.remedy = mini_broker::advance(*phase);
     }
-    lines.push_back(std::move(line));
   }
   if (group_.state() == GroupState::preparing && awaits_invited()) {
-    lines.push_back(
-        fmt::format("group {} waits for a new member to come back with its id", group_.id));
+    found.push_back(
+        {fmt::format("group {} waits for a new member to come back with its id", group_.id)});
   }
-  return lines;
+  return found;
 }
 
 }  // namespace mini_broker

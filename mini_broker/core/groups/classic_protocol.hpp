@@ -53,7 +53,7 @@ class ClassicProtocol final : public GroupProtocol {
   void coordinator_moved() override;
   [[nodiscard]] ErrorCode check_commit(const Identity& identity, int version,
                                        bool transactional) const override;
-  [[nodiscard]] std::vector<std::string> blockers() const override;
+  [[nodiscard]] Blockers blockers() const override;
   // What the members subscribed to when the generation began.
   [[nodiscard]] const std::set<std::string>& generation_topics() const {
     return generation_topics_;

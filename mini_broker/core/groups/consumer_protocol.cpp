@@ -1,4 +1,6 @@
 // What can be asked of a consumer group without changing it: checks, descriptions and blockers.
+#include <mini_broker/actions.hpp>
+
 #include "mini_broker/core/groups/consumer_protocol.hpp"
 
 #include <algorithm>
@@ -160,36 +162,39 @@ protocol::ConsumerGroupDescribeResponse::Group ConsumerProtocol::describe() cons
   return answer;
 }
 
-std::string ConsumerProtocol::blocker(const Member& member, const Seat& seat) const {
+Blocker ConsumerProtocol::blocker(const Member& member, const Seat& seat) const {
   std::string step = seat.classic ? "rejoin" : "send a heartbeat";
   if (seat.away) step = "come back";
   if (!seat.revoking.empty())
     step = "revoke " + mini_broker::describe(named(keys_in(seat.revoking)));
-  std::string line =
-      fmt::format("group {} waits for {} to {}", group_.id, group_.name_of(member), step);
+  Blocker blocker{
+      fmt::format("group {} waits for {} to {}", group_.id, group_.name_of(member), step)};
   const auto session = member.session.remaining();
   auto deadline = seat.revocation.remaining();
   if (!deadline && seat.classic) deadline = seat.classic->deadline.remaining();
   if (session && !group_.is_live(member) && (!deadline || *session <= *deadline)) {
-    line += fmt::format("; it is gone, and only its session timeout ends that: advance({}ms)",
-                        session->count());
+    blocker.message += fmt::format(
+        "; it is gone, and only its session timeout ends that: advance({}ms)", session->count());
+    blocker.remedy = mini_broker::advance(*session);
   } else if (deadline) {
-    line += fmt::format("; the rebalance timeout ends that: advance({}ms)", deadline->count());
+    blocker.message +=
+        fmt::format("; the rebalance timeout ends that: advance({}ms)", deadline->count());
+    blocker.remedy = mini_broker::advance(*deadline);
   }
-  return line;
+  return blocker;
 }
 
-std::vector<std::string> ConsumerProtocol::blockers() const {
+Blockers ConsumerProtocol::blockers() const {
   if (!group_.is_rebalancing()) return {};
-  std::vector<std::string> lines;
+  Blockers found;
   for (const auto& [id, member] : group_.members()) {
     const Seat& seat = seats_.at(id);
     // A member at the target's epoch that revokes nothing only waits for the others.
     if (!member.played && (is_behind(seat) || !seat.revoking.empty() || !group_.is_live(member))) {
-      lines.push_back(blocker(member, seat));
+      found.push_back(blocker(member, seat));
     }
   }
-  return lines;
+  return found;
 }
 
 }  // namespace mini_broker

@@ -100,7 +100,7 @@ class ConsumerProtocol final : public GroupProtocol {
                                        bool transactional) const override;
   [[nodiscard]] ErrorCode check_partition_commit(const Identity& identity,
                                                  const TopicPartition& partition) const override;
-  [[nodiscard]] std::vector<std::string> blockers() const override;
+  [[nodiscard]] Blockers blockers() const override;
 
  private:
   // By id, because a topic that is deleted and made again is another topic.
@@ -158,7 +158,7 @@ class ConsumerProtocol final : public GroupProtocol {
   [[nodiscard]] bool is_reconciled(const Seat& seat) const;
   // A newer target is there, or would be made at once.
   [[nodiscard]] bool is_behind(const Seat& seat) const;
-  [[nodiscard]] std::string blocker(const Member& member, const Seat& seat) const;
+  [[nodiscard]] Blocker blocker(const Member& member, const Seat& seat) const;
 
   // consumer_members.cpp
   [[nodiscard]] Refusal check_identity(const Request& request) const;

@@ -4,6 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include <mini_broker/blocker.hpp>
+
 #include "mini_broker/base/errors.hpp"
 #include "mini_broker/core/groups/member.hpp"
 
@@ -50,7 +52,7 @@ class GroupProtocol {
   }
 
   // Whom a rebalance is waiting for, and which cluster timer would end that.
-  [[nodiscard]] virtual std::vector<std::string> blockers() const = 0;
+  [[nodiscard]] virtual Blockers blockers() const = 0;
 };
 
 }  // namespace mini_broker

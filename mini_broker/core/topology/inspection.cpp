@@ -30,7 +30,7 @@ void report_violation(Broker& broker, const Violation& violation, const std::str
                       .detail = "contract check",
                       .note = std::make_shared<Note>()});
   Inspector& inspector = *violation.inspector;
-  if (inspector.fails) broker.fail({text, inspector.where});
+  if (inspector.fails) broker.fail({text, inspector.where, FailureKind::contract});
   inspector.violations.push_back(std::move(text));
 }
 

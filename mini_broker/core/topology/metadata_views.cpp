@@ -1,3 +1,5 @@
+#include <mini_broker/actions.hpp>
+
 #include "mini_broker/core/topology/metadata_views.hpp"
 
 #include "mini_broker/core/broker.hpp"
@@ -46,14 +48,15 @@ void MetadataViews::thaw(const std::string& client) {
   }
 }
 
-std::vector<std::string> MetadataViews::blockers() const {
-  std::vector<std::string> lines;
-  lines.reserve(frozen_.size());
+Blockers MetadataViews::blockers() const {
+  Blockers found;
+  found.reserve(frozen_.size());
   for (const auto& [client, topics] : frozen_) {
-    lines.push_back(fmt::format("{} gets stale metadata until fresh_metadata",
-                                client.empty() ? "every client" : client));
+    found.push_back({fmt::format("{} gets stale metadata until fresh_metadata",
+                                 client.empty() ? "every client" : client),
+                     fresh_metadata(client)});
   }
-  return lines;
+  return found;
 }
 
 }  // namespace mini_broker

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include <mini_broker/blocker.hpp>
+
 #include "protocol/uuid.hpp"
 
 namespace mini_broker {
@@ -37,7 +39,7 @@ class MetadataViews {
   // An empty name stands for every client.
   void freeze(const std::string& client);
   void thaw(const std::string& client);
-  [[nodiscard]] std::vector<std::string> blockers() const;
+  [[nodiscard]] Blockers blockers() const;
 
  private:
   [[nodiscard]] TopicView view_of(const TopicState& topic) const;

@@ -1,4 +1,6 @@
 // How a decided transaction reaches its partitions and groups.
+#include <mini_broker/actions.hpp>
+
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/topology/replication.hpp"
 #include "mini_broker/core/transactions/transaction.hpp"
@@ -88,10 +90,10 @@ void Transaction::complete_if_marked(const Moment& origin) {
   broker_.rules.raise(std::move(moment));
 }
 
-std::optional<std::string> Transaction::blocker() const {
+std::optional<Blocker> Transaction::blocker() const {
   if (is_completing()) {
-    return fmt::format("transaction {} stays in {} until its marker is replicated on {}", id,
-                       name_of(state_), list_of(partitions(), 10));
+    return Blocker{fmt::format("transaction {} stays in {} until its marker is replicated on {}",
+                               id, name_of(state_), list_of(partitions(), 10))};
   }
   if (state_ != TransactionState::ongoing) return std::nullopt;
   std::vector<std::string> held;
@@ -104,10 +106,12 @@ std::optional<std::string> Transaction::blocker() const {
   }
   for (const std::string& group : groups_) held.push_back("the offsets of group " + group);
   if (held.empty()) return std::nullopt;
-  return fmt::format(
-      "transaction {} of {} is open and holds {}; unless its producer ends it, only its timeout "
-      "does: advance({}ms)",
-      id, client_, list_of(held, 10), limit_.remaining().value_or(Millis{}).count());
+  const Millis left = limit_.remaining().value_or(Millis{});
+  return Blocker{fmt::format("transaction {} of {} is open and holds {}; unless its producer ends "
+                             "it, only its timeout "
+                             "does: advance({}ms)",
+                             id, client_, list_of(held, 10), left.count()),
+                 mini_broker::advance(left)};
 }
 
 }  // namespace mini_broker

@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include <mini_broker/blocker.hpp>
+
 #include "mini_broker/base/errors.hpp"
 #include "mini_broker/core/tasks.hpp"
 #include "mini_broker/core/timers.hpp"
@@ -116,7 +118,7 @@ class Transaction {
   void proceed();
 
   // Why readers have to wait for it, if they do.
-  [[nodiscard]] std::optional<std::string> blocker() const;
+  [[nodiscard]] std::optional<Blocker> blocker() const;
 
   const std::string id;
   int coordinator = -1;

@@ -1,3 +1,5 @@
+#include <mini_broker/actions.hpp>
+
 #include "mini_broker/core/transactions/transactions.hpp"
 
 #include <algorithm>
@@ -111,19 +113,20 @@ std::vector<Transactions::Hanging> Transactions::hanging() {
   return found;
 }
 
-std::vector<std::string> Transactions::blockers() {
-  std::vector<std::string> lines;
+Blockers Transactions::blockers() {
+  Blockers found;
   for (const auto& [id, transaction] : transactions_) {
-    if (auto line = transaction.blocker()) lines.push_back(std::move(*line));
+    if (auto blocker = transaction.blocker()) found.push_back(std::move(*blocker));
   }
   for (const Hanging& lost : hanging()) {
-    lines.push_back(fmt::format(
+    found.push_back({fmt::format(
         "a transaction of {} lost its marker on {} and holds read_committed readers at offset {}; "
         "no timeout ends that{}",
         lost.id.empty() ? fmt::format("producer {}", lost.producer.id) : lost.id,
-        lost.partition->id, lost.first, lost.id.empty() ? "" : ", but abort_transaction does"));
+        lost.partition->id, lost.first, lost.id.empty() ? "" : ", but abort_transaction does")});
+    if (!lost.id.empty()) found.back().remedy = abort_transaction(lost.id);
   }
-  return lines;
+  return found;
 }
 
 }  // namespace mini_broker

@@ -55,7 +55,7 @@ class Transactions {
     std::string id;  // Empty if the producer id no longer belongs to one.
   };
   [[nodiscard]] std::vector<Hanging> hanging();
-  [[nodiscard]] std::vector<std::string> blockers();
+  [[nodiscard]] Blockers blockers();
 
  private:
   Broker& broker_;

@@ -1,3 +1,5 @@
+#include <mini_broker/actions.hpp>
+
 #include "mini_broker/core/wire/clients.hpp"
 
 #include "mini_broker/core/broker.hpp"
@@ -116,16 +118,18 @@ void Clients::end_shutdown(bool of_silenced_too) {
   if (of_silenced_too) --silenced_shutdowns_;
 }
 
-std::vector<std::string> Clients::blockers() const {
-  std::vector<std::string> lines;
+Blockers Clients::blockers() const {
+  Blockers found;
   for (const auto& [name, client] : unheard_) {
-    lines.push_back(fmt::format("client {} {}, and is not heard until restore(\"{}\")", name,
-                                client.crashed ? "crashed" : "is silenced", name));
+    found.push_back({fmt::format("client {} {}, and is not heard until restore(\"{}\")", name,
+                                 client.crashed ? "crashed" : "is silenced", name),
+                     mini_broker::restore(name)});
   }
   for (const auto& [name, node] : cut_off_) {
-    lines.push_back(fmt::format("client {} is cut off from node {}", name, node));
+    found.push_back(
+        {fmt::format("client {} is cut off from node {}", name, node), mini_broker::restore(name)});
   }
-  return lines;
+  return found;
 }
 
 }  // namespace mini_broker

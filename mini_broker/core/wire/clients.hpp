@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include <mini_broker/blocker.hpp>
+
 #include "mini_broker/core/wire/call.hpp"
 
 namespace mini_broker {
@@ -39,7 +41,7 @@ class Clients {
   void begin_shutdown(bool of_silenced_too);
   void end_shutdown(bool of_silenced_too);
 
-  [[nodiscard]] std::vector<std::string> blockers() const;
+  [[nodiscard]] Blockers blockers() const;
 
  private:
   struct Unheard {

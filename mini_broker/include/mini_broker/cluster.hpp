@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <mini_broker/actions.hpp>
+#include <mini_broker/blocker.hpp>
 #include <mini_broker/conditions.hpp>
 #include <mini_broker/history.hpp>
 #include <mini_broker/options.hpp>
@@ -159,6 +160,8 @@ class Cluster {
   [[nodiscard]] History decoded_history() const;
   [[nodiscard]] Snapshot snapshot() const;
   // Each gate, ceiling, cluster timer or reset that may be keeping a client from going on.
+  [[nodiscard]] Blockers diagnose() const;
+  // The messages of those.
   [[nodiscard]] std::vector<std::string> blockers() const;
 
   // Rules that have not fired as often as they must, each with its nearest miss.

@@ -6,6 +6,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace mini_broker {
@@ -75,12 +76,41 @@ struct SourceLine {
   static SourceLine here(const char* file = __builtin_FILE(), int line = __builtin_LINE()) {
     return {file, line};
   }
+  // For a file name that is no literal. A copy of it is kept until the program ends.
+  static SourceLine copied(const std::string& file, int line);
 };
 
+enum class FailureKind : std::uint8_t {
+  reported,        // By the test: an assertion, an exception or `report_failure`.
+  timeout,         // A wait ran out of time. The subject is what it waited for.
+  interrupted,     // Another failure ended a wait. The subject is what it waited for.
+  unmet,           // A required condition, the subject, does not hold.
+  hang,            // An explored run got no further.
+  refused_commit,  // It got no further after a commit was refused. The subject is the error.
+  guard,
+  rule_impossible,  // An action could not be done when its rule fired.
+  rule_unfired,
+  contract,
+  exit_status,  // A program ended with an error, or too early. The subject names it and its end.
+  idle,         // A command never connected, or moved no record.
+  check,        // The subject is the check that has a finding or lacks evidence.
+  verify,       // The subject is what the command of --verify said last.
+  abandoned,    // The explorer gave up the run.
+  internal,     // A fault of mini-broker or of the machine.
+};
+
+std::string_view name_of(FailureKind kind);
+
 // Something that should fail the test, and the line to blame. `where.line` is 0 if there is none.
+// The message is for people. Programs go by the other fields.
 struct Failure {
   std::string message;
-  SourceLine where;
+  SourceLine where{};
+  FailureKind kind = FailureKind::reported;
+  // Tells failures of one kind apart.
+  std::string subject{};
+  // The rule that it concerns, or 0.
+  int rule = 0;
 };
 
 // A rule, action or argument was refused. Nothing has changed.
@@ -92,7 +122,14 @@ class UsageError : public std::invalid_argument {
 // A wait timed out or a required condition does not hold.
 class CheckFailed : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit CheckFailed(const std::string& message) : CheckFailed(Failure{message}) {}
+  explicit CheckFailed(const Failure& failure)
+      : std::runtime_error(failure.message), failure_(failure) {}
+
+  [[nodiscard]] const Failure& failure() const { return failure_; }
+
+ private:
+  Failure failure_;
 };
 
 }  // namespace mini_broker

@@ -42,12 +42,10 @@ std::vector<std::string> evict_ghosts(Broker& broker) {
 
 std::optional<std::string> advance_to_blocking_timer(Cluster& cluster) {
   // The explorer does what the diagnosis of a timeout would tell the user to do.
-  constexpr std::string_view advice = "advance(";
   std::optional<Millis> first;
-  for (const std::string& blocker : cluster.blockers()) {
-    const std::size_t at = blocker.rfind(advice);
-    if (at == std::string::npos) continue;
-    const Millis wait{std::strtoll(blocker.c_str() + at + advice.size(), nullptr, 10)};
+  for (const Blocker& blocker : cluster.diagnose()) {
+    if (!blocker.remedy || blocker.remedy->name != "advance") continue;
+    const Millis wait{std::get<std::int64_t>(blocker.remedy->fields.at("ms"))};
     first = std::min(first.value_or(wait), wait);
   }
   if (!first) return std::nullopt;

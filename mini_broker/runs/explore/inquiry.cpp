@@ -16,7 +16,7 @@ constexpr int confirming_runs = 3;
 }  // namespace
 
 std::string cause_of(const RunResult& failure) {
-  const auto& [message, where] = failure.reasons.front();
+  const auto& [message, where, kind, subject, rule] = failure.reasons.front();
   return where.line != 0 ? fmt::format("{}:{}", where.file, where.line)
                          : message.substr(0, message.find('\n'));
 }

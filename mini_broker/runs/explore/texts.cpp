@@ -75,7 +75,9 @@ std::string summary(const Exploration& exploration) {
 std::string describe(const RunResult& result) {
   std::string text = fmt::format("The schedule \"{}\" {}.\n", printable(result.schedule.name),
                                  name_of(result.outcome));
-  for (const auto& [message, where] : result.reasons) {
+  for (const Failure& failure : result.reasons) {
+    const std::string& message = failure.message;
+    const SourceLine where = failure.where;
     text += indented_lines(
         where.line == 0 ? message : fmt::format("{}:{}: {}", where.file, where.line, message));
   }

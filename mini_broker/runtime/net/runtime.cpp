@@ -53,8 +53,9 @@ class Runtime::Shell final : Session::Owner {
     if (broker_.options.tls != Tls::off) tls_.emplace(broker_.options);
     if (!broker_.options.history_file.empty()) {
       broker_.journal.stream_to(
-          open_history_file(broker_.options.history_file,
-                            [this](std::string why) { broker_.fail({std::move(why)}); }));
+          open_history_file(broker_.options.history_file, [this](std::string why) {
+            broker_.fail({std::move(why), {}, FailureKind::internal});
+          }));
     }
     if (broker_.storage != nullptr) step([this] { broker_.storage->restore(broker_); });
     carry_out();
@@ -169,7 +170,7 @@ class Runtime::Shell final : Session::Owner {
   }
 
   void fail(const std::string& reason) {
-    if (step([&] { broker_.fail({"mini-broker " + reason}); }))
+    if (step([&] { broker_.fail({"mini-broker " + reason, {}, FailureKind::internal}); }))
       asio::post(io_, [this] { carry_out(); });
   }
 

@@ -53,7 +53,7 @@ class Runtime {
 
   // The forms of Cluster's blocking calls that return at once. Unless they throw, `done` is called
   // once, on any thread and with the broker locked: it must only hand the result on.
-  using WaitDone = std::function<void(std::optional<std::string> failure)>;
+  using WaitDone = std::function<void(std::optional<Failure> failure)>;
   void wait(const Condition& condition, std::optional<std::chrono::milliseconds> timeout,
             WaitDone done);
   // `kind` is processing, processed or processing_abandoned.

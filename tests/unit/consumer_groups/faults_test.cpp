@@ -113,7 +113,8 @@ TEST_F(ConsumerGroup, GroupStableHoldsTheReplyThatCompletesIt) {
 TEST_F(ConsumerGroup, AdvanceTimesOutOnlyTheSilentMember) {
   converge({&a, &b});
   script.perform(silence("b"));
-  EXPECT_THAT(find_blockers(script.broker), testing::Contains(testing::HasSubstr("45000ms")));
+  EXPECT_THAT(messages_of(find_blockers(script.broker)),
+              testing::Contains(testing::HasSubstr("45000ms")));
   script.perform(advance(44'999ms));
   EXPECT_TRUE(script.holds(has_members("g", 2)));
   script.perform(advance(1ms));

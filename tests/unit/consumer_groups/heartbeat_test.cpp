@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "mini_broker/core/faults/diagnosis.hpp"
 #include "tests/unit/consumer_groups/peer.hpp"
 
 namespace mini_broker {
@@ -95,7 +96,7 @@ TEST_F(ConsumerGroup, AMemberThatDoesNotRevokeIsRemovedAtItsRebalanceTimeout) {
   b.beat();
   EXPECT_TRUE(a.send().arrived());
   script.perform(advance(59'999ms));
-  EXPECT_THAT(script.broker.groups.require("g").protocol->blockers(),
+  EXPECT_THAT(messages_of(script.broker.groups.require("g").protocol->blockers()),
               testing::ElementsAre(testing::MatchesRegex(
                   "group g waits for a to revoke orders.*2.*3.*timeout ends that: advance.1ms.")));
   script.perform(advance(1ms));

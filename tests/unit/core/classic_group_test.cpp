@@ -57,7 +57,7 @@ TEST_F(Classic, AdvanceTimesOutOnlyMembersThatAreGone) {
   perform(silence("c2"));
   perform(advance(9999ms));
   EXPECT_EQ(heartbeat("c1", 1).error(), ErrorCode::none);
-  EXPECT_THAT(find_blockers(broker),
+  EXPECT_THAT(messages_of(find_blockers(broker)),
               Contains(HasSubstr("session timeout ends that: advance(1ms)")));
   transcript();
   perform(advance(1ms));

@@ -22,7 +22,8 @@ TEST_F(Replication, LaggardTimesOutTheWriteAndThenLeavesTheIsr) {
   const auto write = produce({"writer"}, orders0, batch({"a"}));
   perform(advance(5s));
   EXPECT_EQ(write.error(), ErrorCode::request_timed_out);
-  EXPECT_THAT(find_blockers(broker), Contains(HasSubstr("until catch_up or advance(25000ms)")));
+  EXPECT_THAT(messages_of(find_blockers(broker)),
+              Contains(HasSubstr("until catch_up or advance(25000ms)")));
   perform(advance(25s));
   EXPECT_THAT(partition().in_sync_nodes(), ElementsAre(1, 2));
   EXPECT_EQ(partition().high_watermark, 1);
@@ -207,7 +208,7 @@ TEST_F(Reassigning, ImpossibleActionsChangeNothing) {
 TEST_F(Reassigning, WaitsForAStoppedReplica) {
   perform(stop_node(4));
   perform(reassign(orders0, {4}));
-  EXPECT_THAT(find_blockers(broker), Contains(HasSubstr("waits for node 4")));
+  EXPECT_THAT(messages_of(find_blockers(broker)), Contains(HasSubstr("waits for node 4")));
   EXPECT_THAT([&] { perform(move_leader(orders0, 4)); }, IsRefused("node 4 is stopped"));
   perform(start_node(4));
   EXPECT_EQ(partition().leader, 4);

@@ -28,7 +28,7 @@ TEST_F(RuleScript, CeilingBindsOnlyTheRulesGroupAndKeepsTheTrueHighWatermark) {
   EXPECT_EQ(reply.responses[0].partitions[0].high_watermark, 10);
   EXPECT_THAT(read("c1", 5), IsEmpty());
   EXPECT_THAT(
-      find_blockers(broker),
+      messages_of(find_blockers(broker)),
       Contains(HasSubstr("ceiling of rule 1 keeps c1 from reading orders/0 past record 4")));
   EXPECT_EQ(read("auditor", 0).size(), 10);
   commit_as("c1", 1, 4);

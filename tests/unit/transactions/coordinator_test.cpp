@@ -103,11 +103,11 @@ TEST_P(Coordinator, TimesOutOnTheClusterClockAndSaysSo) {
   ASSERT_EQ(producer.write(out0, {"a"}), none);
   script.perform(advance(59'999ms));
   EXPECT_THAT(
-      find_blockers(script.broker),
+      messages_of(find_blockers(script.broker)),
       Contains("transaction t of p-t is open and holds read_committed readers of out/0 at offset "
                "0; unless its producer ends it, only its timeout does: advance(1ms)"));
   script.perform(advance(1ms));
-  EXPECT_THAT(find_blockers(script.broker), IsEmpty());
+  EXPECT_THAT(messages_of(find_blockers(script.broker)), IsEmpty());
   EXPECT_TRUE(script.holds(transaction_aborted("t")));
   EXPECT_FALSE(script.holds(transaction_aborted("other")));
   EXPECT_EQ(producer.commit(), second() ? invalid_txn_state : producer_fenced);
@@ -171,7 +171,8 @@ TEST_P(Coordinator, CompletesOnlyOnceTheMarkerIsReplicated) {
   EXPECT_EQ(producer.write(out1, {"c"}), concurrent_transactions);
   EXPECT_THAT(read_committed(script, out0), IsEmpty());
   EXPECT_THAT(read_committed(script, out1), ElementsAre("b"));
-  EXPECT_THAT(find_blockers(script.broker), Contains(HasSubstr("stays in PrepareCommit")));
+  EXPECT_THAT(messages_of(find_blockers(script.broker)),
+              Contains(HasSubstr("stays in PrepareCommit")));
 
   // The new leader never had the marker, so it is written again.
   script.perform(move_leader(out0, 2));

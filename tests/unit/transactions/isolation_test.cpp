@@ -56,7 +56,8 @@ TEST_P(Isolation, TruncatedMarkerLeavesATransactionThatNoTimeoutEnds) {
   script.perform(append("out", numbered(1)));
   script.perform(advance(std::chrono::hours{1}));
   EXPECT_THAT(read_committed(script, out0), IsEmpty());
-  EXPECT_THAT(find_blockers(script.broker), Contains(HasSubstr("of t lost its marker on out/0")));
+  EXPECT_THAT(messages_of(find_blockers(script.broker)),
+              Contains(HasSubstr("of t lost its marker on out/0")));
   script.perform(abort_transaction("t"));
   EXPECT_THAT(read_committed(script, out0), ElementsAre("0"));
 }
