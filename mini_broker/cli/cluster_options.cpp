@@ -8,6 +8,7 @@
 #include "mini_broker/base/json/input.hpp"
 #include "mini_broker/base/json/source_text.hpp"
 #include "mini_broker/base/text.hpp"
+#include "mini_broker/cli/disagreements.hpp"
 #include "mini_broker/cli/numbers.hpp"
 #include "mini_broker/runtime/scenario.hpp"
 
@@ -134,7 +135,10 @@ ClusterPlan plan_cluster(const ClusterArguments& arguments) {
   plan.options.tls_dir = arguments.tls_dir;
   if (plan.options.tls == Tls::off && !arguments.tls_dir.empty())
     throw UsageError("--tls-dir needs --tls or --mutual-tls");
-  for (const std::string& topic : arguments.topics) plan.topics.push_back(parse_topic(topic));
+  for (const std::string& topic : arguments.topics) {
+    plan.topics.push_back(parse_topic(topic));
+    if (plan.topics.back().name == topic) plan.topics_of_any_size.insert(topic);
+  }
   plan.scenario_topics.topics = std::exchange(plan.scenario.topics, {});
   read_seeds(arguments, plan);
   plan.contracts.read(arguments.contracts);
@@ -147,6 +151,7 @@ std::unique_ptr<Cluster> start_cluster(const ClusterPlan& plan) {
   std::set<std::string> kept;
   if (plan.options.storage) {
     for (const auto& entry : cluster->snapshot().topics) kept.insert(entry.first);
+    for (const std::string& line : disagreements(plan, *cluster)) tell(printable(line));
   }
   for (const ScenarioTopic& topic : plan.topics) {
     if (kept.contains(topic.name)) continue;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -42,6 +43,8 @@ struct ClusterPlan {
   // The file's, overridden by the command line's.
   ClusterOptions options;
   std::vector<ScenarioTopic> topics;
+  // Those of `topics` that were given by name alone.
+  std::set<std::string> topics_of_any_size;
   // The seeds go in between the scenario's topics and the rest of it.
   Scenario scenario_topics;
   Seeds seeds;

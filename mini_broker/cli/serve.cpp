@@ -115,7 +115,7 @@ void show_failures_until(const std::stop_token& stop, const Cluster& cluster,
   for (bool stopping = false; !stopping;) {
     never.wait_for(lock, stop, std::chrono::milliseconds{500}, [] { return false; });
     stopping = stop.stop_requested();
-    storage.tell_of_refusals(cluster);
+    storage.tell_news(cluster);
     const std::vector<Failure> failures = cluster.failures();
     for (; shown < failures.size(); ++shown) tell(printable_lines(failures[shown].message));
   }

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <limits>
 #include <utility>
+#include <vector>
 
 #include <CLI/App.hpp>
 
@@ -32,10 +33,14 @@ Number as_in_folder(const std::string& path, const char* option, std::optional<N
 }  // namespace
 
 void add_storage_options(CLI::App& app, StorageArguments& arguments) {
-  app.add_option_function<std::string>(
-         "--data-dir", [&arguments](const std::string& path) { arguments.data_dir = path; },
-         "Keep topics, records, offsets and schemas in this folder across restarts")
-      ->type_name("DIR");
+  CLI::Option* data_dir =
+      app.add_option_function<std::string>(
+             "--data-dir", [&arguments](const std::string& path) { arguments.data_dir = path; },
+             "Keep topics, records, offsets and schemas in this folder across restarts")
+          ->type_name("DIR");
+  app.add_flag("--accept-lost-writes", arguments.accept_lost_writes,
+               "Start with what is left of a data folder that has lost its last writes")
+      ->needs(data_dir);
   add_number_option(
       app, "--max-storage-mb", arguments.max_storage_mb,
       fmt::format("Refuse new records past this many MiB (default {})", arguments.max_storage_mb),
@@ -56,6 +61,15 @@ ServeStorage::ServeStorage(const StorageArguments& arguments, const ClusterArgum
   // A limit on the size of files then gives an error, as a full disk does.
   std::signal(SIGXFSZ, SIG_IGN);
   plan.options.storage = folder_ = store::open_data_dir(path, halt_serving);
+  if (const auto loss = folder_->loss()) {
+    if (!arguments.accept_lost_writes) {
+      refuse(
+          "data folder {}: {}; it is left as it is, so restore a copy, or go on with what is left "
+          "by adding --accept-lost-writes",
+          path, *loss);
+    }
+    tell(printable(fmt::format("data folder {}: {}; going on with what is left", path, *loss)));
+  }
   const auto kept = folder_->identity();
   if (!kept) return;
   Scenario& scenario = plan.scenario;
@@ -77,6 +91,23 @@ RegistryOptions ServeStorage::end_set_up(const Cluster& cluster, RegistryOptions
   return registry;
 }
 
+void ServeStorage::tell_news(const Cluster& cluster) {
+  tell_of_refusals(cluster);
+  if (folder_) tell_of_expiry(cluster);
+}
+
+void ServeStorage::tell_of_expiry(const Cluster& cluster) const {
+  const store::Expired expired =
+      Runtime::of(cluster).run([this](Broker& /*broker*/) { return folder_->take_expired(); });
+  std::vector<std::string> gone;
+  for (const auto& [partition, range] : expired.records)
+    gone.push_back(fmt::format("{} of {}", describe_records(range.first, range.second), partition));
+  for (const auto& [group, count] : expired.offsets)
+    gone.push_back(fmt::format("{} offset{} of group {}", count, count == 1 ? "" : "s", group));
+  if (!gone.empty()) tell(printable("retention deleted from the data folder: " + list_of(gone)));
+}
+
+// Most clients show only the error's name, so a person hears the cause here.
 void ServeStorage::tell_of_refusals(const Cluster& cluster) {
   const auto now = std::chrono::steady_clock::now();
   const std::int64_t refusals =

@@ -17,6 +17,7 @@ namespace mini_broker::cli {
 
 struct StorageArguments {
   std::optional<std::string> data_dir;
+  bool accept_lost_writes = false;
   std::size_t max_storage_mb = 2048;
   std::size_t max_events = 200'000;
 };
@@ -32,10 +33,13 @@ class ServeStorage {
 
   // From here on each input is saved, and so is each change of the registry with these options.
   RegistryOptions end_set_up(const Cluster& cluster, RegistryOptions registry) const;
-  // Most clients show only the error's name, so a person hears the cause here.
-  void tell_of_refusals(const Cluster& cluster);
+  // Tells of the records that were refused or have expired since the last call.
+  void tell_news(const Cluster& cluster);
 
  private:
+  void tell_of_refusals(const Cluster& cluster);
+  void tell_of_expiry(const Cluster& cluster) const;
+
   std::shared_ptr<store::DataDir> folder_;
   std::int64_t refusals_ = 0;
   std::optional<std::chrono::steady_clock::time_point> told_at_;

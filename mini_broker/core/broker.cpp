@@ -2,9 +2,31 @@
 
 #include <algorithm>
 
-#include "mini_broker/core/topology/replication.hpp"
+#include "mini_broker/core/expiry.hpp"
 
 namespace mini_broker {
+namespace {
+
+// Our own mistake fails the test, and must not keep the rest of an input from being done.
+template <class Work>
+bool ran_without_bug(Broker& broker, const Work& work) {
+  try {
+    work();
+    return true;
+  } catch (const std::exception& error) {
+    broker.report_bug(error);
+    return false;
+  }
+}
+
+// A task or timer is gone before it runs, so each pass gets further than the last.
+template <class Work>
+void run_past_bugs(Broker& broker, const Work& work) {
+  while (!ran_without_bug(broker, work)) {
+  }
+}
+
+}  // namespace
 
 Broker::Broker(ClusterOptions options, Micros wall_time)
     : options(std::move(options)),
@@ -24,8 +46,8 @@ Broker::~Broker() {
 
 void Broker::set_time(Micros elapsed) {
   const Micros passed = std::max(elapsed - pacing.now(), Micros{});
-  while (pacing.step_towards(elapsed)) steps.run_all();
-  if (options.clock == ClockMode::real) run_clock_to(clock.now() + passed);
+  run_timers(pacing, elapsed);
+  if (options.clock == ClockMode::real) run_timers(clock, clock.now() + passed);
 }
 
 std::optional<Micros> Broker::next_wakeup() const {
@@ -36,18 +58,22 @@ std::optional<Micros> Broker::next_wakeup() const {
 }
 
 void Broker::settle() {
-  for (bool busy = true; busy;) {
-    try {
+  run_past_bugs(*this, [this] {
+    for (bool busy = true; busy;) {
       steps.run_all();
-      busy = rules.lift_settled_ceilings() || traffic.run_one();
-    } catch (const std::exception& error) {
-      report_bug(error);
+      bool lifted = false;
+      ran_without_bug(*this, [&] { lifted = rules.lift_settled_ceilings(); });
+      busy = lifted || traffic.run_one();
     }
-  }
-  if (storage != nullptr) storage->save(*this);
-  rules.input_ended();
-  guards.review();
-  waits.review();
+  });
+  // Nobody may be told of what was not saved.
+  if (storage != nullptr && !ran_without_bug(*this, [this] { storage->save(*this); }))
+    connections.withdraw_replies();
+  ran_without_bug(*this, [this] { rules.input_ended(); });
+  ran_without_bug(*this, [this] { guards.review(); });
+  // After a failure every wait ends, without a look at its condition.
+  if (!ran_without_bug(*this, [this] { waits.review(); }))
+    ran_without_bug(*this, [this] { waits.review(); });
 }
 
 void Broker::advance(Millis time) {
@@ -55,24 +81,22 @@ void Broker::advance(Millis time) {
   // A live member would have gone on sending heartbeats.
   for (auto& [id, group] : groups.all()) group.hear_live_members_at(target);
   advancing_to = target;
-  run_clock_to(target);
+  run_timers(clock, target);
   advancing_to.reset();
-  expire_old_data();
+  expire_old_data(*this, Retention::all);
 }
 
-void Broker::run_clock_to(Micros time) {
-  while (clock.step_towards(time)) steps.run_all();
-}
-
-void Broker::expire_old_data() {
-  groups.expire_offsets();
-  topics.each_partition([&](Partition& partition) { apply_retention(*this, partition); });
+void Broker::run_timers(Timers& timers, Micros until) {
+  run_past_bugs(*this, [&] {
+    while (timers.step_towards(until)) steps.run_all();
+  });
 }
 
 void Broker::schedule_expiry() {
   expiry_ = pacing.after(std::chrono::minutes{5}, [this] {
-    expire_old_data();
     schedule_expiry();
+    // As traffic, which runs once the cluster clock has caught up too.
+    traffic.add([this] { expire_old_data(*this, Retention::set_by_user); });
   });
 }
 

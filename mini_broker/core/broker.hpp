@@ -93,8 +93,7 @@ class Broker {
   std::multimap<std::string, std::shared_ptr<Inspector>> inspectors;
 
  private:
-  void run_clock_to(Micros time);
-  void expire_old_data();
+  void run_timers(Timers& timers, Micros until);
   void schedule_expiry();
 
   std::vector<Failure> failures_;

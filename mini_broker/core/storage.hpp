@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 
@@ -34,6 +35,11 @@ class Storage {
   // The committed offset, or those that wait for a transaction.
   virtual void offset_changed(const std::string& group, const TopicPartition& partition) = 0;
   virtual void transaction_changed(const std::string& id) = 0;
+
+  // Retention has deleted these, which the user is to hear of.
+  virtual void records_expired(const TopicPartition& partition, std::int64_t first,
+                               std::int64_t last) = 0;
+  virtual void offsets_expired(const std::string& group, std::size_t count) = 0;
 };
 
 }  // namespace mini_broker

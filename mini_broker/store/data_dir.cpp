@@ -70,7 +70,9 @@ class SqliteDataDir final : public DataDir {
   }
 
   [[nodiscard]] std::optional<ClusterIdentity> identity() const override { return identity_; }
+  [[nodiscard]] std::optional<std::string> loss() const override { return folder_.loss(); }
   void end_set_up() override { setting_up_ = false; }
+  Expired take_expired() override { return std::exchange(expired_, {}); }
 
   std::vector<std::string> take_registry_changes() override { return std::move(registry_changes_); }
 
@@ -121,12 +123,19 @@ class SqliteDataDir final : public DataDir {
   }
   void transaction_changed(const std::string& id) override { changes_.transactions.insert(id); }
 
+  void records_expired(const TopicPartition& partition, std::int64_t first,
+                       std::int64_t last) override {
+    expired_.records.try_emplace(partition, first, last).first->second.second = last;
+  }
+  void offsets_expired(const std::string& group, std::size_t count) override {
+    expired_.offsets[group] += count;
+  }
+
  private:
   void write(const std::function<void()>& changes) {
     const std::scoped_lock lock(writing_);
     try {
-      if (!std::exchange(has_written_, true)) database_.begin_writing();
-      database_.transaction(changes);
+      folder_.write(changes);
     } catch (const std::exception& error) {
       halt_(problem_with(path_, fmt::format("cannot write: {}. Stopping; everything that was "
                                             "acknowledged is stored",
@@ -167,11 +176,11 @@ class SqliteDataDir final : public DataDir {
   std::optional<ClusterIdentity> identity_;
   std::optional<Ids::Counts> saved_ids_;
   Changes changes_;
+  Expired expired_;
   bool setting_up_ = true;
 
   // The registry writes from a thread of its own.
   std::mutex writing_;
-  bool has_written_ = false;
   std::vector<std::string> registry_changes_;
   std::int64_t last_registry_change_ = 0;
 };

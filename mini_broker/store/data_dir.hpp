@@ -1,10 +1,13 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "mini_broker/core/storage.hpp"
@@ -17,13 +20,25 @@ struct ClusterIdentity {
   std::uint64_t seed = 0;
 };
 
+// What retention has deleted.
+struct Expired {
+  // The first and the last record.
+  std::map<TopicPartition, std::pair<std::int64_t, std::int64_t>> records;
+  // How many, by group.
+  std::map<std::string, std::size_t> offsets;
+};
+
 // A cluster's state and its registry's, in a folder. See docs/data-dir.md.
 class DataDir : public Storage {
  public:
   // Nothing if no cluster has been saved here.
   [[nodiscard]] virtual std::optional<ClusterIdentity> identity() const = 0;
+  // Says so if writes that an earlier process acknowledged are missing, or may be.
+  [[nodiscard]] virtual std::optional<std::string> loss() const = 0;
   // Until this input, or a client's first, nothing is saved: a set-up is kept whole or not at all.
   virtual void end_set_up() = 0;
+  // Since the last call. The broker must be locked.
+  [[nodiscard]] virtual Expired take_expired() = 0;
 
   // Hands over those of earlier processes, once.
   [[nodiscard]] virtual std::vector<std::string> take_registry_changes() = 0;

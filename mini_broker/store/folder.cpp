@@ -4,21 +4,25 @@
 #include <sys/file.h>
 
 #include <cerrno>
+#include <span>
 #include <system_error>
+#include <utility>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace mini_broker::store {
 namespace {
 
 namespace fs = std::filesystem;
 
-// Raise it with any change to the tables or their meaning, and keep reading the earlier ones.
-constexpr int current_format = 1;
+constexpr const char* log_name = "mini-broker.db-wal";
+constexpr const char* progress_name = "mini-broker.progress";
 constexpr int application_id = 0x6D62726B;  // "mbrk"
 
-// docs/data-dir.md says what the columns mean.
-constexpr const char* tables = R"(
+// What each format adds to the one before. docs/data-dir.md says what the columns mean. A change to
+// the tables or their meaning takes a new entry.
+constexpr const char* formats[] = {R"(
 CREATE TABLE cluster (one INTEGER PRIMARY KEY, brokers, seed, restarts, topic_ids, producer_ids,
   checksum);
 CREATE TABLE settings (topic, node, name, value, checksum,
@@ -42,7 +46,18 @@ CREATE TABLE transactions (id PRIMARY KEY, state, producer_id, producer_epoch, l
 CREATE TABLE transaction_parts (id, name, number, checksum,
   PRIMARY KEY (id, name, number)) WITHOUT ROWID;
 CREATE TABLE registry_changes (id INTEGER PRIMARY KEY, change, checksum);
-)";
+)",
+                                   R"(
+CREATE TABLE progress (one INTEGER PRIMARY KEY, writes, checksum);
+CREATE TABLE trimmed_transactions (topic, number, first_offset, producer_id, checksum,
+  PRIMARY KEY (topic, number, first_offset)) WITHOUT ROWID;
+)"};
+constexpr int current_format = std::ssize(formats);
+
+std::string upgrade_from(int format) {
+  return fmt::format("{} PRAGMA user_version = {};",
+                     fmt::join(std::span(formats).subspan(format), ""), current_format);
+}
 
 int open_folder(const fs::path& path) {
   std::error_code error;
@@ -59,8 +74,8 @@ void create_file(const std::string& file) {
   fs::remove(draft);
   Database(draft).execute(
       fmt::format("PRAGMA page_size = 16384; PRAGMA journal_mode = MEMORY; BEGIN;"
-                  "PRAGMA application_id = {}; PRAGMA user_version = {}; {} COMMIT",
-                  application_id, current_format, tables));
+                  "PRAGMA application_id = {}; {} COMMIT",
+                  application_id, upgrade_from(0)));
   fs::rename(draft, file);
 }
 
@@ -74,7 +89,7 @@ std::string claim_file(const fs::path& folder, const Descriptor& lock) {
   const std::string file = fs::absolute(folder / database_name).string();
   // It would also delete a write-ahead log that lies beside an empty file.
   if (!fs::exists(file)) {
-    const std::string log = file + "-wal";
+    const fs::path log = folder / log_name;
     if (fs::exists(log) && !fs::is_empty(log))
       throw Damage("it is missing, but its write-ahead log is there");
     create_file(file);
@@ -86,7 +101,9 @@ std::string claim_file(const fs::path& folder, const Descriptor& lock) {
 }  // namespace
 
 Folder::Folder(const fs::path& path)
-    : lock_(open_folder(path)), database_(claim_file(path, lock_)) {
+    : lock_(open_folder(path)),
+      progress_(path / progress_name, path / log_name),
+      database_(claim_file(path, lock_)) {
   if (database_.ask("PRAGMA application_id") != std::to_string(application_id))
     throw std::runtime_error(fmt::format("{} was not written by mini-broker", database_name));
   const int format = std::stoi(database_.ask("PRAGMA user_version"));
@@ -99,6 +116,37 @@ Folder::Folder(const fs::path& path)
   if (format < 1) throw Damage("it names no format");
   const std::string verdict = database_.ask("PRAGMA quick_check(1)");
   if (verdict != "ok") throw Damage(verdict.substr(verdict.rfind('\n') + 1));
+  if (format < current_format) {
+    // Left open, so that a folder that is refused later on stays as it was.
+    database_.execute("BEGIN;" + upgrade_from(format));
+    format_to_upgrade_ = format;
+    return;
+  }
+  database_.each_row("progress", "one", [this](const Row& row) { writes_ = row.number(1); });
+  const auto acknowledged = progress_.read();
+  if (!acknowledged) {
+    loss_ = fmt::format("{} is missing or damaged, so lost writes would not show", progress_name);
+  } else if (*acknowledged > writes_) {
+    loss_ = fmt::format(
+        "the last {} of {} acknowledged writes are missing, since {} was damaged or removed, or "
+        "the power was cut",
+        *acknowledged - writes_, *acknowledged, log_name);
+  }
+}
+
+void Folder::write(const std::function<void()>& changes) {
+  if (!std::exchange(has_written_, true)) {
+    if (format_to_upgrade_) database_.execute("ROLLBACK");
+    progress_.write(writes_);
+    database_.begin_writing();
+  }
+  database_.transaction([&] {
+    if (const auto format = std::exchange(format_to_upgrade_, std::nullopt))
+      database_.execute(upgrade_from(*format));
+    changes();
+    database_.put("progress", {1, writes_ + 1});
+  });
+  progress_.write(++writes_);
 }
 
 }  // namespace mini_broker::store

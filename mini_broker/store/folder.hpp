@@ -1,10 +1,14 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <functional>
+#include <optional>
 #include <string>
 
 #include "mini_broker/base/descriptor.hpp"
 #include "mini_broker/store/database.hpp"
+#include "mini_broker/store/progress_file.hpp"
 
 namespace mini_broker::store {
 
@@ -17,10 +21,21 @@ class Folder {
   explicit Folder(const std::filesystem::path& path);
 
   [[nodiscard]] Database& database() { return database_; }
+  // What is missing of the acknowledged writes, in words, or nothing.
+  [[nodiscard]] const std::optional<std::string>& loss() const { return loss_; }
+
+  // As Database::transaction. The first also brings the file up to the current format.
+  void write(const std::function<void()>& changes);
 
  private:
   Descriptor lock_;
+  // Before the database, so that it outlasts the write-ahead log.
+  ProgressFile progress_;
   Database database_;
+  std::optional<int> format_to_upgrade_;
+  std::optional<std::string> loss_;
+  std::int64_t writes_ = 0;
+  bool has_written_ = false;
 };
 
 }  // namespace mini_broker::store

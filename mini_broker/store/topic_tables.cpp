@@ -83,6 +83,10 @@ void TopicTables::restore(Broker& broker) {
         .producers.recall(row.number(4), row.as<std::int16_t>(5),
                           {row.as(6), row.as(7), row.number(2), row.number(3), row.number(8)});
   });
+  database_.each_row("trimmed_transactions", "topic", [&](const Row& row) {
+    broker.topics.require(TopicPartition{row.text(0), row.as(1)})
+        .producers.recall_transaction(row.number(3), row.number(2));
+  });
   database_.each_row("partitions", "topic, number", [&](const Row& row) {
     Partition& partition = broker.topics.require(TopicPartition{row.text(0), row.as(1)});
     restore_log(broker, partition, row, std::move(batches[partition.id]));
@@ -161,7 +165,7 @@ void TopicTables::delete_topic(const std::string& name) {
   }
   saved_.erase(name);
   database_.run("DELETE FROM topics WHERE name = ?", {name});
-  for (const char* table : {"settings", "partitions", "trimmed_writes"})
+  for (const char* table : {"settings", "partitions", "trimmed_writes", "trimmed_transactions"})
     database_.run(fmt::format("DELETE FROM {} WHERE topic = ?", table), {name});
 }
 
@@ -188,6 +192,9 @@ void TopicTables::save_partition(const Partition& partition) {
                                        written.last_sequence, written.timestamp});
     }
   }
+  database_.run("DELETE FROM trimmed_transactions WHERE topic = ? AND number = ?", {topic, number});
+  for (const auto& [first, producer_id] : partition.producers.open_at(log.start()))
+    database_.put("trimmed_transactions", {topic, number, first, producer_id});
 }
 
 void TopicTables::save_batches(const Partition& partition, std::int64_t from) {

@@ -40,9 +40,9 @@ def send(producer, topic, value, partition=0):
     return outcome[0]
 
 
-def read_committed(bootstrap, topic, partition=0):
+def read_committed(bootstrap, topic, partition=0, offset=0):
     consumer = consumer_for(bootstrap, "reader")
-    consumer.assign([TopicPartition(topic, partition, 0)])
+    consumer.assign([TopicPartition(topic, partition, offset)])
     values = []
     while not (message := consumer.poll(PATIENCE_S)).error():
         values.append(message.value().decode())

@@ -68,6 +68,9 @@ def fill_transactions(served):
         end(PATIENCE_S)
     producer.begin_transaction()
     send(producer, "ledger", "open")
+    served.post("/v1/topics", {"name": "trimmed"})
+    send(producer, "trimmed", "open")
+    act(served, "trim", topic="trimmed", partition=0, before=1)
     producer.send_offsets_to_transaction([TopicPartition("orders", 0, 6)], group, PATIENCE_S)
     return producer
 

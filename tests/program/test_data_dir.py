@@ -10,9 +10,11 @@ from contextlib import closing, suppress
 
 import stored_sample
 from confluent_kafka import KafkaError
+from confluent_kafka.admin import ConfigResource
 from folders import (
     FolderTest,
     act,
+    admin_for,
     call_registry,
     committed,
     producer_for,
@@ -73,6 +75,24 @@ class Restarts(FolderTest):
             producer.commit_transaction(PATIENCE_S)
             self.assertEqual(read_committed(served.bootstrap, "ledger"), ["yes", "later"])
             self.assertEqual(committed(served, "billing"), 3)
+            served.stop(signal.SIGKILL)
+            upgraded = self.serve("--data-dir", str(data))
+            self.assertEqual(read_committed(upgraded.bootstrap, "ledger"), ["yes", "later"])
+
+    def test_an_open_transaction_whose_start_was_trimmed_still_holds_readers_back(self):
+        arguments = (*self.held_port(), "--clock", "manual", *ORDERS)
+        served = self.serve_folder(*arguments)
+        producer = producer_for(served.bootstrap, transactional_id="teller")
+        producer.init_transactions(PATIENCE_S)
+        producer.begin_transaction()
+        send(producer, "orders", "trimmed")
+        act(served, "append", **ORDERS_0, records=[{"value": "behind"}])
+        act(served, "trim", **ORDERS_0, before=1)
+        served = self.restart(served, *arguments)
+        self.assertEqual(read_committed(served.bootstrap, "orders", offset=1), [])
+        producer.commit_transaction(PATIENCE_S)
+        served = self.restart(served, *arguments)
+        self.assertEqual(read_committed(served.bootstrap, "orders", offset=1), ["behind"])
 
     def test_an_open_transaction_commits_or_times_out_after_a_restart(self):
         arguments = (*self.held_port(), "--clock", "manual", *ORDERS)
@@ -179,10 +199,39 @@ class Restarts(FolderTest):
         values = [served.values(topic) for topic in ("a", "b", "orders")]
         self.assertEqual(values, [["seeded"], ["seeded"], ["0", "action"]])
         self.assertEqual(len(served.values("new")), 1)
-        self.assert_mentions(served.stop()[1], "its actions are left out")
-        self.assertEqual(
-            len(self.serve_folder("--topic", "a:5").get("/v1/snapshot")["topics"]["a"]), 2
+        [line] = served.stop()[1].splitlines()
+        self.assertIn("its actions are left out", line)
+
+    def test_a_command_line_that_disagrees_with_the_folder_is_reported(self):
+        seeds = f"a={self.file_with(b'1')}"
+        served = self.serve_folder("--brokers", "2", "--topic", "a:2", "--values", seeds)
+        self.assertEqual(self.restart(served, "--topic", "a").stop()[1], "")
+
+        more_seeds = f"a={self.file_with(b'1' + bytes([10]) + b'2')}"
+        served = self.serve_folder("--topic", "a:5:1", "--values", more_seeds)
+        self.assertEqual(len(served.get("/v1/snapshot")["topics"]["a"]), 2)
+        self.assert_mentions(
+            served.stop()[1], "partitions is 2, not 5", "replicas is 2, not 1", "lacks 1 of its 2"
         )
+
+        topic = {"name": "a", "partitions": 2, "config": {"cleanup.policy": "compact"}}
+        served = self.serve_folder(scenario={"topics": [topic]})
+        self.assert_mentions(served.stop()[1], "cleanup.policy is delete, not compact")
+
+    def test_a_broker_setting_that_the_folder_overrides_is_reported(self):
+        served = self.serve_folder()
+        admin = admin_for(served)
+        change = ConfigResource("broker", "1", {"message.max.bytes": "5000"})
+        admin.alter_configs([change])[change].result(PATIENCE_S)
+        served = self.restart(served, "--config", "message.max.bytes=9000")
+        self.assert_mentions(served.stop()[1], "message.max.bytes is 5000, not 9000")
+
+    def test_what_an_advance_deletes_is_told(self):
+        served = self.serve_folder(*ORDERS)
+        act(served, "append", **ORDERS_0, records=numbered(3))
+        act(served, "commit", group="billing", **ORDERS_0, offset=1)
+        act(served, "advance", ms=8 * 24 * 3_600_000)
+        self.assert_mentions(served.stop()[1], "records 0-2 of orders/0, 1 offset of group billing")
 
     def test_a_refused_scenario_saves_nothing(self):
         scenario = {"topics": [{"name": "orders"}], "actions": [{"do": "stop_node", "node": 9}]}
@@ -228,7 +277,7 @@ class Refusals(FolderTest):
         file = self.filled()
         sound = file.read_bytes()
         for change, message in [
-            ("PRAGMA user_version = 2", "has format 2, and this version reads up to format 1"),
+            ("PRAGMA user_version = 3", "has format 3, and this version reads up to format 2"),
             ("PRAGMA application_id = 0", "not written by mini-broker"),
             ("DROP TABLE offsets", "is damaged (no such table"),
             ("DELETE FROM partitions", "is damaged (topic orders is incomplete"),
@@ -258,6 +307,45 @@ class Refusals(FolderTest):
     def test_a_write_ahead_log_without_its_file(self):
         self.filled(signal.SIGKILL).unlink()
         self.assert_left_alone("it is missing")
+
+    def test_a_write_ahead_log_that_has_lost_writes(self):
+        self.filled(signal.SIGKILL)
+        sound = self.contents()
+        log = self.data / "mini-broker.db-wal"
+        size = log.stat().st_size
+        for place, missing, ends in [(17, 3, []), (size - 1, 1, [1])]:
+            with self.subTest(place):
+                for name, content in sound.items():
+                    (self.data / name).write_bytes(content)
+                damaged = bytearray(sound[log.name])
+                damaged[place] ^= 1
+                log.write_bytes(damaged)
+                self.assert_left_alone(f"last {missing} of 3 acknowledged", "--accept-lost-writes")
+                served = self.serve_folder("--accept-lost-writes")
+                left = served.get("/v1/snapshot")
+                self.assertEqual([topic[0]["log_end"] for topic in left["topics"].values()], ends)
+                self.assertEqual(left["groups"], {})
+                self.assert_mentions(served.stop(signal.SIGKILL)[1], "going on with what is left")
+                self.assertEqual(self.serve_folder().stop()[1], "")
+
+    def test_a_write_ahead_log_that_was_deleted(self):
+        self.filled(signal.SIGKILL)
+        (self.data / "mini-broker.db-wal").unlink()
+        self.assert_left_alone("last 3 of 3 acknowledged writes are missing")
+
+    def test_a_count_of_writes_that_cannot_be_read(self):
+        self.filled(signal.SIGKILL)
+        count = self.data / "mini-broker.progress"
+        count.write_text(count.read_text().replace("3", "2", 1))
+        self.assert_left_alone("mini-broker.progress is missing or damaged")
+        count.unlink()
+        self.assert_left_alone("mini-broker.progress is missing or damaged")
+
+    def test_a_refused_folder_of_an_earlier_format_is_not_upgraded(self):
+        self.data.mkdir()
+        sample = (stored_sample.SAMPLES / "format-1.db.gz").read_bytes()
+        (self.data / "mini-broker.db").write_bytes(gzip.decompress(sample))
+        self.assert_left_alone("made with --brokers 3", arguments=["--brokers", "1"])
 
     def test_a_path_that_is_no_folder(self):
         command = ["serve", "--port", "0", "--data-dir"]

@@ -25,11 +25,10 @@ void Waits::review() {
 }
 
 bool Waits::conclude(Wait& wait) {
-  const Unmet unmet = wait.watch.check(broker_);
   const auto what = [&] { return to_string(wait.watch.condition()); };
   if (!broker_.failures().empty()) {
     wait.done(explain_interruption(broker_, what()));
-  } else if (!unmet) {
+  } else if (const Unmet unmet = wait.watch.check(broker_); !unmet) {
     wait.done(std::nullopt);
   } else if (wait.timed_out_after) {
     wait.done(explain_timeout(broker_, what(), *wait.timed_out_after, *unmet));

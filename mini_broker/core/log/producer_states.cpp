@@ -1,6 +1,7 @@
 #include "mini_broker/core/log/producer_states.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace mini_broker {
 namespace {
@@ -77,6 +78,11 @@ void ProducerStates::recall(std::int64_t producer_id, std::int16_t epoch, const 
   state.recent.push_back(written);
 }
 
+void ProducerStates::recall_transaction(std::int64_t producer_id, std::int64_t first) {
+  states_[producer_id].open_since = first;
+  open_[first] = producer_id;
+}
+
 void ProducerStates::remember_marker(const StoredBatch& stored, std::int64_t producer_id,
                                      State& state) {
   // Compaction leaves an empty batch of a marker whose records are gone.
@@ -91,7 +97,14 @@ void ProducerStates::remember_marker(const StoredBatch& stored, std::int64_t pro
 }
 
 void ProducerStates::rebuild(const Log& log) {
-  *this = {};
+  const ProducerStates before = std::exchange(*this, {});
+  for (const auto& [producer_id, state] : before.states_) {
+    for (const Written& written : state.recent) {
+      if (written.last_offset < log.start()) recall(producer_id, state.epoch, written);
+    }
+  }
+  for (const auto& [first, producer_id] : before.open_at(log.start()))
+    recall_transaction(producer_id, first);
   for (const StoredBatch& batch : log.from(0)) remember(batch);
 }
 
@@ -112,6 +125,13 @@ void ProducerStates::each_ended_within(std::int64_t first, std::int64_t last,
     if (ended->first <= last) visit(*ended);
     if (ended->decided_below > last) break;
   }
+}
+
+std::map<std::int64_t, std::int64_t> ProducerStates::open_at(std::int64_t start) const {
+  std::map<std::int64_t, std::int64_t> open(open_.begin(), open_.lower_bound(start));
+  each_ended_within(start, start - 1,
+                    [&](const Ended& ended) { open[ended.first] = ended.producer_id; });
+  return open;
 }
 
 std::int64_t ProducerStates::first_undecided(std::int64_t end) const {

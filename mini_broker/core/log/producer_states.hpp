@@ -44,6 +44,8 @@ class ProducerStates {
   void remember(const StoredBatch& stored);
   // For a write that was trimmed before a restart. These come first, in order.
   void recall(std::int64_t producer_id, std::int16_t epoch, const Written& written);
+  // Likewise for a transaction that began in what was trimmed.
+  void recall_transaction(std::int64_t producer_id, std::int64_t first);
   // After the log has lost its tail.
   void rebuild(const Log& log);
   // After the log has lost its head.
@@ -53,6 +55,9 @@ class ProducerStates {
   [[nodiscard]] const State* find(std::int64_t producer_id) const;
   // The producer of each open transaction, by its first offset.
   [[nodiscard]] const std::map<std::int64_t, std::int64_t>& open() const { return open_; }
+
+  // As `open`, for those that began below `start` and have no marker there.
+  [[nodiscard]] std::map<std::int64_t, std::int64_t> open_at(std::int64_t start) const;
 
   // The first offset of a transaction that has no marker below `end`, else `end`.
   [[nodiscard]] std::int64_t first_undecided(std::int64_t end) const;

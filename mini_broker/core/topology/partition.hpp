@@ -26,6 +26,7 @@ struct TopicPolicy {
   std::int64_t min_in_sync = 1;
   std::int64_t max_batch_bytes = 0;
   std::int64_t retention_ms = -1;
+  bool retention_ms_is_set = false;
   std::int64_t retention_bytes = -1;
   bool deletes = true;
   bool compacts = false;

@@ -110,7 +110,7 @@ void trim_log(Broker& broker, Partition& partition, std::int64_t start, const st
   partition.changed.notify(broker.steps, Wake::changed);
 }
 
-void apply_retention(Broker& broker, Partition& partition) {
+void apply_retention(Broker& broker, Partition& partition, bool by_age) {
   const TopicPolicy& policy = *partition.policy;
   if (!policy.deletes) return;
   auto bytes_left = static_cast<std::int64_t>(partition.log.size_bytes());
@@ -118,7 +118,7 @@ void apply_retention(Broker& broker, Partition& partition) {
   for (const StoredBatch& batch : partition.log.from(0)) {
     bytes_left -= static_cast<std::int64_t>(batch.bytes.size());
     // Age counts from the append: producers' timestamps follow a clock that is not the cluster's.
-    const bool old = policy.retention_ms >= 0 &&
+    const bool old = by_age && policy.retention_ms >= 0 &&
                      broker.clock.now_ms() - batch.appended_at_ms > policy.retention_ms;
     const bool surplus = policy.retention_bytes >= 0 && bytes_left >= policy.retention_bytes;
     if (batch.last >= partition.high_watermark || !(old || surplus)) break;

@@ -22,7 +22,7 @@ Appended append_batch(Broker& broker, Partition& partition, protocol::Bytes batc
                       const protocol::BatchHeader& header, const std::string& client);
 void trim_log(Broker& broker, Partition& partition, std::int64_t start, const std::string& cause);
 // Drops what the topic's retention settings no longer cover.
-void apply_retention(Broker& broker, Partition& partition);
+void apply_retention(Broker& broker, Partition& partition, bool by_age);
 
 // Lets the replicas that can do so copy the log, and moves the ISR and the high watermark.
 void replicate(Broker& broker, Partition& partition);

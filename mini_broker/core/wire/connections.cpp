@@ -140,6 +140,16 @@ int Connections::close_client(const std::string& client, int node) {
   return static_cast<int>(ids.size());
 }
 
+void Connections::withdraw_replies() {
+  for (Output& output : std::exchange(outputs_, {})) {
+    if (output.kind == Output::Kind::send) {
+      close(output.connection);
+    } else {
+      outputs_.push_back(std::move(output));
+    }
+  }
+}
+
 void Connections::reject(ConnectionId id, std::string cause) {
   const Connection* connection = find(id);
   if (connection == nullptr) return;

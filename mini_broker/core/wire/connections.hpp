@@ -66,6 +66,8 @@ class Connections {
   void close(ConnectionId id);
   // Closes a client's connections to one node, or with 0 to all. Returns how many.
   int close_client(const std::string& client, int node = 0);
+  // Drops the replies that are still in `outputs`, and closes their connections.
+  void withdraw_replies();
   // Closes the connection for what it sent, and records why.
   void reject(ConnectionId id, std::string cause);
   // Only records why. The caller closes it, after a last reply.
