@@ -30,10 +30,14 @@ test       python3-kafka       has_module kafka
 test       python3-confluent-kafka has_module confluent_kafka
 lint       clang-format-14     has_program clang-format-14
 lint       clang-tidy-22       has_program clang-tidy-22
+lint       clang-22            has_program clang++-22
 lint       python3-venv        has_module ensurepip
 lint       git                 has_program git
+asan       clang-22            has_program clang++-22
+asan       libclang-rt-22-dev  has_clang_runtime 22 asan
+asan       llvm-22             has_program llvm-symbolizer-22
 fuzz       clang-14            has_program clang++-14
-fuzz       libclang-rt-14-dev  has_fuzzer
+fuzz       libclang-rt-14-dev  has_clang_runtime 14 fuzzer
 fuzz       llvm-14             has_program llvm-symbolizer-14
 java       openjdk-17-jdk-headless has_program javac
 java       maven               has_program mvn
@@ -56,7 +60,7 @@ TABLE
 }
 
 has_program() { command -v "$1"; }
-has_fuzzer() { compgen -G "$(clang++-14 -print-runtime-dir)/libclang_rt.fuzzer*"; }
+has_clang_runtime() { find "$("clang++-$1" -print-resource-dir)/lib/" -name "libclang_rt.$2*" | grep .; }
 has_module() { /usr/bin/python3 -c "import $1"; }
 # CMake also looks under these prefixes, where the compiler does not.
 has_header() {
