@@ -7,15 +7,15 @@ namespace mini_broker {
 namespace {
 
 std::string actor(const Event& event, std::string_view otherwise) {
-  if (!event.member.empty()) return event.member;
-  return event.client.empty() ? std::string(otherwise) : event.client;
+  if (event.client.empty()) return std::string(otherwise);
+  return event.member.empty() ? event.client : event.member;
 }
 
 std::string remark(const std::string& text) {
   return text.empty() ? "" : fmt::format(" ({})", text);
 }
 
-std::string trespass(const Event& event) {
+std::string other_owner(const Event& event) {
   return event.owner.empty() ? "" : fmt::format(", which {} owns", event.owner);
 }
 
@@ -30,7 +30,7 @@ std::string sentence(const Event& event) {
     case topic_deleted:
       return format("topic {} deleted", event.topic);
     case appended:
-      if (!event.detail.empty()) return format("{} came {}", records, event.detail);
+      if (event.reason == Reason::restored) return format("{} came {}", records, event.detail);
       return format("{} appended {}", actor(event, "the test"), records);
     case append_unacknowledged:
       return format("{} never heard that {} got stored{}", event.client, records,
@@ -39,10 +39,10 @@ std::string sentence(const Event& event) {
       return format("{} stored again what it had sent before, as {}", event.client, records);
     case delivered:
       return format("{} was sent {}{}", actor(event, "a client"), records,
-                    event.ambiguous ? " (several groups share this client.id)" : "");
+                    event.ambiguous ? " (several clients share this client.id)" : "");
     case committed:
       return format("{} committed offset {} on {}{}", actor(event, "the test"), event.offset, place,
-                    trespass(event));
+                    other_owner(event));
     case commit_refused:
       return format("{} was refused its commit of offset {} on {}: {}", actor(event, "a client"),
                     event.offset, place, event.error);
@@ -57,16 +57,19 @@ std::string sentence(const Event& event) {
                     event.error.empty() ? "no committed offset"
                                         : format("offset {} is out of range", event.first));
     case processing:
-      return format("{} began on {}{}", actor(event, "the application"), records, trespass(event));
+      return format("{} began on {}{}", actor(event, "the application"), records,
+                    other_owner(event));
     case processed:
-      return format("{} processed {}{}", actor(event, "the application"), records, trespass(event));
+      return format("{} processed {}{}", actor(event, "the application"), records,
+                    other_owner(event));
     case processing_abandoned:
       return format("{} did not finish {}", actor(event, "the application"), records);
     case member_joined:
       return format("{} joined{}", event.member, remark(event.detail));
     case member_left:
-      return event.detail == "left" ? event.member + " left"
-                                    : format("{} is out{}", event.member, remark(event.detail));
+      return event.reason == Reason::left
+                 ? event.member + " left"
+                 : format("{} is out{}", event.member, remark(event.detail));
     case rebalance_started:
       return format("rebalance started{}", remark(event.detail));
     case rebalance_phase:

@@ -99,11 +99,11 @@ void ReadingChecks::on_reset(const Event& event) {
   if (!event.error.empty() || last_commit_ != nullptr) {
     findings_.add(Check::offset_reset, about_,
                   fmt::format("{} lost its place on {}/{} and reset to {}", event.client,
-                              event.topic, event.partition, event.detail),
+                              event.topic, event.partition, name_of(event.reason)),
                   {last_commit_, last_setback_, &event});
   }
   if (!reached_) start_at(std::min(event.first, event.offset));
-  skip_to(event, event.offset, "skipped by a reset to " + event.detail);
+  skip_to(event, event.offset, fmt::format("skipped by a reset to {}", name_of(event.reason)));
   last_setback_ = &event;
   committed_.reset();
 }

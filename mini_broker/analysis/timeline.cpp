@@ -28,8 +28,7 @@ bool is_flow(const Event& event) {
 bool same_stream(const Event& one, const Event& other) {
   return one.kind == other.kind && one.partition == other.partition && one.topic == other.topic &&
          one.group == other.group && one.client == other.client && one.member == other.member &&
-         one.owner == other.owner &&
-         (one.kind != EventKind::appended || one.detail == other.detail);
+         one.owner == other.owner && one.reason == other.reason;
 }
 
 bool continues(const Event& row, const Event& next) {

@@ -4,6 +4,8 @@
 #include <tuple>
 #include <utility>
 
+#include "mini_broker/model/event_names.hpp"
+
 namespace mini_broker {
 namespace {
 
@@ -11,11 +13,22 @@ namespace {
 constexpr std::size_t held_bytes_per_event = 512;
 constexpr std::size_t least_held_bytes = std::size_t{16} << 20;
 
-std::size_t bytes_held_by(const Event& event) {
+// Entries share these, but each History that is taken has a copy for every event.
+std::size_t bytes_of_text(const Event& event) {
+  return event.group.size() + event.member.size() + event.client.size() + event.topic.size() +
+         event.owner.size() + event.error.size() + event.detail.size() +
+         event.transactional_id.size();
+}
+
+std::size_t bytes_behind_pointers(const Event& event) {
   constexpr std::size_t map_node = 128;
-  std::size_t bytes = event.group.size() + event.member.size() + event.client.size() +
-                      event.topic.size() + event.owner.size() + event.error.size() +
-                      event.detail.size();
+  std::size_t bytes = 0;
+  if (event.extra) {
+    // The detail spells out the term and the replicas, so it stands for their size too.
+    bytes += sizeof(EventExtra) + event.extra->member_id.size() + event.detail.size();
+    for (const std::string& topic : event.extra->topics)
+      bytes += sizeof(std::string) + topic.size();
+  }
   if (event.note) {
     for (const auto& [key, value] : event.note->attributes)
       bytes += map_node + key.size() + value.size();
@@ -35,8 +48,9 @@ std::int64_t Journal::add(Event&& event) {
   if (preface_) add(*std::exchange(preface_, std::nullopt));
   event.sequence = ++last_sequence_;
   event.time = real_time_.now();
+  if (event.detail.empty()) event.detail = detail_of(event);
   if (sink_) sink_(event);
-  held_bytes_ += bytes_held_by(event);
+  held_bytes_ += bytes_of_text(event);
   event.sequence = 0;
   Entry entry{.time = std::exchange(event.time, {}),
               .first = std::exchange(event.first, 0),
@@ -44,35 +58,58 @@ std::int64_t Journal::add(Event&& event) {
               .offset = std::exchange(event.offset, 0),
               .partition = std::exchange(event.partition, 0),
               .repeats = std::exchange(event.repeats, 0)};
-  entry.form = share(std::move(event));
-  entries_.push_back(std::move(entry));
+  entry.form = &share(std::move(event));
+  ++entry.form->second;
+  entries_.push_back(entry);
   while (entries_.size() > limit_ || (entries_.size() > 1 && held_bytes_ > least_held_bytes &&
                                       held_bytes_ / held_bytes_per_event > limit_)) {
-    held_bytes_ -= bytes_held_by(*entries_.front().form);
-    entries_.pop_front();
+    drop_oldest();
   }
   return last_sequence_;
 }
 
-std::shared_ptr<const Event> Journal::share(Event&& form) {
-  if (!entries_.empty() && *entries_.back().form == form) return entries_.back().form;
-  std::size_t hash = static_cast<std::size_t>(form.kind) * 31 + static_cast<std::size_t>(form.node);
-  for (const std::string* name : {&form.client, &form.member, &form.topic})
-    hash = hash * 31 + std::hash<std::string>{}(*name);
-  auto& recent = recent_forms_[hash % recent_forms_.size()];
-  if (!recent || *recent != form) recent = std::make_shared<const Event>(std::move(form));
-  return recent;
+std::size_t Journal::FormHash::operator()(const Event& form) const {
+  std::size_t hash = 0;
+  const auto mix = [&hash]<class... Part>(const Part&... part) {
+    ((hash = hash * 1'000'003 + std::hash<Part>{}(part)), ...);
+  };
+  mix(form.kind, form.node, form.generation, form.cause, form.connection, form.producer_id,
+      form.assignment, form.note, form.extra);
+  for (const std::string* text : {&form.group, &form.member, &form.client, &form.topic, &form.owner,
+                                  &form.error, &form.detail}) {
+    if (!text->empty()) mix(*text);
+  }
+  for (const std::uint8_t byte : form.topic_id) hash = hash * 31 + byte;
+  return hash;
+}
+
+Journal::Forms::value_type& Journal::share(Event&& form) {
+  if (!entries_.empty() && entries_.back().form->first == form) return *entries_.back().form;
+  const auto [shared, is_new] = forms_.try_emplace(std::move(form));
+  if (is_new) held_bytes_ += bytes_behind_pointers(shared->first);
+  return *shared;
+}
+
+void Journal::drop_oldest() {
+  auto& [form, entries] = *entries_.front().form;
+  entries_.pop_front();
+  held_bytes_ -= bytes_of_text(form);
+  if (--entries > 0) return;
+  held_bytes_ -= bytes_behind_pointers(form);
+  forms_.erase(forms_.find(form));
 }
 
 void Journal::add_or_count(Event event) {
   constexpr int look_back = 16;
+  if (event.detail.empty()) event.detail = detail_of(event);
   const auto identity = [](const Event& of) {
     return std::tie(of.client, of.node, of.error, of.detail);
   };
   auto earlier = entries_.rbegin();
-  for (int i = 0; i < look_back && earlier != entries_.rend() && earlier->form->kind == event.kind;
+  for (int i = 0;
+       i < look_back && earlier != entries_.rend() && earlier->form->first.kind == event.kind;
        ++i, ++earlier) {
-    if (identity(*earlier->form) == identity(event)) {
+    if (identity(earlier->form->first) == identity(event)) {
       ++earlier->repeats;
       return;
     }
@@ -93,8 +130,7 @@ void Journal::add_before(Event event, const std::function<void()>& change) {
 }
 
 std::int64_t Journal::count_after(std::int64_t sequence) const {
-  return last_sequence_ -
-         std::clamp(sequence, last_sequence_ - std::ssize(entries_), last_sequence_);
+  return last_sequence_ - std::clamp(sequence, dropped(), last_sequence_);
 }
 
 bool Journal::any_after(std::int64_t sequence,
@@ -102,7 +138,7 @@ bool Journal::any_after(std::int64_t sequence,
   Event event;
   const Event* form = nullptr;
   for (auto entry = entries_.end() - count_after(sequence); entry != entries_.end(); ++entry) {
-    if (std::exchange(form, entry->form.get()) != entry->form.get()) event = *form;
+    if (std::exchange(form, &entry->form->first) != &entry->form->first) event = *form;
     event.sequence = last_sequence_ + 1 - (entries_.end() - entry);
     event.time = entry->time;
     event.first = entry->first;
@@ -124,9 +160,7 @@ void Journal::each_after(std::int64_t sequence,
 }
 
 History Journal::history(std::int64_t after) const {
-  History history{.dropped = last_sequence_ - std::ssize(entries_),
-                  .taken_at = real_time_.now(),
-                  .started_at = started_at_};
+  History history{.dropped = dropped(), .taken_at = real_time_.now(), .started_at = started_at_};
   history.events.reserve(static_cast<std::size_t>(count_after(after)));
   each_after(after, [&](const Event& event) { history.events.push_back(event); });
   return history;

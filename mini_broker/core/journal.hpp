@@ -1,12 +1,12 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
 #include <functional>
-#include <memory>
+
 #include <optional>
+#include <unordered_map>
 
 #include <mini_broker/history.hpp>
 
@@ -22,7 +22,7 @@ class Journal {
 
   void stream_to(std::function<void(const Event&)> sink) { sink_ = std::move(sink); }
 
-  // Numbers and stores the event, and returns its number.
+  // Numbers and stores the event, and returns its number. Fills in a `detail` that is left empty.
   std::int64_t add(Event&& event);
   // The same, but only counts it if it repeats one of a run of events of its kind. A client that
   // retries in a loop then does not grow the history.
@@ -31,15 +31,23 @@ class Journal {
   void add_before(Event event, const std::function<void()>& change);
 
   [[nodiscard]] std::int64_t last_sequence() const { return last_sequence_; }
+  // How many of the oldest events are no longer kept.
+  [[nodiscard]] std::int64_t dropped() const { return last_sequence_ - std::ssize(entries_); }
   // Both go through the kept events that follow a sequence number. An event lasts for one call.
   bool any_after(std::int64_t sequence, const std::function<bool(const Event&)>& test) const;
   void each_after(std::int64_t sequence, const std::function<void(const Event&)>& visit) const;
   [[nodiscard]] History history(std::int64_t after) const;
 
  private:
-  // Traffic repeats a few events with other numbers, so entries share the rest as their form.
+  struct FormHash {
+    std::size_t operator()(const Event& form) const;
+  };
+  // Traffic repeats a few events with other numbers, so entries share the rest as their form. Each
+  // form is kept with the count of its entries.
+  using Forms = std::unordered_map<Event, std::size_t, FormHash>;
+
   struct Entry {
-    std::shared_ptr<const Event> form;
+    Forms::value_type* form = nullptr;
     Micros time{};
     std::int64_t first = 0;
     std::int64_t last = 0;
@@ -48,7 +56,8 @@ class Journal {
     int repeats = 0;
   };
 
-  std::shared_ptr<const Event> share(Event&& form);
+  Forms::value_type& share(Event&& form);
+  void drop_oldest();
   [[nodiscard]] std::int64_t count_after(std::int64_t sequence) const;
 
   const Timers& real_time_;
@@ -58,8 +67,7 @@ class Journal {
   // What the kept events hold beyond their own size.
   std::size_t held_bytes_ = 0;
   std::deque<Entry> entries_;
-  // By hash.
-  std::array<std::shared_ptr<const Event>, 128> recent_forms_;
+  Forms forms_;
   std::optional<Event> preface_;
   std::function<void(const Event&)> sink_;
 };

@@ -1,87 +1,122 @@
-#include <mini_broker/event.hpp>
+#include "mini_broker/model/event_names.hpp"
+
+#include <cstddef>
+#include <iterator>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace mini_broker {
+namespace {
 
-std::string_view name_of(EventKind kind) {
-  switch (kind) {
-    case EventKind::topic_created:
-      return "topic_created";
-    case EventKind::topic_deleted:
-      return "topic_deleted";
-    case EventKind::appended:
-      return "appended";
-    case EventKind::append_unacknowledged:
-      return "append_unacknowledged";
-    case EventKind::append_repeated:
-      return "append_repeated";
-    case EventKind::delivered:
-      return "delivered";
-    case EventKind::committed:
-      return "committed";
-    case EventKind::commit_refused:
-      return "commit_refused";
-    case EventKind::commit_lost:
-      return "commit_lost";
-    case EventKind::offset_expired:
-      return "offset_expired";
-    case EventKind::offset_reset:
-      return "offset_reset";
-    case EventKind::processing:
-      return "processing";
-    case EventKind::processed:
-      return "processed";
-    case EventKind::processing_abandoned:
-      return "processing_abandoned";
-    case EventKind::member_joined:
-      return "member_joined";
-    case EventKind::member_left:
-      return "member_left";
-    case EventKind::rebalance_started:
-      return "rebalance_started";
-    case EventKind::rebalance_phase:
-      return "rebalance_phase";
-    case EventKind::group_stable:
-      return "group_stable";
-    case EventKind::group_empty:
-      return "group_empty";
-    case EventKind::coordinator_moved:
-      return "coordinator_moved";
-    case EventKind::leader_changed:
-      return "leader_changed";
-    case EventKind::replicas_changed:
-      return "replicas_changed";
-    case EventKind::reassignment:
-      return "reassignment";
-    case EventKind::truncated:
-      return "truncated";
-    case EventKind::compacted:
-      return "compacted";
-    case EventKind::trimmed:
-      return "trimmed";
-    case EventKind::partitions_added:
-      return "partitions_added";
-    case EventKind::node_stopped:
-      return "node_stopped";
-    case EventKind::node_started:
-      return "node_started";
-    case EventKind::transaction_began:
-      return "transaction_began";
-    case EventKind::transaction_committed:
-      return "transaction_committed";
-    case EventKind::transaction_aborted:
-      return "transaction_aborted";
-    case EventKind::rule_fired:
-      return "rule_fired";
-    case EventKind::action:
-      return "action";
-    case EventKind::request_failed:
-      return "request_failed";
-    case EventKind::bad_request:
-      return "bad_request";
-    case EventKind::noted:
-      return "noted";
+constexpr std::string_view event_kind_names[] = {"topic_created",
+                                                 "topic_deleted",
+                                                 "appended",
+                                                 "append_unacknowledged",
+                                                 "append_repeated",
+                                                 "delivered",
+                                                 "committed",
+                                                 "commit_refused",
+                                                 "commit_lost",
+                                                 "offset_expired",
+                                                 "offset_reset",
+                                                 "processing",
+                                                 "processed",
+                                                 "processing_abandoned",
+                                                 "member_joined",
+                                                 "member_left",
+                                                 "rebalance_started",
+                                                 "rebalance_phase",
+                                                 "group_stable",
+                                                 "group_empty",
+                                                 "coordinator_moved",
+                                                 "leader_changed",
+                                                 "replicas_changed",
+                                                 "reassignment",
+                                                 "truncated",
+                                                 "trimmed",
+                                                 "compacted",
+                                                 "partitions_added",
+                                                 "node_stopped",
+                                                 "node_started",
+                                                 "transaction_began",
+                                                 "transaction_committed",
+                                                 "transaction_aborted",
+                                                 "rule_fired",
+                                                 "action",
+                                                 "request_failed",
+                                                 "bad_request",
+                                                 "noted"};
+static_assert(std::size(event_kind_names) == static_cast<std::size_t>(EventKind::noted) + 1);
+
+struct ReasonText {
+  std::string_view name;
+  std::string_view words;
+};
+
+constexpr ReasonText reason_texts[] = {
+    {"none", ""},
+    {"restored", "from the data folder"},
+    {"no_acks", "acks=0"},
+    {"earliest", "earliest"},
+    {"latest", "latest"},
+    {"played", "played by the broker"},
+    {"left", "left"},
+    {"replaced", "replaced by a new instance"},
+    {"changed_instance", "joined again with another instance id"},
+    {"removed_by_admin", "removed by an admin client"},
+    {"evicted", "evicted"},
+    {"session_timeout", "session timed out"},
+    {"rejoin_timeout", "did not rejoin within the rebalance timeout"},
+    {"sync_timeout", "did not sync within the rebalance timeout"},
+    {"revoke_timeout", "did not revoke within the rebalance timeout"},
+    {"expired", "expired"},
+    {"topic_deleted", "topic deleted"},
+    {"group_deleted", "group deleted"},
+    {"deleted_by_client", "deleted by"},
+    {"retention", "retention"},
+    {"trim", "trim"},
+    {"cancelled", "cancelled"},
+};
+static_assert(std::size(reason_texts) == static_cast<std::size_t>(Reason::cancelled) + 1);
+
+}  // namespace
+
+std::string_view name_of(EventKind kind) { return event_kind_names[static_cast<int>(kind)]; }
+
+std::string_view name_of(Reason reason) { return reason_texts[static_cast<int>(reason)].name; }
+
+std::string_view words_for(Reason reason) { return reason_texts[static_cast<int>(reason)].words; }
+
+bool is_eviction(Reason reason) {
+  return reason >= Reason::evicted && reason <= Reason::revoke_timeout;
+}
+
+std::string detail_of(const Event& event) {
+  using enum EventKind;
+  if (event.reason == Reason::deleted_by_client)
+    return fmt::format("{} {}", words_for(event.reason), event.client);
+  if (event.reason != Reason::none) return std::string(words_for(event.reason));
+  switch (event.kind) {
+    case committed:
+    case commit_refused:
+    case transaction_began:
+    case transaction_committed:
+    case transaction_aborted:
+      return event.transactional_id;
+    case request_failed:
+      return std::string(event.api);
+    case replicas_changed:
+      return fmt::format("replicas {}, in sync {}", event.extra->replicas, event.extra->in_sync);
+    case reassignment:
+      return fmt::format("to {}: {}", event.extra->replicas, to_string(*event.stage));
+    case rule_fired:
+      return fmt::format("rule {} at {}", event.extra->rule, to_string(event.extra->term));
+    case action:
+      return to_string(event.extra->term);
+    default:
+      return {};
   }
-  return {};
 }
 
 }  // namespace mini_broker

@@ -32,8 +32,14 @@ void restore_groups(Database& database, Broker& broker) {
     const TopicPartition partition{row.text(1), row.as(2)};
     CommittedOffset offset{row.number(4), row.as(5), row.text(6), row.number(7)};
     if (row.as(3) == committed_place) return offsets.store(partition, std::move(offset), {});
-    offsets.stage({row.number(8), partition, std::move(offset), Event{.detail = row.text(10)},
-                   row.as<bool>(9)});
+    Event event{.kind = EventKind::committed,
+                .partition = partition.partition,
+                .group = row.text(0),
+                .topic = partition.topic,
+                .offset = offset.offset,
+                .producer_id = row.number(8),
+                .transactional_id = row.text(10)};
+    offsets.stage({row.number(8), partition, std::move(offset), std::move(event), row.as<bool>(9)});
   });
 }
 
@@ -59,9 +65,10 @@ void save_offset(Database& database, Broker& broker, const std::string& group_id
   if (group == nullptr) return;
   const auto put = [&](int place, const StagedOffset& entry) {
     const CommittedOffset& offset = entry.offset;
-    database.put("offsets", {group_id, partition.topic, partition.partition, place, offset.offset,
-                             offset.leader_epoch, offset.metadata, offset.committed_at_ms,
-                             entry.producer_id, entry.overtaken ? 1 : 0, entry.event.detail});
+    database.put("offsets",
+                 {group_id, partition.topic, partition.partition, place, offset.offset,
+                  offset.leader_epoch, offset.metadata, offset.committed_at_ms, entry.producer_id,
+                  entry.overtaken ? 1 : 0, entry.event.transactional_id});
   };
   if (const CommittedOffset* committed = group->offsets.find(partition))
     put(committed_place, {.producer_id = -1, .offset = *committed});

@@ -33,10 +33,7 @@ std::vector<EpochStart> epochs_in(const std::string& text) {
 
 // The checker learns which offsets hold records from the history.
 void announce_records(Broker& broker, const Partition& partition) {
-  Event run{.kind = EventKind::appended,
-            .partition = partition.id.partition,
-            .topic = partition.id.topic,
-            .detail = "from the data folder"};
+  Event run = partition.about({.kind = EventKind::appended, .reason = Reason::restored});
   const auto add = [&](std::int64_t first, std::int64_t last) {
     first = std::max(first, partition.log.start());
     if (first > last) return;

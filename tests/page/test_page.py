@@ -139,7 +139,7 @@ class SavedPage(PageTest):
             [
                 {"kind": "member_joined", "member": "c", "client": "c"},
                 {"kind": "member_joined", "member": "c#2", "client": "c"},
-                {"kind": "member_left", "member": "c#1", "client": "c", "detail": "left"},
+                {"kind": "member_left", "member": "c#1", "client": "c", "reason": "left"},
                 {"kind": "group_stable", "assignment": {"c": {"orders": [0, 1]}}},
             ]
         )

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <mini_broker/report.hpp>
 
 #include "mini_broker/base/text.hpp"
@@ -36,6 +37,21 @@ void tag_with_place(Span& span, const std::string& group, const TopicPartition& 
   if (partition.topic.empty()) return;
   span.attributes["messaging.destination.name"] = partition.topic;
   span.attributes["messaging.destination.partition.id"] = std::to_string(partition.partition);
+}
+
+// A history that a program has put together may lack it.
+const EventExtra& extra_of(const Event& event) {
+  static const EventExtra none;
+  return event.extra ? *event.extra : none;
+}
+
+// Whether the ending action says nothing that differs from the fault. `restore` names the client of
+// a cut_off but not its node, and an action without arguments ends every fault of its kind.
+bool ends_fault(const Term& ending, const Term& fault) {
+  return std::ranges::all_of(ending.fields, [&](const auto& field) {
+    const auto same = fault.fields.find(field.first);
+    return same != fault.fields.end() && same->second == field.second;
+  });
 }
 
 class SpanBuilder {
@@ -141,13 +157,13 @@ class SpanBuilder {
     }
   }
 
-  // The detail is "to [2, 3]: STAGE", or "cancelled".
   void on_reassignment(const Event& event) {
     const TopicPartition partition{event.topic, event.partition};
-    const std::string stage = event.detail.substr(event.detail.rfind(' ') + 1);
-    const bool ends = stage == "completed" || stage == "cancelled";
+    const std::string stage =
+        event.stage ? to_string(*event.stage) : std::string(name_of(event.reason));
+    const bool ends = !event.stage || event.stage == Stage::completed;
     const auto running = reassignments_.find(partition);
-    if (running != reassignments_.end() && (ends || stage == "replicas_added")) {
+    if (running != reassignments_.end() && (ends || event.stage == Stage::replicas_added)) {
       close(running->second, event).attributes["mini_broker.outcome"] = ends ? stage : "replaced";
       reassignments_.erase(running);
     }
@@ -156,47 +172,40 @@ class SpanBuilder {
     if (staged.whole == 0) {
       staged.whole = open("reassign " + to_string(partition), event);
       spans_[staged.whole].attributes["mini_broker.replicas"] =
-          event.detail.substr(3, event.detail.rfind(':') - 3);
+          fmt::format("{}", extra_of(event).replicas);
     }
     next_stage(staged, stage, event);
   }
 
-  // The detail is "rule 1 at POINT".
   void on_rule(const Event& event) {
-    const std::string name = event.detail.substr(0, event.detail.find(" at "));
+    const std::string name = fmt::format("rule {}", extra_of(event).rule);
     close(open(name, event), event).attributes["mini_broker.rule"] = event.detail;
   }
 
-  // The detail is "NAME(ARGUMENTS)".
   void on_action(const Event& event) {
-    const std::string_view text = event.detail;
-    const std::string_view name = text.substr(0, text.find('('));
-    const std::string_view arguments = text.substr(name.size());
+    const Term& action = extra_of(event).term;
+    const std::string& name = action.name;
     if (std::ranges::count(arrangements, name) != 0) return;
     for (const auto& [fault, ending] : lasting_faults) {
-      if (name == ending) return end_faults(ending, arguments, event);
+      if (name == ending) return end_faults(action, event);
     }
     const std::size_t span = open(fmt::format("fault {}", name), event);
     spans_[span].attributes["mini_broker.action"] = event.detail;
     faults_.push_back({event.sequence, span});
     for (const auto& [fault, ending] : lasting_faults) {
       if (name != fault) continue;
-      // `restore` names the client of a cut_off, but not its node.
-      const std::string subject =
-          name == "cut_off" ? fmt::format("{})", arguments.substr(0, arguments.rfind(", node ")))
-                            : std::string(arguments);
-      in_force_[ending].emplace(subject, span);
+      in_force_[ending].emplace_back(&action, span);
       return;
     }
     close(span, event);
   }
 
-  void end_faults(std::string_view ending, std::string_view arguments, const Event& event) {
-    auto& faults = in_force_[ending];
-    const auto [first, last] = arguments == "()" ? std::pair(faults.begin(), faults.end())
-                                                 : faults.equal_range(std::string(arguments));
-    for (auto fault = first; fault != last; ++fault) close(fault->second, event);
-    faults.erase(first, last);
+  void end_faults(const Term& ending, const Event& event) {
+    std::erase_if(in_force_[ending.name], [&](const auto& fault) {
+      if (!ends_fault(ending, *fault.first)) return false;
+      close(fault.second, event);
+      return true;
+    });
   }
 
   std::size_t open_work(const Event& event) {
@@ -276,8 +285,8 @@ class SpanBuilder {
   std::map<TopicPartition, Staged> reassignments_;
   std::multimap<Work, std::size_t> working_;
   std::vector<Fault> faults_;
-  // By the action that ends them, then by its arguments.
-  std::map<std::string_view, std::multimap<std::string, std::size_t>> in_force_;
+  // With their spans, by the action that ends them.
+  std::map<std::string_view, std::vector<std::pair<const Term*, std::size_t>>> in_force_;
 };
 
 }  // namespace

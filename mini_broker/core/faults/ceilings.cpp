@@ -10,14 +10,15 @@ std::int64_t Rules::ceiling(Partition& partition, const std::string& client, std
                             std::int64_t last, bool read_committed) {
   const auto found = ceilings_.find(partition.id);
   if (found == ceilings_.end()) return last;
+
   const std::vector<std::string> groups = reading_groups(broker_, partition, client);
   for (const auto& [height, rule] : found->second) {
     if (height - 1 >= last) break;
     const bool short_of_it = rule->stops_short && (rule->settling || offset < *rule->ceiling);
     // An application never sees a marker or an aborted record, so only a later one gets it to
     // commit.
-    const std::string& point = rule->spec.when.name;
-    const std::int64_t limit = point == "about_to_commit" || point == "committed"
+    const PointKind point = rule->point;
+    const std::int64_t limit = point == PointKind::about_to_commit || point == PointKind::committed
                                    ? partition.first_shown_from(*rule->ceiling, read_committed)
                                    : *rule->ceiling - (short_of_it ? 1 : 0);
     const Filter& filter = rule->filter;

@@ -98,8 +98,10 @@ Unmet is_drained(Broker& broker, const Arguments& given) {
   const Group* group = broker.groups.find(given.text("group"));
   if (group == nullptr) return no_group(given);
   std::set<std::string> topics = group->subscribed_topics();
-  for (const auto& [partition, committed] : group->offsets.all()) {
-    if (group->members().empty()) topics.insert(partition.topic);
+  if (group->members().empty()) {
+    topics = group->recent_topics();
+    std::erase_if(topics, [&](const auto& name) { return broker.topics.find(name) == nullptr; });
+    for (const auto& [partition, committed] : group->offsets.all()) topics.insert(partition.topic);
   }
   if (topics.empty()) return fmt::format("group {} reads no topic", group->id);
   for (const std::string& name : topics) {
@@ -153,24 +155,6 @@ bool has_exactly(const Term& term, std::initializer_list<std::string_view> field
                              [&](std::string_view field) { return term.fields.contains(field); });
 }
 
-Moment moment_of(const Event& event) {
-  Moment moment{.member = event.member,
-                .member_ordinal = event.member == event.client ? 1 : 0,
-                .client = event.client,
-                .node = event.node,
-                .generation = event.generation};
-  if (!event.group.empty()) moment.groups = {event.group};
-  const bool commit = event.kind == EventKind::committed;
-  const TopicPartition partition{event.topic, event.partition};
-  moment.targets = {commit ? covered_by_commit(partition, event.offset)
-                           : Target{partition, event.first, event.last}};
-  if (commit || name_of(event.kind).starts_with("transaction_"))
-    moment.transactional_id = event.detail;
-  if (event.kind == EventKind::reassignment)
-    moment.stage = event.detail.substr(event.detail.rfind(' ') + 1);
-  return moment;
-}
-
 }  // namespace
 
 Watch::Watch(Condition condition) : condition_(std::move(condition)) {
@@ -195,17 +179,21 @@ Unmet Watch::check(Broker& broker) {
 
 Unmet Watch::search_history(Broker& broker) {
   const Filter filter(condition_);
+  const PointKind point = point_named(condition_.name);
   const Journal& journal = broker.journal;
+  missed_events_ = missed_events_ || journal.dropped() > searched_through_;
   const bool happened = journal.any_after(searched_through_, [&](const Event& event) {
     if (name_of(event.kind) != condition_.name) return false;
-    saw_ambiguous_ = saw_ambiguous_ || event.ambiguous;
-    return filter.differences(moment_of(event)) == 0;
+    saw_ambiguous_ = saw_ambiguous_ || (event.ambiguous && event.group.empty());
+    return filter.differences({point, event}) == 0;
   });
   if (happened) return std::nullopt;
   searched_through_ = journal.last_sequence();
-  return saw_ambiguous_ ? "it has not happened, as far as can be told: clients of several groups "
-                          "share a client.id"
-                        : "it has not happened";
+  if (missed_events_)
+    return "cannot tell, because the history has dropped events; raise max_events";
+  return saw_ambiguous_
+             ? "it has not happened, as far as can be told: several clients share a client.id"
+             : "it has not happened";
 }
 
 }  // namespace mini_broker

@@ -33,6 +33,7 @@ class Watch {
   ConditionFunction function_ = nullptr;
   std::int64_t searched_through_ = 0;
   bool saw_ambiguous_ = false;
+  bool missed_events_ = false;
 };
 
 }  // namespace mini_broker

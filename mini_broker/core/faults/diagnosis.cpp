@@ -23,7 +23,7 @@ void find_past_blockers(const Journal& journal, Blockers& found) {
   std::set<std::string> seen;
   journal.each_after(0, [&](const Event& event) {
     std::string line;
-    if (event.kind == EventKind::offset_reset && event.detail == "latest" &&
+    if (event.kind == EventKind::offset_reset && event.reason == Reason::latest &&
         event.offset > event.first) {
       line = fmt::format(
           "{} had no valid offset on {}/{} and reset to latest, which skipped records {}-{}. Set "
@@ -33,7 +33,7 @@ void find_past_blockers(const Journal& journal, Blockers& found) {
       line = fmt::format("a connection of {} was closed: {}",
                          event.client.empty() ? "a client" : event.client, event.detail);
     } else if (event.kind == EventKind::request_failed && event.repeats >= 2) {
-      line = fmt::format("{} keeps getting {} for {}", event.client, event.error, event.detail);
+      line = fmt::format("{} keeps getting {} for {}", event.client, event.error, event.api);
     }
     if (!line.empty() && seen.insert(line).second) found.push_back({std::move(line)});
   });

@@ -8,9 +8,9 @@
 namespace mini_broker {
 namespace {
 
-std::string describe_target(const Target& target, std::string_view point) {
+std::string describe_target(const Target& target, PointKind point) {
   if (target.partition.partition < 0) return target.partition.topic;
-  if (point.ends_with("commit") || point == "committed") {
+  if (point == PointKind::about_to_commit || point == PointKind::committed) {
     return fmt::format("{} at offset {}", target.partition, target.last + 1);
   }
   if (target.last < target.first) return to_string(target.partition);
@@ -22,6 +22,17 @@ std::string describe_target(const Target& target, std::string_view point) {
 std::string mismatch(std::string_view field, const std::string& actual, const std::string& wanted) {
   return fmt::format("{} is {}, the rule wants {}", field, actual.empty() ? "unknown" : actual,
                      wanted);
+}
+
+// "c1#1", whether or not the member's name is shared at the moment.
+std::string numbered_name(const Moment& moment) {
+  const std::string suffix = fmt::format("#{}", moment.member_ordinal);
+  return moment.member.ends_with(suffix) ? moment.member : moment.member + suffix;
+}
+
+bool is_member_of(const Moment& moment, const std::string& client) {
+  return !moment.member.empty() &&
+         numbered_name(moment) == fmt::format("{}#{}", client, moment.member_ordinal);
 }
 
 void add_reason(std::string& reasons, const std::string& reason) {
@@ -71,15 +82,14 @@ int Filter::differences(const Moment& moment, std::string* reasons) const {
     if (!wanted.empty() && actual != wanted) differs(field, actual, wanted);
   };
   compare("the API", moment.api, api);
-  compare("the client", moment.client, client);
-  compare("the stage", moment.stage, stage);
+  // An application that does not name its client is taken to be the partition's owner.
+  if (!moment.client.empty() || !is_member_of(moment, client))
+    compare("the client", moment.client, client);
+  compare("the stage", moment.stage ? to_string(*moment.stage) : "", stage);
   compare("the transactional id", moment.transactional_id, transactional_id);
   if (!covers_group(moment))
     differs("the group", moment.groups.empty() ? "" : moment.groups.front(), group);
-  // "c1" and "c1#1" both name a member, whether or not its name is shared at the moment.
-  if (!member.empty() && (moment.member.empty() ||
-                          (member != moment.member && member != moment.client &&
-                           member != fmt::format("{}#{}", moment.client, moment.member_ordinal)))) {
+  if (!member.empty() && !is_member_of(moment, member) && member != numbered_name(moment)) {
     differs("the member", moment.member, member);
   }
   if (node && *node != moment.node) differs("the node", moment.node, *node);
@@ -101,13 +111,14 @@ int Filter::differences(const Moment& moment, std::string* reasons) const {
 }
 
 std::optional<std::string> Filter::ambiguity(const Moment& moment) const {
-  if (!group.empty() && moment.ambiguous) {
+  if (!group.empty() && moment.ambiguous && moment.group.empty()) {
     return fmt::format(
-        "a Fetch names no group, and clients called \"{}\" read for groups {}. Give each "
+        "a Fetch names no group, and clients called \"{}\" read for {} {}. Give each "
         "its own client.id or address",
-        moment.client, list_of(moment.groups));
+        moment.client, moment.groups.size() > 1 ? "groups" : "themselves and for group",
+        list_of(moment.groups));
   }
-  if (!member.empty() && member == moment.client && member != moment.member) {
+  if (!member.empty() && member != moment.member && is_member_of(moment, member)) {
     return fmt::format(
         "several members are called \"{0}\". Name one as \"{0}#1\", or give each its own "
         "client.id or address",
@@ -117,7 +128,7 @@ std::optional<std::string> Filter::ambiguity(const Moment& moment) const {
 }
 
 std::string describe(const Moment& moment) {
-  std::string text(moment.api.empty() ? moment.point : moment.api);
+  std::string text(moment.api.empty() ? name_of(moment.point) : moment.api);
   if (!moment.client.empty())
     text += " from " + (moment.member.empty() ? moment.client : moment.member);
   if (moment.groups.size() == 1) text += " in group " + moment.groups.front();
@@ -127,7 +138,7 @@ std::string describe(const Moment& moment) {
     if (targets.size() > 4) break;
   }
   if (!targets.empty()) text += " for " + list_of(targets, 4);
-  if (!moment.stage.empty()) text += " at " + moment.stage;
+  if (moment.stage) text += " at " + to_string(*moment.stage);
   return text;
 }
 

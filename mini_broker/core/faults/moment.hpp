@@ -3,12 +3,13 @@
 #include <cstdint>
 #include <memory>
 #include <string>
-#include <string_view>
+
 #include <vector>
 
-#include <mini_broker/values.hpp>
+#include <mini_broker/event.hpp>
 
 #include "mini_broker/core/tasks.hpp"
+#include "mini_broker/model/point_kind.hpp"
 
 namespace mini_broker {
 
@@ -25,21 +26,18 @@ inline Target covered_by_commit(const TopicPartition& partition, std::int64_t of
   return {partition, 0, offset > 0 ? offset - 1 : -1};
 }
 
-// One occurrence of a point, as rules see it.
-struct Moment {
-  std::string_view point;
+// One occurrence of a point: the record of its fact, and what a rule can act on there. At a point
+// that comes before its fact, `kind` means nothing.
+struct Moment : Event {
+  Moment(PointKind point, Event fact);
+
+  // One request may cause an event for each of several partitions, and is still one moment.
+  void cover(const Event& event);
+
+  PointKind point;
+  // A request may name several groups, and an ambiguous one may be for any of several.
   std::vector<std::string> groups;
-  std::string member;
-  int member_ordinal = 0;
-  std::string client;
   std::vector<Target> targets;
-  int node = -1;
-  std::string_view api;
-  std::string stage;
-  int generation = -1;
-  std::string transactional_id;
-  // The client's name does not tell which of `groups` it acts for.
-  bool ambiguous = false;
   // The request that is on its way in or out.
   std::shared_ptr<Call> call;
   // What follows the moment waits for this.

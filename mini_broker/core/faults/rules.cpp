@@ -40,8 +40,8 @@ bool is_decided(const Moment& moment, std::size_t partition_errors_before) {
   return done.error || done.cut || done.partition_errors.size() > partition_errors_before;
 }
 
-// A copy that holds nothing up.
-std::shared_ptr<const Moment> keepsake(const Moment& moment) {
+// Without the request and the pause, so that keeping it delays nothing.
+std::shared_ptr<const Moment> inert_copy(const Moment& moment) {
   const auto copy = std::make_shared<Moment>(moment);
   copy->call.reset();
   copy->pause.reset();
@@ -65,6 +65,7 @@ Rule Rules::declare(RuleSpec spec) {
 
   DeclaredRule rule{
       .id = static_cast<int>(rules_.size()) + 1,
+      .point = point,
       .filter = Filter(spec.when),
       .times = when.flag("always") ? std::nullopt : std::optional(when.small("times").value_or(1)),
       .skip = when.small("skip").value_or(0),
@@ -73,7 +74,7 @@ Rule Rules::declare(RuleSpec spec) {
       .earlier_commit_error = when.text("fail_earlier_commits")};
   if (traits_of(point).has_ceiling && rule.filter.record && !when.flag("no_ceiling")) {
     rule.ceiling = when.number("deliver_through").value_or(*rule.filter.record);
-    rule.stops_short = spec.when.name == "about_to_deliver" && !when.has("deliver_through");
+    rule.stops_short = point == PointKind::about_to_deliver && !when.has("deliver_through");
   }
   const TopicPartition partition = when.partition();
   for (const Action& action : spec.then) {
@@ -84,7 +85,7 @@ Rule Rules::declare(RuleSpec spec) {
   }
   rule.spec = std::move(spec);
   DeclaredRule& kept = rules_.emplace_back(std::move(rule));
-  by_point_[kept.spec.when.name].add(kept);
+  by_point_[point].add(kept);
   if (kept.ceiling) ceilings_[partition].emplace(*kept.ceiling, &kept);
   return {kept.id};
 }
@@ -104,7 +105,7 @@ void Rules::cancel(Rule rule) {
 
 void Rules::end(DeclaredRule& rule) {
   if (std::exchange(rule.ended, true)) return;
-  const auto watchers = by_point_.find(rule.spec.when.name);
+  const auto watchers = by_point_.find(rule.point);
   watchers->second.remove(rule);
   if (watchers->second.empty()) by_point_.erase(watchers);
 }
@@ -113,9 +114,15 @@ bool Rules::is_armed(const DeclaredRule& rule) const {
   return rule.after == 0 || require(rule.after).fired > 0;
 }
 
-void Rules::raise(Moment moment) {
-  if (watching(moment.point))
-    broker_.steps.add([this, moment = std::move(moment)] { show(moment, matching_rules(moment)); });
+Moment Rules::record(PointKind point, Event fact) {
+  broker_.journal.add(Event(fact));
+  return {point, std::move(fact)};
+}
+
+void Rules::raise(Moment moment, Pause pause) {
+  if (!watching(moment.point)) return;
+  moment.pause = std::move(pause);
+  broker_.steps.add([this, moment = std::move(moment)] { show(moment, matching_rules(moment)); });
 }
 
 void Rules::pass(Moment moment, Tasks::Task next) {
@@ -129,7 +136,7 @@ void Rules::pass(Moment moment, Tasks::Task next) {
 std::vector<DeclaredRule*> Rules::matching_rules(const Moment& moment) {
   const auto watchers = by_point_.find(moment.point);
   if (watchers == by_point_.end()) return {};
-  std::vector<DeclaredRule*> matching = watchers->second.audience(moment);
+  std::vector<DeclaredRule*> matching = watchers->second.candidates(moment);
   std::shared_ptr<const Moment> kept;
   std::erase_if(matching, [&](DeclaredRule* rule) {
     return !is_armed(*rule) || !matches(*rule, moment, kept);
@@ -164,10 +171,10 @@ bool Rules::matches(DeclaredRule& rule, const Moment& moment, std::shared_ptr<co
       })) {
     moment.call->interference.error = protocol::error_named(rule.earlier_commit_error);
   }
-  // The latest of the nearest says how far things got.
+  // Of equally near misses the latest is kept, because it shows how far the client got.
   if (differences <= rule.nearest_differences) {
     rule.nearest_differences = differences;
-    if (!kept) kept = keepsake(moment);
+    if (!kept) kept = inert_copy(moment);
     rule.nearest = kept;
   }
   return false;
@@ -181,11 +188,12 @@ void Rules::fire(DeclaredRule& rule, const Moment& moment) {
   if (rule.times == rule.fired) end(rule);
   Point shown = rule.spec.when;
   std::erase_if(shown.fields, [](const auto& field) { return is_rule_option(field.first); });
-  broker_.journal.add({.kind = EventKind::rule_fired,
-                       .group = moment.groups.size() == 1 ? moment.groups.front() : "",
-                       .member = moment.member,
-                       .client = moment.client,
-                       .detail = fmt::format("rule {} at {}", rule.id, to_string(shown))});
+  broker_.journal.add(
+      {.kind = EventKind::rule_fired,
+       .group = moment.groups.size() == 1 ? moment.groups.front() : "",
+       .member = moment.member,
+       .client = moment.client,
+       .extra = std::make_shared<EventExtra>(EventExtra{.rule = rule.id, .term = shown})});
   ++depth_;
   const Firing firing{moment, rule.filter};
   for (const Action& action : rule.spec.then) {

@@ -18,6 +18,7 @@
 namespace mini_broker {
 
 class Broker;
+
 struct Partition;
 
 struct DeclaredRule {
@@ -32,6 +33,7 @@ struct DeclaredRule {
 
   int id = 0;
   RuleSpec spec;
+  PointKind point{};
   Filter filter;
   std::optional<int> times;  // Nothing for always.
   int skip = 0;
@@ -63,10 +65,12 @@ class Rules {
   void cancel(Rule rule);
   [[nodiscard]] const DeclaredRule& require(int id) const;
 
-  [[nodiscard]] bool watching(std::string_view point) const { return by_point_.contains(point); }
+  [[nodiscard]] bool watching(PointKind point) const { return by_point_.contains(point); }
   [[nodiscard]] bool watching_any() const { return !by_point_.empty(); }
-  // Shows the moment to the rules once the change that caused it is whole.
-  void raise(Moment moment);
+  // Writes the fact to the history, and returns it as the moment to raise.
+  [[nodiscard]] Moment record(PointKind point, Event fact);
+  // Shows the moment to the rules once the change that caused it is whole. They may keep `pause`.
+  void raise(Moment moment, Pause pause = {});
   // Shows it to them now, and takes the next step once none holds it.
   void pass(Moment moment, Tasks::Task next);
   void input_ended() { firings_in_input_ = 0; }
@@ -100,7 +104,7 @@ class Rules {
   Broker& broker_;
   std::deque<DeclaredRule> rules_;
   // Those that may still fire.
-  std::map<std::string, Watchers, std::less<>> by_point_;
+  std::map<PointKind, Watchers> by_point_;
   // Lowest first.
   std::map<TopicPartition, std::multimap<std::int64_t, DeclaredRule*>> ceilings_;
   std::vector<DeclaredRule*> settling_;

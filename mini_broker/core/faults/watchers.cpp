@@ -6,9 +6,9 @@
 
 namespace mini_broker {
 
-std::pair<Watchers::Key, Watchers::Shelf::key_type> Watchers::place_of(const DeclaredRule& rule) {
+std::pair<Watchers::Key, Watchers::Bucket::key_type> Watchers::place_of(const DeclaredRule& rule) {
   const Filter& filter = rule.filter;
-  const Shelf::key_type any_record{-1, rule.id};
+  const Bucket::key_type any_record{-1, rule.id};
   if (!filter.topic.empty()) {
     // A rule that fails earlier commits acts on moments that stop short of its record.
     const bool by_record = filter.partition && filter.record && rule.earlier_commit_error.empty();
@@ -23,49 +23,49 @@ std::pair<Watchers::Key, Watchers::Shelf::key_type> Watchers::place_of(const Dec
 
 void Watchers::add(DeclaredRule& rule) {
   const auto [key, place] = place_of(rule);
-  shelves_[key][place] = &rule;
+  buckets_[key][place] = &rule;
   by_id_[rule.id] = &rule;
-  credit_ = 10'000;
+  sample_budget_ = 10'000;
 }
 
 void Watchers::remove(const DeclaredRule& rule) {
   const auto [key, place] = place_of(rule);
-  const auto shelf = shelves_.find(key);
-  shelf->second.erase(place);
-  if (shelf->second.empty()) shelves_.erase(shelf);
+  const auto bucket = buckets_.find(key);
+  bucket->second.erase(place);
+  if (bucket->second.empty()) buckets_.erase(bucket);
   by_id_.erase(rule.id);
 }
 
-bool Watchers::is_everyones_turn() {
+bool Watchers::samples_this_moment() {
   constexpr std::ptrdiff_t few = 4;
-  constexpr std::ptrdiff_t moments_for_a_look = 8;
+  constexpr std::ptrdiff_t moments_per_rule = 8;
   const std::ptrdiff_t count = std::ssize(by_id_);
   if (count <= few) return true;
-  if (++credit_ <= 0) return false;
-  credit_ -= credit_ > count ? count : count * moments_for_a_look;
+  if (++sample_budget_ <= 0) return false;
+  sample_budget_ -= sample_budget_ > count ? count : count * moments_per_rule;
   return true;
 }
 
-std::vector<DeclaredRule*> Watchers::audience(const Moment& moment) {
+std::vector<DeclaredRule*> Watchers::candidates(const Moment& moment) {
   std::vector<DeclaredRule*> rules;
-  if (is_everyones_turn()) {
+  if (samples_this_moment()) {
     rules.reserve(by_id_.size());
     for (const auto& [id, rule] : by_id_) rules.push_back(rule);
     return rules;
   }
 
   const auto take = [&](const Key& key, std::int64_t first = 0, std::int64_t last = -1) {
-    const auto found = shelves_.find(key);
-    if (found == shelves_.end()) return;
-    const Shelf& shelf = found->second;
-    auto next = shelf.begin();
+    const auto found = buckets_.find(key);
+    if (found == buckets_.end()) return;
+    const Bucket& bucket = found->second;
+    auto next = bucket.begin();
     const auto take_through = [&](std::int64_t record) {
-      for (; next != shelf.end() && next->first.first <= record; ++next)
+      for (; next != bucket.end() && next->first.first <= record; ++next)
         rules.push_back(next->second);
     };
     take_through(-1);
     // Mostly all records are still ahead, and then there is nothing to search.
-    if (next != shelf.end() && next->first.first < first) next = shelf.lower_bound({first, 0});
+    if (next != bucket.end() && next->first.first < first) next = bucket.lower_bound({first, 0});
     take_through(last);
   };
   take({Field::none, "", -1});

@@ -12,31 +12,34 @@ void note_work(Broker& broker, EventKind kind, const std::string& group_id,
     if (kind == EventKind::processing) return;
     kind = EventKind::processing_abandoned;
   }
-  Moment moment{.point = name_of(kind),
-                .groups = {group_id},
-                .client = client,
-                .targets = {{partition, record.offset, record.offset}}};
-  std::string other_owner;
+  Event fact{.kind = kind,
+             .partition = partition.partition,
+             .group = group_id,
+             .client = client,
+             .topic = partition.topic,
+             .first = record.offset,
+             .last = record.offset};
+  const Member* member = nullptr;
   if (const Group* group = broker.groups.find(group_id)) {
     const Member* owner = group->owner_of(partition);
     const bool owns = owner != nullptr && (client.empty() || owner->client == client);
-    if (const Member* member = owns ? owner : group->sole_member_of(client)) {
-      moment.client = member->client;
-      group->describe_member(member->id, moment);
-    }
-    if (owner != nullptr && !owns) other_owner = group->name_of(*owner);
+    member = owns ? owner : group->member_named(client);
+    if (member != nullptr) group->name_in(fact, *member);
+    if (owner != nullptr && owner != member) fact.owner = group->name_of(*owner);
+    fact.ambiguous = group->has_client(client) && group->sole_member_of(client) == nullptr;
   }
-  broker.journal.add({.kind = kind,
-                      .partition = partition.partition,
-                      .group = group_id,
-                      .member = client.empty() ? "" : moment.member,
-                      .client = client,
-                      .topic = partition.topic,
-                      .first = record.offset,
-                      .last = record.offset,
-                      .owner = std::move(other_owner)});
-  if (broker.rules.watching(moment.point))
-    broker.rules.pass(std::move(moment), [caller = std::move(caller)] {});
+  if (Partition* read = broker.topics.find(partition))
+    fact.ambiguous = fact.ambiguous || has_several_readers(broker, *read, client);
+  const PointKind point =
+      kind == EventKind::processing ? PointKind::processing : PointKind::processed;
+  if (kind == EventKind::processing_abandoned || !broker.rules.watching(point)) {
+    broker.journal.add(std::move(fact));
+    return;
+  }
+  Moment moment = broker.rules.record(point, std::move(fact));
+  // For actions that take their client from the point.
+  if (member != nullptr) moment.client = member->client;
+  broker.rules.pass(std::move(moment), [caller = std::move(caller)] {});
 }
 
 }  // namespace mini_broker

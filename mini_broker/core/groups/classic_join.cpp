@@ -131,7 +131,7 @@ void ClassicProtocol::replace_static(Member& old, JoinCall& call) {
   const auto first_client = std::pair(old.client_id, old.host);
   set_protocols(seats_.at(old.id), {});
   protocol::Bytes assignment = seats_.extract(old.id).mapped().assignment;
-  group_.erase_member(old, "replaced by a new instance");
+  group_.erase_member(old, Reason::replaced);
 
   Member& member = seat(call, id_for(group_, call));
   std::tie(member.client_id, member.host) = first_client;

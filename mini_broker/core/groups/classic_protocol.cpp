@@ -66,7 +66,7 @@ ErrorCode ClassicProtocol::leave(const Identity& identity) {
   if (identity.member_id.empty() && identity.instance_id) {
     Member* holder = group_.find_instance(*identity.instance_id);
     if (holder == nullptr) return ErrorCode::unknown_member_id;
-    remove(*holder, "removed by an admin client");
+    remove(*holder, Reason::removed_by_admin);
     return ErrorCode::none;
   }
   if (invitations_.erase(identity.member_id) != 0) {
@@ -75,7 +75,7 @@ ErrorCode ClassicProtocol::leave(const Identity& identity) {
     return ErrorCode::none;
   }
   if (const ErrorCode error = check_member(identity); error != ErrorCode::none) return error;
-  remove(*group_.find_member(identity.member_id), "left");
+  remove(*group_.find_member(identity.member_id), Reason::left);
   return ErrorCode::none;
 }
 
@@ -95,19 +95,19 @@ void ClassicProtocol::reassign(const std::string& cause) {
   if (group_.state() != GroupState::completing) rebalance(cause);
 }
 
-void ClassicProtocol::remove(Member& member, const std::string& cause) {
+void ClassicProtocol::remove(Member& member, Reason reason) {
   const std::string name = group_.name_of(member);
   answer_parked(member, ErrorCode::unknown_member_id);
   set_protocols(seats_.at(member.id), {});
   seats_.erase(member.id);
   const bool led = member.id == leader_;
-  group_.erase_member(member, cause);
+  group_.erase_member(member, reason);
   if (led) {
     const auto heir = std::ranges::find_if(group_.members(),
                                            [](const auto& entry) { return !entry.second.played; });
     leader_ = heir == group_.members().end() ? "" : heir->first;
   }
-  rebalance(departure(name, cause));
+  rebalance(departure(name, reason));
 }
 
 void ClassicProtocol::played_member_added(Member& member) {
@@ -175,8 +175,7 @@ void ClassicProtocol::time_out_phase() {
   for (Member* member : awaited_members()) {
     // A static member outlives the rebalance timeout, though not its session.
     if (joining && member->instance_id) continue;
-    remove(*member, joining ? "did not rejoin within the rebalance timeout"
-                            : "did not sync within the rebalance timeout");
+    remove(*member, joining ? Reason::rejoin_timeout : Reason::sync_timeout);
   }
   if (!joining) return;
   join_timed_out_ = true;

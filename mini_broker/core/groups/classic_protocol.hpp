@@ -47,7 +47,7 @@ class ClassicProtocol final : public GroupProtocol {
   void rebalance(const std::string& cause) override;
   void reassign(const std::string& cause) override;
   ErrorCode leave(const Identity& identity) override;
-  void remove(Member& member, const std::string& cause) override;
+  void remove(Member& member, Reason reason) override;
   void played_member_added(Member& member) override;
   void proceed() override;
   void coordinator_moved() override;

@@ -57,10 +57,8 @@ void ClassicProtocol::assign_among_played() {
     }
     of(&group)->store_assignments(std::move(assignments));
   }));
-  broker.rules.raise({.point = "about_to_assign",
-                      .groups = {group_.id},
-                      .generation = generation,
-                      .pause = std::move(pause)});
+  broker.rules.raise({PointKind::about_to_assign, {.generation = generation, .group = group_.id}},
+                     std::move(pause));
 }
 
 void ClassicProtocol::apply_dictation(Assignments& assignments) const {

@@ -64,7 +64,7 @@ std::string ConsumerProtocol::hear(const Call& call, const Request& request,
   Member* member = group_.find_member(request.member_id);
   if (request.member_epoch < joining_epoch) {
     if (request.member_epoch == leaving_epoch) {
-      remove(*member, "left");
+      remove(*member, Reason::left);
     } else {
       step_away(*member);
     }
@@ -117,7 +117,7 @@ Member& ConsumerProtocol::admit(const Call& call, const Request& request) {
       request.member_id.empty() ? group_.new_member_id(call.origin.client) : request.member_id;
   Member* predecessor = request.instance_id ? group_.find_instance(*request.instance_id) : nullptr;
   if (Member* namesake = group_.find_member(id); namesake != nullptr && namesake != predecessor) {
-    remove(*namesake, "joined again with another instance id");
+    remove(*namesake, Reason::changed_instance);
   }
   Member member{.id = id, .instance_id = request.instance_id};
   Seat seat;
@@ -126,7 +126,7 @@ Member& ConsumerProtocol::admit(const Call& call, const Request& request) {
     seat = std::move(seats_.extract(predecessor->id).mapped());
     seat.epoch = 0;
     member.topics = predecessor->topics;
-    group_.erase_member(*predecessor, "replaced by a new instance");
+    group_.erase_member(*predecessor, Reason::replaced);
   }
   seats_[id] = std::move(seat);
   Member& added = group_.add_member(std::move(member), &call);
@@ -216,18 +216,18 @@ ErrorCode ConsumerProtocol::leave(const Identity& identity) {
   if (!identity.member_id.empty() && member->id != identity.member_id) {
     return ErrorCode::fenced_instance_id;
   }
-  remove(*member, "removed by an admin client");
+  remove(*member, Reason::removed_by_admin);
   return ErrorCode::none;
 }
 
-void ConsumerProtocol::remove(Member& member, const std::string& cause) {
+void ConsumerProtocol::remove(Member& member, Reason reason) {
   const std::string name = group_.name_of(member);
   auto seat = seats_.extract(member.id);
   release(seat.mapped().granted);
   release(seat.mapped().revoking);
-  group_.erase_member(member, cause);
-  if (is_due_to_downgrade()) return downgrade_soon(departure(name, cause));
-  reassign(departure(name, cause));
+  group_.erase_member(member, reason);
+  if (is_due_to_downgrade()) return downgrade_soon(departure(name, reason));
+  reassign(departure(name, reason));
 }
 
 }  // namespace mini_broker

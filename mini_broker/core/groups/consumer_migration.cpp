@@ -139,7 +139,7 @@ protocol::JoinGroupResponse ConsumerProtocol::answer_join(
     Member& member, const protocol::JoinGroupRequest& request) {
   reconcile(member, as_heartbeat(request));
   member.informed = false;
-  await_classic(member, "did not sync within the rebalance timeout");
+  await_classic(member, Reason::sync_timeout);
   // No leader is named, because the broker assigns.
   return {.generation_id = seats_.at(member.id).epoch,
           .protocol_type = "consumer",
@@ -147,11 +147,12 @@ protocol::JoinGroupResponse ConsumerProtocol::answer_join(
           .member_id = member.id};
 }
 
-void ConsumerProtocol::await_classic(Member& member, const char* cause) {
+void ConsumerProtocol::await_classic(Member& member, Reason reason) {
   auto& classic = seats_.at(member.id).classic;
   if (!classic || classic->deadline.remaining()) return;
-  classic->deadline = group_.broker.clock.after(std::max(member.rebalance_timeout, Millis{1}),
-                                                [this, &member, cause] { remove(member, cause); });
+  classic->deadline =
+      group_.broker.clock.after(std::max(member.rebalance_timeout, Millis{1}),
+                                [this, &member, reason] { remove(member, reason); });
 }
 
 ErrorCode ConsumerProtocol::check_classic(const Identity& identity) const {
@@ -174,7 +175,7 @@ ErrorCode ConsumerProtocol::hear_classic_heartbeat(const Call& call, const Ident
     return seat.granted.contains(key) || !taken_.contains(key);
   });
   if (!is_behind(seat) && seat.revoking.empty() && !can_settle) return ErrorCode::none;
-  await_classic(member, "did not rejoin within the rebalance timeout");
+  await_classic(member, Reason::rejoin_timeout);
   return ErrorCode::rebalance_in_progress;
 }
 

@@ -89,7 +89,7 @@ class ConsumerProtocol final : public GroupProtocol {
   [[nodiscard]] std::string assignor() const override;
   void rebalance(const std::string& cause) override;
   void reassign(const std::string& cause) override;
-  void remove(Member& member, const std::string& cause) override;
+  void remove(Member& member, Reason reason) override;
   ErrorCode leave(const Identity& identity) override;
   void played_member_added(Member& member) override;
   void proceed() override;
@@ -175,7 +175,7 @@ class ConsumerProtocol final : public GroupProtocol {
   void downgrade_soon(const std::string& cause);
   [[nodiscard]] Request as_heartbeat(const protocol::JoinGroupRequest& request) const;
   [[nodiscard]] ErrorCode check_classic(const Identity& identity) const;
-  void await_classic(Member& member, const char* cause);
+  void await_classic(Member& member, Reason reason);
 
   // consumer_targets.cpp
   [[nodiscard]] Assignment computed() const;

@@ -73,10 +73,9 @@ void ConsumerProtocol::assign_for_played() {
       group_.if_alive([&group = group_, turn = begin_assigning()] {
         if (ConsumerProtocol* consumer = of(&group)) consumer->assign();
       }));
-  group_.broker.rules.raise({.point = "about_to_assign",
-                             .groups = {group_.id},
-                             .generation = group_.generation,
-                             .pause = std::move(pause)});
+  group_.broker.rules.raise(
+      {PointKind::about_to_assign, {.generation = group_.generation, .group = group_.id}},
+      std::move(pause));
 }
 
 Assignment ConsumerProtocol::computed() const {
@@ -149,9 +148,9 @@ void ConsumerProtocol::step_towards_target(Member& member,
   bool changed = !lost.empty();
   if (owns_lost) {
     seat.revoking = std::move(lost);
-    seat.revocation = group_.broker.clock.after(
-        std::max(member.rebalance_timeout, Millis{1}),
-        [this, &member] { remove(member, "did not revoke within the rebalance timeout"); });
+    seat.revocation =
+        group_.broker.clock.after(std::max(member.rebalance_timeout, Millis{1}),
+                                  [this, &member] { remove(member, Reason::revoke_timeout); });
   } else {
     release(lost);
     seat.epoch = target_epoch_;

@@ -4,6 +4,7 @@
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/groups/classic_protocol.hpp"
+#include "mini_broker/model/event_names.hpp"
 
 namespace mini_broker {
 
@@ -23,8 +24,8 @@ Partitions normalised(Partitions partitions) {
   return partitions;
 }
 
-std::string departure(const std::string& member, const std::string& cause) {
-  return cause == "left" ? member + " left" : fmt::format("{}: {}", member, cause);
+std::string departure(const std::string& member, Reason reason) {
+  return fmt::format("{}{} {}", member, reason == Reason::left ? "" : ":", words_for(reason));
 }
 
 Group::Group(Broker& broker, std::string id)
@@ -63,13 +64,14 @@ void Group::set_assigned(Member& member, Partitions partitions) {
       owners_[{topic, number}] = &member;
       Partition* partition = broker.topics.find(TopicPartition{topic, number});
       if (partition == nullptr || member.played) continue;
-      claim_partition(broker, *partition, member.client, id, member.connection);
+      note_assignment(broker, *partition, id, member);
     }
   }
 }
 
 void Group::set_topics(Member& member, std::vector<std::string> topics) {
   for (const std::string& topic : topics) ++subscriber_counts_[topic];
+  recent_topics_.insert(topics.begin(), topics.end());
   for (const std::string& topic : std::exchange(member.topics, std::move(topics))) {
     if (--subscriber_counts_[topic] == 0) subscriber_counts_.erase(topic);
   }
@@ -90,11 +92,15 @@ void Group::subscribe_played_members() {
   }
 }
 
-void Group::record_assignment() {
-  broker.journal.add({.kind = EventKind::group_stable,
-                      .generation = generation,
-                      .group = id,
-                      .assignment = std::make_shared<const Assignment>(assignment())});
+Moment Group::record_assignment() {
+  const auto extra = std::make_shared<EventExtra>();
+  for (const auto& [topic, count] : subscriber_counts_) extra->topics.push_back(topic);
+  return broker.rules.record(PointKind::group_stable,
+                             {.kind = EventKind::group_stable,
+                              .generation = generation,
+                              .group = id,
+                              .assignment = std::make_shared<const Assignment>(assignment()),
+                              .extra = extra});
 }
 
 void Group::dictate(Assignment assignment) {
@@ -155,25 +161,20 @@ void Group::move_to(GroupState next, const std::string& cause, Tasks::Task then)
   };
   if (next == GroupState::stable) {
     expected_members = 0;
-    record_assignment();
-    broker.rules.raise({.point = "group_stable",
-                        .groups = {id},
-                        .generation = generation,
-                        .pause = then ? broker.steps.add_after_pause(std::move(then)) : nullptr});
+    broker.rules.raise(record_assignment(),
+                       then ? broker.steps.add_after_pause(std::move(then)) : nullptr);
   } else if (next == GroupState::empty) {
     empty_since_ms = broker.clock.now_ms();
     broker.journal.add({.kind = EventKind::group_empty, .generation = generation, .group = id});
   } else if (!was_rebalancing || starts_over) {
     ++disturbances_;
-    broker.journal.add({.kind = EventKind::rebalance_started,
-                        .generation = generation,
-                        .group = id,
-                        .detail = cause});
+    Moment started =
+        broker.rules.record(PointKind::rebalance_started, {.kind = EventKind::rebalance_started,
+                                                           .generation = generation,
+                                                           .group = id,
+                                                           .detail = cause});
     record_phase();
-    broker.rules.raise({.point = "rebalance_started",
-                        .groups = {id},
-                        .generation = generation,
-                        .pause = hold_rebalance()});
+    broker.rules.raise(std::move(started), hold_rebalance());
   } else {
     return record_phase();
   }

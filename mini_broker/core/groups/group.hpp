@@ -25,7 +25,7 @@ std::string_view name_of(GroupState state);
 Partitions normalised(Partitions partitions);
 
 // The cause of the rebalance that follows a member's removal.
-std::string departure(const std::string& member, const std::string& cause);
+std::string departure(const std::string& member, Reason reason);
 
 // A consumer group: its members, what they own and what they have committed. Its GroupProtocol
 // decides when these change.
@@ -45,19 +45,22 @@ class Group {
   [[nodiscard]] const std::map<std::string, Member*>& played_members() const { return played_; }
   [[nodiscard]] bool has_real_members() const { return members_.size() > played_.size(); }
   [[nodiscard]] const Member* sole_member_of(const std::string& client) const;
+  // The member of that client name that was last heard on the connection.
+  [[nodiscard]] const Member* member_on(const std::string& client, ConnectionId connection) const;
   // "c1", or "rdkafka#2" while several members share a client name.
   [[nodiscard]] std::string name_of(const Member& member) const;
   // Nothing if no member has that name, or several have.
   [[nodiscard]] const Member* member_named(const std::string& name) const;
   // Throws UsageError that says which of those it is.
   [[nodiscard]] Member& require_member(const std::string& name);
+  void name_in(Event& event, const Member& member) const;
   // Fills in a moment's member and generation. For an unknown id, the client is about to join.
   void describe_member(const std::string& member_id, Moment& moment) const;
 
   [[nodiscard]] std::string new_member_id(const std::string& client);
   // For protocols. `call` is null for a played member.
   Member& add_member(Member member, const Call* call);
-  void erase_member(Member& member, const std::string& cause);
+  void erase_member(Member& member, Reason reason);
   // Starts the member's session anew.
   void heard_from(Member& member, ConnectionId connection);
   // Members that are connected and audible count as heard at this time on the cluster clock.
@@ -73,9 +76,11 @@ class Group {
                                         const std::string& member_id) const;
   void set_assigned(Member& member, Partitions partitions);
   // Writes the assignment to the history. A move to Stable does so by itself.
-  void record_assignment();
+  Moment record_assignment();
   void set_topics(Member& member, std::vector<std::string> topics);
   [[nodiscard]] std::set<std::string> subscribed_topics() const;
+  // What any member has subscribed to since a member last joined the empty group.
+  [[nodiscard]] const std::set<std::string>& recent_topics() const { return recent_topics_; }
   // Played members that were given no topics take those of the others.
   void subscribe_played_members();
 
@@ -124,6 +129,7 @@ class Group {
 
  private:
   [[nodiscard]] int ordinal_for(const std::string& client, ConnectionId connection) const;
+  [[nodiscard]] Event member_event(EventKind kind, const Member& member, Reason reason) const;
   void start_session(Member& member, Micros from);
   // A pause that keeps a rebalance from finishing.
   [[nodiscard]] Pause hold_rebalance();
@@ -134,6 +140,7 @@ class Group {
   std::map<std::string, Member*> by_instance_;
   std::map<std::string, Member*> played_;
   std::map<std::string, int> subscriber_counts_;
+  std::set<std::string> recent_topics_;
   std::map<TopicPartition, const Member*> owners_;
   // The ordinal that each connection's last member had, which its next one takes again.
   std::map<ConnectionId, int> former_ordinals_;

@@ -28,6 +28,15 @@ const Member* Group::sole_member_of(const std::string& client) const {
                                                                : found->second.begin()->second;
 }
 
+const Member* Group::member_on(const std::string& client, ConnectionId connection) const {
+  const auto sharing = by_client_.find(client);
+  if (sharing == by_client_.end()) return nullptr;
+  for (const auto& [ordinal, member] : sharing->second) {
+    if (!member->played && !member->superseded && member->connection == connection) return member;
+  }
+  return nullptr;
+}
+
 std::string Group::name_of(const Member& member) const {
   if (sole_member_of(member.client) != nullptr) return member.client;
   return fmt::format("{}#{}", member.client, member.ordinal);
@@ -56,12 +65,27 @@ Member& Group::require_member(const std::string& name) {
       name, id, keys_of(assignment()));
 }
 
+void Group::name_in(Event& event, const Member& member) const {
+  event.member = name_of(member);
+  event.member_ordinal = member.ordinal;
+}
+
+Event Group::member_event(EventKind kind, const Member& member, Reason reason) const {
+  Event event{.kind = kind,
+              .group = id,
+              .client = member.client,
+              .reason = reason,
+              .connection = member.connection,
+              .extra = std::make_shared<EventExtra>(EventExtra{.member_id = member.id})};
+  name_in(event, member);
+  return event;
+}
+
 void Group::describe_member(const std::string& member_id, Moment& moment) const {
   moment.generation = generation;
   if (const Member* member = find_member(member_id)) {
-    moment.member = name_of(*member);
-    moment.member_ordinal = member->ordinal;
-  } else if (moment.point == "member_joining") {
+    name_in(moment, *member);
+  } else if (moment.point == PointKind::member_joining) {
     moment.member_ordinal = ordinal_for(moment.client, 0);
     moment.member = has_client(moment.client)
                         ? fmt::format("{}#{}", moment.client, moment.member_ordinal)
@@ -85,6 +109,7 @@ std::string Group::new_member_id(const std::string& client) {
 
 Member& Group::add_member(Member member, const Call* call) {
   exists = true;
+  if (members_.empty()) recent_topics_.clear();
   if (call != nullptr) {
     member.client = call->origin.client;
     member.client_id = call->header.client_id;
@@ -101,23 +126,15 @@ Member& Group::add_member(Member member, const Call* call) {
   if (added.instance_id) by_instance_[*added.instance_id] = &added;
   if (added.played) played_[added.id] = &added;
   set_topics(added, std::exchange(added.topics, {}));
-  broker.journal.add({.kind = EventKind::member_joined,
-                      .group = id,
-                      .member = name_of(added),
-                      .client = added.client,
-                      .detail = added.played ? "played by the broker" : ""});
+  broker.journal.add(
+      member_event(EventKind::member_joined, added, added.played ? Reason::played : Reason::none));
   return added;
 }
 
-void Group::erase_member(Member& member, const std::string& cause) {
+void Group::erase_member(Member& member, Reason reason) {
   ++disturbances_;
-  Moment moment{.point = "member_left", .groups = {id}, .client = member.client};
-  describe_member(member.id, moment);
-  broker.journal.add({.kind = EventKind::member_left,
-                      .group = id,
-                      .member = moment.member,
-                      .client = member.client,
-                      .detail = cause});
+  Moment moment = broker.rules.record(PointKind::member_left,
+                                      member_event(EventKind::member_left, member, reason));
   if (former_ordinals_.size() > 2 * ordinals_after_sweep_) {
     std::erase_if(former_ordinals_,
                   [&](const auto& entry) { return !broker.connections.is_open(entry.first); });
@@ -134,8 +151,7 @@ void Group::erase_member(Member& member, const std::string& cause) {
   if (sharing->second.empty()) by_client_.erase(sharing);
   members_.erase(members_.find(member.id));
 
-  moment.pause = hold_rebalance();
-  broker.rules.raise(std::move(moment));
+  broker.rules.raise(std::move(moment), hold_rebalance());
   changed.notify(broker.steps, Wake::hurry);
 }
 
@@ -149,7 +165,7 @@ void Group::heard_from(Member& member, ConnectionId connection) {
 
 void Group::start_session(Member& member, Micros from) {
   member.session = broker.clock.at(from + member.session_timeout, [this, &member] {
-    protocol->remove(member, "session timed out");
+    protocol->remove(member, Reason::session_timeout);
   });
 }
 

@@ -33,7 +33,7 @@ class GroupProtocol {
   // Kafka's answer to LeaveGroup, which it also carries out.
   virtual ErrorCode leave(const Identity& identity) = 0;
   // Takes the member out of the Group, and rebalances the rest.
-  virtual void remove(Member& member, const std::string& cause) = 0;
+  virtual void remove(Member& member, Reason reason) = 0;
   // A played member has been put in the Group.
   virtual void played_member_added(Member& member) = 0;
   // Something that a rebalance waited for has changed: a gate, expect_members or a connection.

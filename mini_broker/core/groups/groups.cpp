@@ -77,11 +77,12 @@ Pause Groups::move_coordinator(Group& group, int node) {
   Pause loading = broker_.steps.add_after_pause([] {});
   group.loading = loading;
   if (!group.exists) return loading;
-  broker_.journal.add({.kind = EventKind::coordinator_moved, .node = node, .group = group.id});
+  Moment moved =
+      broker_.rules.record(PointKind::coordinator_moved,
+                           {.kind = EventKind::coordinator_moved, .node = node, .group = group.id});
   group.protocol->coordinator_moved();
   group.changed.notify(broker_.steps, Wake::hurry);
-  broker_.rules.raise(
-      {.point = "coordinator_moved", .groups = {group.id}, .node = node, .pause = loading});
+  broker_.rules.raise(std::move(moved), loading);
   return loading;
 }
 
@@ -118,7 +119,7 @@ void Groups::expire_offsets() {
         [&](const TopicPartition& partition, const CommittedOffset& offset) {
           return offset.committed_at_ms <= cutoff && !subscribed.contains(partition.topic);
         },
-        "expired");
+        {.reason = Reason::expired});
   }
 }
 

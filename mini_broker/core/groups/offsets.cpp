@@ -124,9 +124,9 @@ void Offsets::lose_requests(int count) {
   }
 }
 
-void Offsets::remove_if(const Filter& goes, const std::string& cause) {
+void Offsets::remove_if(const Filter& goes, const Event& why) {
   // A deletion takes staged offsets along, but nothing expires while a transaction holds it.
-  if (cause != "expired") {
+  if (why.reason != Reason::expired) {
     std::erase_if(staged_, [&](const auto& entry) {
       if (!goes(entry.first, entry.second.back().offset)) return false;
       note_change(entry.first);
@@ -136,12 +136,13 @@ void Offsets::remove_if(const Filter& goes, const std::string& cause) {
   const auto removed = std::erase_if(offsets_, [&](const auto& entry) {
     if (is_staged(entry.first) || !goes(entry.first, entry.second)) return false;
     note_change(entry.first);
-    journal_.add({.kind = EventKind::offset_expired,
-                  .partition = entry.first.partition,
-                  .group = group_,
-                  .topic = entry.first.topic,
-                  .last = entry.second.offset,
-                  .detail = cause});
+    Event event = why;
+    event.kind = EventKind::offset_expired;
+    event.group = group_;
+    event.topic = entry.first.topic;
+    event.partition = entry.first.partition;
+    event.last = entry.second.offset;
+    journal_.add(std::move(event));
     return true;
   });
   if (removed == 0) return;

@@ -61,7 +61,8 @@ class Offsets {
   void lose_requests(int count);
 
   using Filter = std::function<bool(const TopicPartition&, const CommittedOffset&)>;
-  void remove_if(const Filter& goes, const std::string& cause);
+  // `why` has the reason, and who asked if a client did.
+  void remove_if(const Filter& goes, const Event& why);
 
  private:
   struct Change {

@@ -20,7 +20,7 @@ class CommitExchange : public Exchange<Request> {
   // A commit that Kafka would refuse anyway is not about to be applied.
   std::optional<Moment> moment_before() final {
     if (check() != ErrorCode::none) return std::nullopt;
-    Moment before = commit_moment("about_to_commit");
+    Moment before(PointKind::about_to_commit, committer());
     for (const auto& topic : request.topics) {
       for (const auto& offset : topic.partitions) {
         const Located found = locate(topic, offset.partition_index);
@@ -36,7 +36,7 @@ class CommitExchange : public Exchange<Request> {
   // Kafka's answer to the request as a whole.
   [[nodiscard]] virtual ErrorCode check() const = 0;
   [[nodiscard]] virtual int generation() const = 0;
-  [[nodiscard]] virtual std::string transactional_id() const { return {}; }
+
   [[nodiscard]] virtual Located locate(const typename Request::Topic& topic,
                                        int partition) const = 0;
   // Runs once, before the first offset is taken.
@@ -70,7 +70,7 @@ class CommitExchange : public Exchange<Request> {
     for (const auto& [partition, error] : this->interference.partition_errors) {
       if (error != ErrorCode::topic_authorization_failed) refusal = error;
     }
-    Moment after = commit_moment("committed");
+    Moment after(PointKind::committed, committer());
     for (const auto& topic : request.topics) {
       auto& answers = this->response.topics.emplace_back();
       answers.name = topic.name;
@@ -83,7 +83,13 @@ class CommitExchange : public Exchange<Request> {
         answers.partitions.push_back({offset.partition_index, error});
         const TopicPartition partition =
             known ? found.partition->id : TopicPartition{topic.name, offset.partition_index};
-        Event event = commit_event(partition, offset.committed_offset, after.member);
+        Event event = static_cast<const Event&>(after);
+        event.topic = partition.topic;
+        event.partition = partition.partition;
+        event.offset = offset.committed_offset;
+        if (known) event.topic_id = found.partition->topic_id;
+        if (const Group* group = broker.groups.find(request.group_id))
+          event.owner = group->other_owner(partition, request.member_id);
         if (error != ErrorCode::none) {
           event.kind = EventKind::commit_refused;
           event.error = name_of(error);
@@ -93,20 +99,29 @@ class CommitExchange : public Exchange<Request> {
         Group& group = broker.groups.prepare(request.group_id);
         group.exists = true;
         if (after.targets.empty()) begin(group);
+        after.cover(event);
         take(group, partition,
              {offset.committed_offset, offset.committed_leader_epoch,
               offset.committed_metadata.value_or(""), broker.clock.now_ms()},
              std::move(event));
-        after.targets.push_back(covered_by_commit(partition, offset.committed_offset));
       }
     }
     return after;
   }
 
  private:
-  Moment commit_moment(std::string_view point) {
-    Moment made = member_moment(*this, point, request.group_id, request.member_id);
-    made.transactional_id = transactional_id();
+  [[nodiscard]] Event committer() const {
+    Event made = this->event(EventKind::committed);
+    made.group = request.group_id;
+    if (const Group* group = broker.groups.find(request.group_id)) {
+      if (const Member* member = group->find_member(request.member_id))
+        group->name_in(made, *member);
+    }
+    made.generation = generation();
+    if constexpr (requires { request.transactional_id; }) {
+      made.transactional_id = request.transactional_id;
+      made.producer_id = request.producer_id;
+    }
     return made;
   }
 
@@ -126,20 +141,6 @@ class CommitExchange : public Exchange<Request> {
         offset.committed_metadata && !offset.committed_metadata->empty() &&
         java_length(*offset.committed_metadata) > broker.config.number("offset.metadata.max.bytes");
     return too_large ? ErrorCode::offset_metadata_too_large : ErrorCode::none;
-  }
-
-  [[nodiscard]] Event commit_event(const TopicPartition& partition, std::int64_t offset,
-                                   const std::string& member) const {
-    const Group* group = broker.groups.find(request.group_id);
-    return {.partition = partition.partition,
-            .generation = generation(),
-            .group = request.group_id,
-            .member = member,
-            .client = this->origin.client,
-            .topic = partition.topic,
-            .offset = offset,
-            .owner = group == nullptr ? "" : group->other_owner(partition, request.member_id),
-            .detail = transactional_id()};
   }
 };
 

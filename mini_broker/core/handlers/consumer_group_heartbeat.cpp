@@ -56,7 +56,7 @@ class ConsumerHeartbeatCall final : public ReconcilingExchange<ConsumerGroupHear
 
   std::optional<Moment> moment_before() override {
     if (request.member_epoch != joining_epoch || check()) return std::nullopt;
-    return member_moment(*this, "member_joining", request.group_id, request.member_id);
+    return member_moment(*this, PointKind::member_joining, request.group_id, request.member_id);
   }
 
   void handle() override {

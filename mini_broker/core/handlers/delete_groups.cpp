@@ -18,7 +18,8 @@ ErrorCode delete_group(Broker& broker, const Call& call, const std::string& id) 
   Group* group = broker.groups.find(id);
   if (group == nullptr) return ErrorCode::group_id_not_found;
   if (group->state() != GroupState::empty) return ErrorCode::non_empty_group;
-  group->offsets.remove_if([](const auto&...) { return true; }, "group deleted");
+  group->offsets.remove_if([](const auto&...) { return true; },
+                           call.event({}, Reason::group_deleted));
   broker.groups.erase(id);
   // The coordinator belongs to the id, so one that has moved stays where it is.
   if (broker.groups.coordinator_of(id) != call.origin.node)

@@ -18,7 +18,7 @@ ErrorCode delete_before(Broker& broker, const Call& call, Partition& partition,
   if (!partition.policy->deletes) return ErrorCode::policy_violation;
   const std::int64_t start = offset == -1 ? partition.high_watermark : offset;
   if (start < 0 || start > partition.high_watermark) return ErrorCode::offset_out_of_range;
-  trim_log(broker, partition, start, fmt::format("deleted by {}", call.origin.client));
+  trim_log(broker, partition, start, call.event({}, Reason::deleted_by_client));
   return ErrorCode::none;
 }
 

@@ -16,8 +16,9 @@ class EndTxnCall final : public Exchange<EndTxnRequest> {
   std::optional<Moment> moment_before() override {
     const auto [transaction, error] = check();
     if (error != ErrorCode::none || transaction->repeats(ending())) return std::nullopt;
-    Moment before =
-        moment(request.committed ? "about_to_commit_transaction" : "about_to_abort_transaction");
+    Moment before = moment(request.committed ? PointKind::about_to_commit_transaction
+                                             : PointKind::about_to_abort_transaction);
+    before.producer_id = request.producer_id;
     before.transactional_id = request.transactional_id;
     return before;
   }

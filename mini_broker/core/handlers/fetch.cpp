@@ -39,7 +39,7 @@ class FetchCall final : public Exchange<FetchRequest> {
                        sources_.empty() || deadline <= broker.pacing.now() ||
                        broker.connections.has_waiting(origin.connection);
     if (!ready) return wait_until(deadline);
-    if (!reads_.empty() && !announced_ && broker.rules.watching("about_to_deliver")) {
+    if (!reads_.empty() && !announced_ && broker.rules.watching(PointKind::about_to_deliver)) {
       return announce();
     }
     on_outcome = [this](ErrorCode outcome) {
@@ -69,7 +69,7 @@ class FetchCall final : public Exchange<FetchRequest> {
 
   void announce() {
     announced_ = true;
-    Moment before = moment_of_reads("about_to_deliver");
+    Moment before = moment_of_reads(PointKind::about_to_deliver);
     before.call = shared_from_this();
     phase = Phase::arriving;
     broker.rules.pass(std::move(before), [call = shared_from_this(), this] {
@@ -78,7 +78,7 @@ class FetchCall final : public Exchange<FetchRequest> {
     });
   }
 
-  Moment moment_of_reads(std::string_view point) {
+  Moment moment_of_reads(PointKind point) {
     Moment made = moment(point);
     made.targets = reads_;
     attribute_reader(broker, made);
@@ -88,6 +88,7 @@ class FetchCall final : public Exchange<FetchRequest> {
   void read_all() {
     response = {};
     reads_.clear();
+    read_topics_.clear();
     sources_.clear();
     bytes_ = 0;
     urgent_ = false;
@@ -147,7 +148,7 @@ class FetchCall final : public Exchange<FetchRequest> {
     if (wanted.fetch_offset < log.start() || wanted.fetch_offset > copied) {
       return ErrorCode::offset_out_of_range;
     }
-    if (first_attempt_) note_fetch(broker, partition, origin.client, wanted.fetch_offset);
+    if (first_attempt_) note_fetch(*this, partition, wanted.fetch_offset);
     sources_.push_back(&partition);
     const std::int64_t end = read_committed() ? answer.last_stable_offset : answer.high_watermark;
     if (withheld_ || wanted.fetch_offset >= end) return ErrorCode::none;
@@ -183,6 +184,7 @@ class FetchCall final : public Exchange<FetchRequest> {
     }
     if (reached < 0) return;
     reads_.push_back({partition.id, wanted.fetch_offset, reached});
+    read_topics_.push_back(partition.topic_id);
     if (!read_committed()) return;
     for (const auto& aborted : partition.producers.aborted_within(wanted.fetch_offset, reached)) {
       answer.aborted_transactions->push_back({aborted.producer_id, aborted.first});
@@ -198,9 +200,7 @@ class FetchCall final : public Exchange<FetchRequest> {
     if (partition == nullptr) return;
     answer.aborted_transactions.reset();
     if (error == ErrorCode::offset_out_of_range) {
-      if (Reader* reader = find_reader(*partition, origin.client)) {
-        reader->adrift = {.out_of_range_at = wanted.fetch_offset};
-      }
+      note_out_of_range(*this, *partition, wanted.fetch_offset);
     } else if (version() >= 16 && (error == ErrorCode::not_leader_or_follower ||
                                    error == ErrorCode::fenced_leader_epoch)) {
       answer.current_leader = hint_at_leader(*this, *partition, response.node_endpoints);
@@ -208,21 +208,20 @@ class FetchCall final : public Exchange<FetchRequest> {
   }
 
   std::optional<Moment> record_deliveries() {
-    for (const Target& read : reads_) {
+    for (std::size_t i = 0; i < reads_.size(); ++i) {
+      const Target& read = reads_[i];
       Partition* partition = broker.topics.find(read.partition);
-      if (partition == nullptr) continue;
-      Event event = reader_event(broker, EventKind::delivered, *partition, origin.client);
-      event.node = origin.node;
-      event.first = read.first;
-      event.last = read.last;
-      broker.journal.add(std::move(event));
+      // A reply that was held may carry records of a topic that has since been deleted.
+      if (partition == nullptr || partition->topic_id != read_topics_[i]) continue;
+      record_delivery(*this, *partition, read.first, read.last);
     }
-    if (reads_.empty() || !broker.rules.watching("delivered")) return std::nullopt;
-    return moment_of_reads("delivered");
+    if (reads_.empty() || !broker.rules.watching(PointKind::delivered)) return std::nullopt;
+    return moment_of_reads(PointKind::delivered);
   }
 
   // What the latest attempt found.
   std::vector<Target> reads_;
+  std::vector<TopicId> read_topics_;
   std::vector<Partition*> sources_;
   std::int64_t bytes_ = 0;
   bool urgent_ = false;

@@ -31,13 +31,13 @@ FoundClassic find_classic_group(const Call& call, const std::string& group_id) {
   return {group, classic};
 }
 
-Moment member_moment(Call& call, std::string_view point, const std::string& group_id,
+Moment member_moment(Call& call, PointKind point, const std::string& group_id,
                      const std::string& member_id) {
   Moment moment = call.moment(point);
   moment.groups = {group_id};
   if (const Group* group = call.broker.groups.find(group_id)) {
     group->describe_member(member_id, moment);
-  } else if (point == "member_joining") {
+  } else if (point == PointKind::member_joining) {
     moment.member = moment.client;
     moment.member_ordinal = 1;
   }

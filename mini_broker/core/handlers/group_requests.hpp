@@ -22,7 +22,7 @@ struct FoundClassic {
 FoundClassic find_classic_group(const Call& call, const std::string& group_id);
 
 // A moment of a request by this member of the group.
-Moment member_moment(Call& call, std::string_view point, const std::string& group_id,
+Moment member_moment(Call& call, PointKind point, const std::string& group_id,
                      const std::string& member_id);
 
 // By the name that the client gives its software in ApiVersions.

@@ -15,7 +15,7 @@ class JoinGroupCall final : public ReconcilingExchange<protocol::JoinGroupReques
 
   std::optional<Moment> moment_before() override {
     if (asks_for_id() || check() != ErrorCode::none) return std::nullopt;
-    return member_moment(*this, "member_joining", request.group_id, request.member_id);
+    return member_moment(*this, PointKind::member_joining, request.group_id, request.member_id);
   }
 
   void handle() override {

@@ -68,9 +68,9 @@ ErrorCode list_offset(const Call& call, Partition& partition, bool read_committe
   answer.leader_epoch = wanted.timestamp == latest_offset ? partition.leader_epoch
                                                           : partition.log.epoch_at(found->offset);
   if (Reader* reader = find_reader(partition, call.origin.client);
-      reader != nullptr && reader->adrift) {
-    if (wanted.timestamp == latest_offset) reader->adrift->told_latest = found->offset;
-    if (wanted.timestamp == earliest_offset) reader->adrift->told_earliest = found->offset;
+      reader != nullptr && reader->reset) {
+    if (wanted.timestamp == latest_offset) reader->reset->told_latest = found->offset;
+    if (wanted.timestamp == earliest_offset) reader->reset->told_earliest = found->offset;
   }
   return ErrorCode::none;
 }

@@ -44,7 +44,7 @@ OffsetDeleteResponse offset_delete(Broker& broker, const Call& call,
   }
   group->offsets.remove_if(
       [&](const TopicPartition& id, const CommittedOffset&) { return going.contains(id); },
-      fmt::format("deleted by {}", call.origin.client));
+      call.event({}, Reason::deleted_by_client));
   return reply;
 }
 

@@ -39,20 +39,6 @@ std::vector<OffsetFetchResponse::Topic> all_offsets(Broker& broker, const Group*
   return topics;
 }
 
-// A consumer asks this just before it fetches, which tells us for which group it reads.
-void note_offset_fetch(const Call& call, Partition& partition, const std::string& group_id,
-                       bool has_offset) {
-  Reader* known = find_reader(partition, call.origin.client);
-  // A consumer that only looks at its commits, or a lag monitor of that name, changes nothing.
-  if (known != nullptr && known->fetching && call.broker.groups.find(group_id) != nullptr &&
-      call.broker.groups.find(group_id)->state() != GroupState::empty) {
-    return;
-  }
-  Reader& reader =
-      claim_partition(call.broker, partition, call.origin.client, group_id, call.origin.connection);
-  reader.adrift = has_offset ? std::nullopt : std::optional(Reader::Adrift{});
-}
-
 std::vector<OffsetFetchResponse::Topic> offsets_of(Broker& broker, const Call& call,
                                                    const std::string& group_id,
                                                    const WantedOffsets& wanted, bool require_stable,

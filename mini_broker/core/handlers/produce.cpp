@@ -21,9 +21,8 @@ class ProduceCall final : public Exchange<ProduceRequest> {
   using Exchange::Exchange;
 
   std::optional<Moment> moment_before() override {
-    if (!broker.rules.watching("about_to_append")) return std::nullopt;
-    Moment before = moment("about_to_append");
-    before.transactional_id = request.transactional_id.value_or("");
+    if (!broker.rules.watching(PointKind::about_to_append)) return std::nullopt;
+    Moment before(PointKind::about_to_append, producer_event({}));
     for (const auto& topic : request.topic_data) {
       for (const auto& data : topic.partition_data) {
         const Partition* partition = locate(topic, data).partition;
@@ -63,7 +62,7 @@ class ProduceCall final : public Exchange<ProduceRequest> {
       note_unacknowledged(outcome);
       return std::nullopt;
     };
-    if (broker.rules.watching("appended")) announce_appends();
+    if (broker.rules.watching(PointKind::appended)) announce_appends();
     await_replicas(false);
   }
 
@@ -76,6 +75,12 @@ class ProduceCall final : public Exchange<ProduceRequest> {
     ProduceResponse::Partition* answer = nullptr;
     bool settled = false;
   };
+
+  [[nodiscard]] Event producer_event(EventKind kind) const {
+    Event made = event(kind);
+    made.transactional_id = request.transactional_id.value_or("");
+    return made;
+  }
 
   Located locate(const ProduceRequest::Topic& topic, const ProduceRequest::Partition& data) {
     return broker.topics.locate(topic.name, topic.topic_id, version() >= 13, data.index);
@@ -237,7 +242,8 @@ class ProduceCall final : public Exchange<ProduceRequest> {
         protocol::read_batch_header(bytes).max_timestamp != batch.max_timestamp) {
       protocol::set_max_timestamp(bytes, batch.max_timestamp, broker_time);
     }
-    const Appended stored = append_batch(broker, partition, bytes, batch, origin.client);
+    const Appended stored =
+        append_batch(broker, partition, bytes, batch, producer_event(EventKind::appended));
     if (const auto repeat = partition.retries.find_repeat(origin.client, bytes)) {
       record(EventKind::append_repeated, partition.id,
              {repeat->first, repeat->last, repeat->original_event}, ErrorCode::none);
@@ -257,8 +263,7 @@ class ProduceCall final : public Exchange<ProduceRequest> {
   }
 
   void announce_appends() {
-    Moment after = moment("appended");
-    after.transactional_id = request.transactional_id.value_or("");
+    Moment after(PointKind::appended, producer_event(EventKind::appended));
     for (const Write& write : writes_) {
       if (write.stored.event == 0) continue;
       after.targets.push_back({write.partition, write.stored.first, write.stored.last});
@@ -314,15 +319,15 @@ class ProduceCall final : public Exchange<ProduceRequest> {
   }
 
   void record(EventKind kind, const TopicPartition& partition, Appended records, ErrorCode error) {
-    broker.journal.add({.kind = kind,
-                        .partition = partition.partition,
-                        .client = origin.client,
-                        .topic = partition.topic,
-                        .first = records.first,
-                        .last = records.last,
-                        .cause = records.event,
-                        .error = error == ErrorCode::none ? "" : std::string(name_of(error)),
-                        .detail = wants_reply ? "" : "acks=0"});
+    Event made = producer_event(kind);
+    made.topic = partition.topic;
+    made.partition = partition.partition;
+    made.first = records.first;
+    made.last = records.last;
+    made.cause = records.event;
+    if (error != ErrorCode::none) made.error = name_of(error);
+    if (!wants_reply) made.reason = Reason::no_acks;
+    broker.journal.add(std::move(made));
   }
 
   std::vector<Write> writes_;

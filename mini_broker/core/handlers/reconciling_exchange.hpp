@@ -47,7 +47,7 @@ class ReconcilingExchange : public Exchange<Request> {
 
   void assign_if_due(Group& group, ConsumerProtocol& consumer, Member& member) {
     if (!consumer.would_assign() || !group.is_live(member)) return answer(group, consumer, member);
-    Moment moment = member_moment(*this, "about_to_assign", group.id, member.id);
+    Moment moment = member_moment(*this, PointKind::about_to_assign, group.id, member.id);
     moment.call = this->shared_from_this();
     Tasks::Task next = [this, alive = this->share(), turn = consumer.begin_assigning()] {
       if (this->interference.error || this->interference.cut) return this->send_reply();

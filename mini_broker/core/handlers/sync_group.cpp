@@ -15,7 +15,7 @@ class SyncGroupCall final : public SyncCall {
     const FoundClassic found = find_classic_group(*this, request.group_id);
     if (lacks_protocol() || found.classic == nullptr || !found.classic->would_assign(request))
       return std::nullopt;
-    return member_moment(*this, "about_to_assign", request.group_id, request.member_id);
+    return member_moment(*this, PointKind::about_to_assign, request.group_id, request.member_id);
   }
 
   void handle() override {

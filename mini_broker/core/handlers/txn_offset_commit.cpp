@@ -21,7 +21,6 @@ class TxnOffsetCommitCall final : public CommitExchange<TxnOffsetCommitRequest> 
 
  private:
   [[nodiscard]] int generation() const override { return request.generation_id; }
-  [[nodiscard]] std::string transactional_id() const override { return request.transactional_id; }
 
   [[nodiscard]] Located locate(const TxnOffsetCommitRequest::Topic& topic,
                                int partition) const override {

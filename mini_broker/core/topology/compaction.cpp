@@ -92,11 +92,8 @@ void compact_log(Broker& broker, Partition& partition) {
   partition.log.replace_front(cleanable.size(), std::move(cleaned));
   broker.topics.log_changed(partition, 0);
   for (const auto& [first, last] : cleaner.removed()) {
-    broker.journal.add({.kind = EventKind::compacted,
-                        .partition = partition.id.partition,
-                        .topic = partition.id.topic,
-                        .first = first,
-                        .last = last});
+    broker.journal.add(
+        partition.about({.kind = EventKind::compacted, .first = first, .last = last}));
   }
 }
 

@@ -34,14 +34,15 @@ void Nodes::set_running(int node, bool running, Pause pause) {
   if (is_running(node) == running) return;
   running_[static_cast<std::size_t>(node - 1)] = running;
   const EventKind kind = running ? EventKind::node_started : EventKind::node_stopped;
-  broker_.journal.add({.kind = kind, .node = node});
+  Moment moment = broker_.rules.record(running ? PointKind::node_started : PointKind::node_stopped,
+                                       {.kind = kind, .node = node});
   broker_.connections.set_listening(node, running);
   broker_.topics.each_partition([&](Partition& partition) {
     running ? on_node_started(broker_, partition) : on_node_stopped(broker_, partition, node);
   });
   broker_.groups.nodes_changed();
   broker_.transactions.nodes_changed();
-  broker_.rules.raise({.point = name_of(kind), .node = node, .pause = std::move(pause)});
+  broker_.rules.raise(std::move(moment), std::move(pause));
 }
 
 void Nodes::restart_from(int node) {

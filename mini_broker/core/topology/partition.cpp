@@ -5,6 +5,13 @@
 
 namespace mini_broker {
 
+Event Partition::about(Event event) const {
+  event.topic = id.topic;
+  event.partition = id.partition;
+  event.topic_id = topic_id;
+  return event;
+}
+
 Replica* Partition::replica_on(int node) {
   const auto found = std::ranges::find(replicas, node, &Replica::node);
   return found == replicas.end() ? nullptr : &*found;

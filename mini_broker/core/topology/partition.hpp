@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include <mini_broker/event.hpp>
 #include <mini_broker/points.hpp>
 
 #include "mini_broker/base/errors.hpp"
@@ -63,6 +64,7 @@ struct Reassignment {
 
 struct Partition {
   TopicPartition id;
+  TopicId topic_id{};
   const TopicPolicy* policy = nullptr;
   Log log;
   // How much of the log `Topics` has counted towards the storage limit.
@@ -74,11 +76,13 @@ struct Partition {
   int leader_epoch = 0;
   std::int64_t high_watermark = 0;
   std::optional<Reassignment> reassignment;
-  // The clients that read it for a group, by name.
+  // The clients that read it, by name.
   std::map<std::string, Reader> readers;
   // The high watermark, the leader or the log start moved.
   Signal changed;
 
+  // The event, with this partition filled in.
+  [[nodiscard]] Event about(Event event) const;
   [[nodiscard]] Replica* replica_on(int node);
   [[nodiscard]] const Replica* replica_on(int node) const;
   [[nodiscard]] std::vector<int> replica_nodes() const;

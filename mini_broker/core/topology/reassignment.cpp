@@ -38,24 +38,21 @@ std::optional<int> first_in_sync(Broker& broker, const Partition& partition,
   return std::nullopt;
 }
 
-void record_reassignment(Broker& broker, const Partition& partition, std::string detail) {
+Moment record_reassignment(Broker& broker, const Partition& partition, Event event) {
   broker.topics.partition_changed(partition);
-  broker.journal.add({.kind = EventKind::reassignment,
-                      .partition = partition.id.partition,
-                      .topic = partition.id.topic,
-                      .detail = std::move(detail)});
+  event.kind = EventKind::reassignment;
+  return broker.rules.record(PointKind::reassignment, partition.about(std::move(event)));
 }
 
 void announce_stage(Broker& broker, Partition& partition, Stage stage,
                     const std::vector<int>& target) {
-  record_reassignment(broker, partition, fmt::format("to {}: {}", target, to_string(stage)));
+  Moment moment = record_reassignment(
+      broker, partition,
+      {.stage = stage, .extra = std::make_shared<EventExtra>(EventExtra{.replicas = target})});
   Pause pause = broker.steps.add_after_pause(
       [&broker, id = partition.id] { continue_reassignment(broker, id); });
   if (partition.reassignment) partition.reassignment->pause = pause;
-  broker.rules.raise({.point = "reassignment",
-                      .targets = {{partition.id}},
-                      .stage = to_string(stage),
-                      .pause = std::move(pause)});
+  broker.rules.raise(std::move(moment), std::move(pause));
 }
 
 void take_next_stage(Broker& broker, Partition& partition) {
@@ -110,7 +107,7 @@ Refusal cancel_reassignment(Broker& broker, Partition& partition) {
             fmt::format("cancelling would leave {} with no in-sync replica", partition.id)};
   }
   partition.reassignment.reset();
-  record_reassignment(broker, partition, "cancelled");
+  record_reassignment(broker, partition, {.reason = Reason::cancelled});
   set_replicas(broker, partition, kept);
   if (!adding.empty() && partition.leader != no_leader) {
     elect(broker, partition, leader_goes ? *successor : partition.leader);

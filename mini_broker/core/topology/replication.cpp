@@ -8,10 +8,6 @@
 namespace mini_broker {
 namespace {
 
-Event partition_event(EventKind kind, const Partition& partition) {
-  return {.kind = kind, .partition = partition.id.partition, .topic = partition.id.topic};
-}
-
 // A new replica copies, and then joins the ISR, only when its reassignment gets that far.
 bool waits_for_stage(const Partition& partition, const Replica& replica, Stage stage) {
   const auto& moving = partition.reassignment;
@@ -33,10 +29,8 @@ void limit_lag(Broker& broker, const Partition& partition, Replica& replica) {
 void truncate_log(Broker& broker, Partition& partition, std::int64_t end) {
   end = std::max(end, partition.log.start());
   if (end >= partition.log.end()) return;
-  Event event = partition_event(EventKind::truncated, partition);
-  event.first = end;
-  event.last = partition.log.end() - 1;
-  broker.journal.add(std::move(event));
+  broker.journal.add(partition.about(
+      {.kind = EventKind::truncated, .first = end, .last = partition.log.end() - 1}));
 
   partition.log.truncate(end);
   broker.topics.log_changed(partition, end);
@@ -54,12 +48,11 @@ void change_leader(Broker& broker, Partition& partition, int node) {
   if (node != no_leader) partition.log.begin_epoch(partition.leader_epoch);
   partition.changed.notify(broker.steps, Wake::changed);
   if (former == node) return;
-  Event event = partition_event(EventKind::leader_changed, partition);
-  event.node = node;
-  event.former_node = former;
-  event.generation = partition.leader_epoch;
-  broker.journal.add(std::move(event));
-  broker.rules.raise({.point = "leader_changed", .targets = {{partition.id}}, .node = node});
+  const Event change{.kind = EventKind::leader_changed,
+                     .node = node,
+                     .former_node = former,
+                     .generation = partition.leader_epoch};
+  broker.rules.raise(broker.rules.record(PointKind::leader_changed, partition.about(change)));
 }
 
 void elect_if_possible(Broker& broker, Partition& partition) {
@@ -78,30 +71,29 @@ void elect_if_possible(Broker& broker, Partition& partition) {
 }  // namespace
 
 Appended append_batch(Broker& broker, Partition& partition, protocol::Bytes batch,
-                      const protocol::BatchHeader& header, const std::string& client) {
+                      const protocol::BatchHeader& header, Event producer) {
   Appended appended;
   appended.first = partition.log.append(std::move(batch), header, broker.clock.now_ms());
   appended.last = partition.log.end() - 1;
   broker.topics.log_changed(partition, appended.first);
   partition.producers.remember(partition.log.from(appended.first).front());
   if (!header.control) {
-    Event event = partition_event(EventKind::appended, partition);
-    event.client = client;
-    event.first = appended.first;
-    event.last = appended.last;
-    appended.event = broker.journal.add(std::move(event));
+    producer.kind = EventKind::appended;
+    producer.producer_id = header.producer_id;
+    producer.first = appended.first;
+    producer.last = appended.last;
+    appended.event = broker.journal.add(partition.about(std::move(producer)));
   }
   replicate(broker, partition);
   return appended;
 }
 
-void trim_log(Broker& broker, Partition& partition, std::int64_t start, const std::string& cause) {
+void trim_log(Broker& broker, Partition& partition, std::int64_t start, Event why) {
   if (start <= partition.log.start()) return;
-  Event event = partition_event(EventKind::trimmed, partition);
-  event.first = partition.log.start();
-  event.last = start - 1;
-  event.detail = cause;
-  broker.journal.add(std::move(event));
+  why.kind = EventKind::trimmed;
+  why.first = partition.log.start();
+  why.last = start - 1;
+  broker.journal.add(partition.about(std::move(why)));
   partition.log.trim(start);
   broker.topics.log_changed(partition, partition.log.end());
   broker.topics.partition_changed(partition);
@@ -124,7 +116,7 @@ void apply_retention(Broker& broker, Partition& partition, bool by_age) {
     if (batch.last >= partition.high_watermark || !(old || surplus)) break;
     start = batch.last + 1;
   }
-  trim_log(broker, partition, start, "retention");
+  trim_log(broker, partition, start, {.reason = Reason::retention});
 }
 
 void replicate(Broker& broker, Partition& partition) {
@@ -159,10 +151,9 @@ void replicate(Broker& broker, Partition& partition) {
 
 void record_replicas(Broker& broker, const Partition& partition) {
   broker.topics.partition_changed(partition);
-  Event event = partition_event(EventKind::replicas_changed, partition);
-  event.detail =
-      fmt::format("replicas {}, in sync {}", partition.replica_nodes(), partition.in_sync_nodes());
-  broker.journal.add(std::move(event));
+  const auto extra = std::make_shared<EventExtra>(
+      EventExtra{.replicas = partition.replica_nodes(), .in_sync = partition.in_sync_nodes()});
+  broker.journal.add(partition.about({.kind = EventKind::replicas_changed, .extra = extra}));
 }
 
 std::optional<int> next_leader(Broker& broker, const Partition& partition, bool unclean) {

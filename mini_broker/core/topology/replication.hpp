@@ -17,10 +17,11 @@ struct Appended {
   std::int64_t event = 0;
 };
 
-// Stores a batch that has passed its checks. `client` is empty for the test's own.
+// Stores a batch that has passed its checks. `producer` says who sent it, if a client did.
 Appended append_batch(Broker& broker, Partition& partition, protocol::Bytes batch,
-                      const protocol::BatchHeader& header, const std::string& client);
-void trim_log(Broker& broker, Partition& partition, std::int64_t start, const std::string& cause);
+                      const protocol::BatchHeader& header, Event producer = {});
+// `why` has the reason, and who asked if a client did.
+void trim_log(Broker& broker, Partition& partition, std::int64_t start, Event why);
 // Drops what the topic's retention settings no longer cover.
 void apply_retention(Broker& broker, Partition& partition, bool by_age);
 

@@ -47,7 +47,7 @@ void seed_partition(Broker& broker, Partition& partition,
          .log_append_time = broker_time},
         records);
     const protocol::BatchHeader header = protocol::read_batch_header(batch);
-    append_batch(broker, partition, std::move(batch), header, "");
+    append_batch(broker, partition, std::move(batch), header);
     records.clear();
     bytes = 0;
   };

@@ -178,10 +178,11 @@ TopicState& Topics::create(const std::string& name, const Placement& placement, 
   by_metric_name_[metric_name(name)] = name;
   configure(topic, std::move(settings));
   add_partitions(topic, placement);
-  broker_.journal.add({.kind = EventKind::topic_created,
-                       .topic = name,
-                       .detail = fmt::format("{} partition{}", placement.size(),
-                                             placement.size() == 1 ? "" : "s")});
+  broker_.journal.add(
+      {.kind = EventKind::topic_created,
+       .topic = name,
+       .detail = fmt::format("{} partition{}", placement.size(), placement.size() == 1 ? "" : "s"),
+       .topic_id = topic.id.bytes});
   broker_.groups.topics_changed();
   return topic;
 }
@@ -199,6 +200,7 @@ void Topics::add_partitions(TopicState& topic, const Placement& placement) {
   for (const auto& nodes : placement) {
     auto partition = std::make_unique<Partition>();
     partition->id = {topic.name, static_cast<int>(topic.partitions.size())};
+    partition->topic_id = topic.id.bytes;
     partition->policy = &topic.policy;
     for (const int node : nodes) {
       const bool running = broker_.nodes.is_running(node);
@@ -247,7 +249,8 @@ void Topics::configure(TopicState& topic, Settings settings) {
 void Topics::remove(TopicState& topic) {
   if (broker_.storage != nullptr) broker_.storage->topic_changed(topic.name);
   const std::string name = topic.name;
-  broker_.journal.add({.kind = EventKind::topic_deleted, .topic = name});
+  broker_.journal.add(
+      {.kind = EventKind::topic_deleted, .topic = name, .topic_id = topic.id.bytes});
   for (const auto& partition : topic.partitions) {
     partition->changed.notify(broker_.steps, Wake::changed);
     stored_bytes_ -= partition->counted_bytes;
@@ -260,7 +263,7 @@ void Topics::remove(TopicState& topic) {
   for (auto& [id, group] : broker_.groups.all()) {
     group.offsets.remove_if([&](const TopicPartition& partition,
                                 const CommittedOffset&) { return partition.topic == name; },
-                            "topic deleted");
+                            {.reason = Reason::topic_deleted});
   }
   broker_.groups.topics_changed();
 }

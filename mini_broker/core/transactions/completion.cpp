@@ -12,10 +12,15 @@ void write_marker(Broker& broker, Partition& partition, ProducerEpoch producer, 
   protocol::Bytes marker = protocol::build_marker(producer.id, producer.epoch, commit,
                                                   coordinator_epoch, broker.clock.now_ms());
   const protocol::BatchHeader header = protocol::read_batch_header(marker);
-  append_batch(broker, partition, std::move(marker), header, "");
+  append_batch(broker, partition, std::move(marker), header);
 }
 
-void Transaction::decide(bool commit, bool bumps_epoch, const Moment& origin) {
+void Transaction::raise(Moment moment, const Requester& requester) {
+  moment.call = requester.call;
+  broker_.rules.raise(std::move(moment), requester.reply);
+}
+
+void Transaction::decide(bool commit, bool bumps_epoch, const Requester& requester) {
   state_ = commit ? TransactionState::prepare_commit : TransactionState::prepare_abort;
   note_change();
   limit_.cancel();
@@ -24,24 +29,19 @@ void Transaction::decide(bool commit, bool bumps_epoch, const Moment& origin) {
     ++marked_as_.epoch;
     next_epoch();
   }
-  end_offsets(commit, origin);
-  complete_if_marked(origin);
+  end_offsets(commit, requester);
+  complete_if_marked(requester);
 }
 
-void Transaction::end_offsets(bool commit, const Moment& origin) {
+void Transaction::end_offsets(bool commit, const Requester& requester) {
   for (const std::string& group_id : std::exchange(groups_, {})) {
     Group* group = broker_.groups.find(group_id);
     if (group == nullptr) continue;
-    Moment moment = origin;
-    moment.point = "committed";
-    moment.groups = {group_id};
-    moment.transactional_id = id;
-    for (const StagedOffset& stored : group->offsets.end_transaction(marked_as_.id, commit)) {
-      moment.member = stored.event.member;
-      moment.generation = stored.event.generation;
-      moment.targets.push_back(covered_by_commit(stored.partition, stored.offset.offset));
-    }
-    if (!moment.targets.empty()) broker_.rules.raise(std::move(moment));
+    const std::vector<StagedOffset> stored = group->offsets.end_transaction(marked_as_.id, commit);
+    if (stored.empty()) continue;
+    Moment moment(PointKind::committed, stored.front().event);
+    for (std::size_t i = 1; i < stored.size(); ++i) moment.cover(stored[i].event);
+    raise(std::move(moment), requester);
   }
 }
 
@@ -61,10 +61,10 @@ bool Transaction::mark(Partition& partition, std::optional<Marker>& marker) {
 }
 
 void Transaction::proceed() {
-  if (is_completing()) complete_if_marked({.client = client_});
+  if (is_completing()) complete_if_marked({});
 }
 
-void Transaction::complete_if_marked(const Moment& origin) {
+void Transaction::complete_if_marked(const Requester& requester) {
   waker_ = std::make_shared<Waker>([this](Wake) { proceed(); });
   for (auto entry = partitions_.begin(); entry != partitions_.end();) {
     Partition* partition = broker_.topics.find(entry->first);
@@ -82,12 +82,9 @@ void Transaction::complete_if_marked(const Moment& origin) {
   state_ = commit ? TransactionState::complete_commit : TransactionState::complete_abort;
   expire_when_idle();
   const EventKind kind = commit ? EventKind::transaction_committed : EventKind::transaction_aborted;
-  broker_.journal.add({.kind = kind, .node = coordinator, .client = client_, .detail = id});
-  Moment moment = origin;
-  moment.point = name_of(kind);
-  moment.node = coordinator;
-  moment.transactional_id = id;
-  broker_.rules.raise(std::move(moment));
+  const PointKind point =
+      commit ? PointKind::transaction_committed : PointKind::transaction_aborted;
+  raise(broker_.rules.record(point, event(kind, marked_as_)), requester);
 }
 
 std::optional<Blocker> Transaction::blocker() const {

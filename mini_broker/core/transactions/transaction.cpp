@@ -110,6 +110,14 @@ ErrorCode Transaction::check_holds(ProducerEpoch producer, const TopicPartition&
   return holds(partition) ? ErrorCode::none : ErrorCode::transaction_abortable;
 }
 
+Event Transaction::event(EventKind kind, ProducerEpoch producer) const {
+  return {.kind = kind,
+          .node = coordinator,
+          .client = client_,
+          .producer_id = producer.id,
+          .transactional_id = id};
+}
+
 void Transaction::begin(const std::string& client) {
   if (state_ == TransactionState::ongoing) return;
   note_change();
@@ -117,7 +125,7 @@ void Transaction::begin(const std::string& client) {
   client_ = client;
   started_at_ms_ = broker_.clock.now_ms();
   limit_ = broker_.clock.after(timeout_, [this] { abort(); });
-  broker_.journal.add({.kind = EventKind::transaction_began, .client = client_, .detail = id});
+  broker_.journal.add(event(EventKind::transaction_began, producer_));
 }
 
 void Transaction::add(const TopicPartition& partition) {
@@ -158,14 +166,11 @@ ErrorCode Transaction::check_end(const Ending& ending) const {
 void Transaction::end(const Ending& ending, const std::shared_ptr<Call>& call, const Pause& reply) {
   if (repeats(ending)) return;
   begin(call->origin.client);
-  Moment origin = call->moment("");
-  origin.call = call;
-  origin.pause = reply;
-  decide(ending.commit, ending.bumps_epoch, origin);
+  decide(ending.commit, ending.bumps_epoch, {call, reply});
 }
 
 void Transaction::abort() {
-  decide(false, true, {.client = client_});
+  decide(false, true, {});
   // Only the second protocol lets the producer come back from this.
   if (broker_.config.number("transaction.version") < 2) last_.reset();
 }

@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include <mini_broker/event.hpp>
+
 #include <mini_broker/blocker.hpp>
 
 #include "mini_broker/base/errors.hpp"
@@ -19,7 +21,9 @@ namespace mini_broker {
 
 class Broker;
 class Call;
+
 struct Moment;
+
 struct Partition;
 
 enum class TransactionState {
@@ -132,12 +136,20 @@ class Transaction {
     int leader_epoch = 0;
   };
 
+  // The EndTxn that waits for the outcome. Empty if the coordinator acts by itself.
+  struct Requester {
+    std::shared_ptr<Call> call;
+    Pause reply;
+  };
+
+  [[nodiscard]] Event event(EventKind kind, ProducerEpoch producer) const;
+  void raise(Moment moment, const Requester& requester);
   [[nodiscard]] bool holds_last_epoch(ProducerEpoch producer) const;
   void note_change() const;
   void next_epoch();
-  void decide(bool commit, bool bumps_epoch, const Moment& origin);
-  void end_offsets(bool commit, const Moment& origin);
-  void complete_if_marked(const Moment& origin);
+  void decide(bool commit, bool bumps_epoch, const Requester& requester);
+  void end_offsets(bool commit, const Requester& requester);
+  void complete_if_marked(const Requester& requester);
   bool mark(Partition& partition, std::optional<Marker>& marker);
   void expire_when_idle();
 

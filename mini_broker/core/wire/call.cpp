@@ -25,8 +25,13 @@ ErrorCode Call::injected_group_error(const std::string& group) const {
   return found != interference.group_errors.end() ? found->second : ErrorCode::none;
 }
 
-Moment Call::moment(std::string_view point) {
-  return {.point = point, .client = origin.client, .node = origin.node, .api = name_of(api.key)};
+Event Call::event(EventKind kind, Reason reason) const {
+  return {.kind = kind,
+          .node = origin.node,
+          .client = origin.client,
+          .reason = reason,
+          .connection = origin.connection,
+          .api = name_of(api.key)};
 }
 
 const std::shared_ptr<Waker>& Call::park(std::optional<Micros> deadline, Waker look_again) {

@@ -61,8 +61,9 @@ class Call : public std::enable_shared_from_this<Call> {
     return injected_error({topic, -1});
   }
   [[nodiscard]] ErrorCode injected_group_error(const std::string& group) const;
-  // A moment of this request, with its client and node.
-  [[nodiscard]] Moment moment(std::string_view point);
+  // The start of an event that this request causes: who sent it, and where to.
+  [[nodiscard]] Event event(EventKind kind = {}, Reason reason = Reason::none) const;
+  [[nodiscard]] Moment moment(PointKind point) const { return {point, event()}; }
 
   // Puts the answer off. `look_again` runs once: when a signal that was given the result fires, or
   // with Wake::hurry at the deadline in real time or when another request arrives behind this one.

@@ -161,7 +161,8 @@ void Connections::record_rejection(const Origin& origin, std::string cause) {
   broker_.journal.add_or_count({.kind = EventKind::bad_request,
                                 .node = origin.node,
                                 .client = origin.client,
-                                .detail = std::move(cause)});
+                                .detail = std::move(cause),
+                                .connection = origin.connection});
 }
 
 void Connections::set_listening(int node, bool listening) {

@@ -20,7 +20,7 @@ void pass_moment(const CallPtr& call, std::optional<Moment> moment, CallStep nex
   call->broker.rules.pass(std::move(*moment), [call, next] { next(call); });
 }
 
-std::optional<Moment> wire_moment(Call& call, std::string_view point) {
+std::optional<Moment> wire_moment(Call& call, PointKind point) {
   Broker& broker = call.broker;
   if (!broker.rules.watching(point)) return std::nullopt;
   Moment moment = call.moment(point);
@@ -75,11 +75,9 @@ void write_reply(const CallPtr& call) {
     broker.connections.send(call->origin.connection, call->encode_reply());
     const ErrorCode error = call->reply_error();
     if (error != ErrorCode::none && !is_routine(*call, error)) {
-      broker.journal.add_or_count({.kind = EventKind::request_failed,
-                                   .node = call->origin.node,
-                                   .client = call->origin.client,
-                                   .error = std::string(name_of(error)),
-                                   .detail = std::string(name_of(call->api.key))});
+      Event failure = call->event(EventKind::request_failed);
+      failure.error = name_of(error);
+      broker.journal.add_or_count(std::move(failure));
     }
   }
   call->phase = Call::Phase::answered;
@@ -92,7 +90,8 @@ void write_reply(const CallPtr& call) {
 }
 
 void pass_reply_point(const CallPtr& call) {
-  pass_moment(call, call->wants_reply ? wire_moment(*call, "reply") : std::nullopt, write_reply);
+  pass_moment(call, call->wants_reply ? wire_moment(*call, PointKind::reply) : std::nullopt,
+              write_reply);
 }
 
 bool is_lost(const Call& call) { return call.interference.cut && !call.interference.held; }
@@ -123,7 +122,7 @@ void pass_point_before(const CallPtr& call) {
 
 void begin_call(const CallPtr& call) {
   if (call->broker.clients.keeps_back(call, begin_call)) return;
-  pass_moment(call, wire_moment(*call, "request"), pass_point_before);
+  pass_moment(call, wire_moment(*call, PointKind::request), pass_point_before);
 }
 
 void finish_call(const CallPtr& call) {

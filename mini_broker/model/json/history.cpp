@@ -8,8 +8,21 @@
 
 #include "mini_broker/base/json/bytes.hpp"
 #include "mini_broker/model/json/forms.hpp"
+#include "protocol/uuid.hpp"
 
 namespace mini_broker::json {
+namespace {
+
+void write_event_extra(const EventExtra& extra, Json& object) {
+  if (!extra.member_id.empty()) object["member_id"] = encode_name(extra.member_id);
+  for (const std::string& topic : extra.topics) object["topics"].push_back(encode_name(topic));
+  if (!extra.replicas.empty()) object["replicas"] = extra.replicas;
+  if (!extra.in_sync.empty()) object["in_sync"] = extra.in_sync;
+  if (extra.rule != 0) object["rule"] = extra.rule;
+  if (!extra.term.name.empty()) object[extra.rule != 0 ? "point" : "action"] = extra.term.name;
+}
+
+}  // namespace
 
 Json write_event(const Event& event) {
   Json object;
@@ -37,6 +50,15 @@ Json write_event(const Event& event) {
   number("offset", event.offset, -1);
   number("cause", event.cause, 0);
   number("repeats", event.repeats, 0);
+  number("member_ordinal", event.member_ordinal, 0);
+  number("connection", static_cast<std::int64_t>(event.connection), 0);
+  number("producer_id", event.producer_id, -1);
+  name("transactional_id", event.transactional_id);
+  if (!event.api.empty()) object["api"] = event.api;
+  if (event.topic_id != TopicId{}) object["topic_id"] = to_string(protocol::Uuid{event.topic_id});
+  if (event.reason != Reason::none) object["reason"] = name_of(event.reason);
+  if (event.stage) object["stage"] = to_string(*event.stage);
+  if (event.extra) write_event_extra(*event.extra, object);
   if (event.ambiguous) object["ambiguous"] = true;
   if (!event.detail.empty()) object["detail"] = encode_prose(event.detail);
   if (event.assignment) object["assignment"] = write_assignment(*event.assignment);

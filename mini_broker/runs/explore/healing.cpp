@@ -21,7 +21,7 @@ std::vector<std::string> end_sessions(Broker& broker,
     for (const std::string& member_id : gone) {
       Member& member = *group.find_member(member_id);
       done.push_back(fmt::format("ended the session of {} in group {}", group.name_of(member), id));
-      group.protocol->remove(member, "session timed out");
+      group.protocol->remove(member, Reason::session_timeout);
     }
   }
   return done;

@@ -92,7 +92,7 @@ class SiteFinder {
     Site& site = add(Step::commit, event, about_to_commit(event.group, partition, record),
                      committed(event.group, partition, record));
     site.record = record.offset;
-    site.transactional_id = event.detail;
+    site.transactional_id = event.transactional_id;
   }
 
   void read_append(const Event& event) {
@@ -107,7 +107,7 @@ class SiteFinder {
   }
 
   void read_join(const Event& event) {
-    if (!event.detail.empty()) return;  // The broker plays it.
+    if (event.reason == Reason::played) return;
     memberships_[event.client] = {event.group, event.member};
     if (count(Step::join, event.group + '\0' + event.client) == 0 && takes(Step::join))
       add(Step::join, event, member_joining(event.group).client(event.client), {});
@@ -129,7 +129,7 @@ class SiteFinder {
   }
 
   void read_transaction_end(const Event& event) {
-    const std::string& id = event.detail;
+    const std::string& id = event.transactional_id;
     const bool commits = event.kind == EventKind::transaction_committed;
     const int earlier = count(Step::transaction_end, (commits ? "commit " : "abort ") + id);
     if (!takes(Step::transaction_end)) return;

@@ -113,7 +113,7 @@ TEST(Planning, EveryPairIsDistinctAndCanBeDeclaredAndPasted) {
                                   .topic = "t",
                                   .first = 0,
                                   .last = 0,
-                                  .detail = "x"});
+                                  .transactional_id = "x"});
   }
   const Plan plan(run, faults_named("default,crash,transaction_timeout,lost_commit,"
                                     "expired_offsets,lost_write"));

@@ -32,7 +32,7 @@ TEST(EmptyHistory, PassesNothing) {
 
 TEST_F(Checks, CorrectConsumerPassesEveryCheck) {
   in_group(EventKind::group_stable, 1);
-  reset(0, 0, "earliest");
+  reset(0, 0, Reason::earliest);
   deliver(0, 9);
   process_all(0, 4);
   commit(5);
@@ -71,7 +71,7 @@ TEST_F(Checks, GapInDeliveriesIsSkipped) {
 }
 
 TEST_F(Checks, FirstResetToLatestSkips) {
-  reset(0, 10, "latest");
+  reset(0, 10, Reason::latest);
   EXPECT_THAT(found(), ElementsAre("g: records 0-9 of orders/0 were skipped by a reset to latest"));
 }
 
@@ -116,7 +116,7 @@ TEST_F(Checks, ResetAfterTheOffsetExpired) {
   deliver(0, 9);
   commit(10);
   add(EventKind::offset_expired, -1, 10);
-  reset(0, 0, "earliest");
+  reset(0, 0, Reason::earliest);
   EXPECT_THAT(found(), ElementsAre("g: c1 lost its place on orders/0 and reset to earliest"));
 }
 

@@ -1,6 +1,7 @@
 #include "mini_broker/analysis/trace/spans.hpp"
 
 #include <gmock/gmock.h>
+#include <mini_broker/actions.hpp>
 
 #include <fmt/format.h>
 #include <mini_broker/page.hpp>
@@ -14,7 +15,9 @@ using testing::ElementsAre;
 
 // Event n happens at n ms, and the history is taken at 99 ms.
 struct SpansOfStory : testing::Test, Story {
-  void act(std::string action) { add(EventKind::action).detail = std::move(action); }
+  void act(const Action& action) {
+    add(EventKind::action).extra = std::make_shared<EventExtra>(EventExtra{.term = action});
+  }
   void enter(std::string state) {
     in_group(EventKind::rebalance_phase, 1).detail = std::move(state);
   }
@@ -50,16 +53,20 @@ TEST_F(SpansOfStory, ARebalanceThatStartsOverIsOneSpan) {
 }
 
 TEST_F(SpansOfStory, AReassignmentEndsWhenReplacedOrCancelled) {
-  for (const char* detail : {"to [2]: replicas_added", "to [3]: replicas_added", "cancelled"})
-    in_log(EventKind::reassignment).detail = detail;
+  for (const int node : {2, 3}) {
+    Event& event = in_log(EventKind::reassignment);
+    event.stage = Stage::replicas_added;
+    event.extra = std::make_shared<EventExtra>(EventExtra{.replicas = {node}});
+  }
+  in_log(EventKind::reassignment).reason = Reason::cancelled;
   EXPECT_THAT(lines(), ElementsAre("reassign orders/0 1-2", " replicas_added 1-2",
                                    "reassign orders/0 2-3", " replicas_added 2-3"));
   EXPECT_EQ(spans[3].attributes["mini_broker.replicas"], SpanValue(std::string("[3]")));
 }
 
 TEST_F(SpansOfStory, AFaultLastsUntilItIsUndone) {
-  for (const char* action : {"stop_node(node 1)", "stop_node(node 2)", "cut_off(client c, node 3)",
-                             "start_node(node 2)", "restore(client c)", "rebalance(group g)"})
+  for (const Action& action :
+       {stop_node(1), stop_node(2), cut_off("c", 3), start_node(2), restore("c"), rebalance("g")})
     act(action);
   EXPECT_THAT(lines(), ElementsAre("fault stop_node 1-99...", "fault stop_node 2-4",
                                    "fault cut_off 3-5", "fault rebalance 6-6"));
@@ -74,12 +81,12 @@ TEST_F(SpansOfStory, WorkIsPairedByClientAndRecord) {
 }
 
 TEST_F(SpansOfStory, TheFirstFindingIsTimedFromTheLastFaultBeforeIt) {
-  act("advance(ms 1)");
+  act(advance(std::chrono::milliseconds{1}));
   process(0);
-  act("rebalance(group g)");
+  act(rebalance("g"));
   in_group(EventKind::group_stable, 2);
   process(0);
-  act("advance(ms 1)");
+  act(advance(std::chrono::milliseconds{1}));
   EXPECT_THAT(lines(), testing::IsSupersetOf({"finding duplicate_processing 2-5 failed",
                                               "fault to first finding 3-5"}));
   EXPECT_EQ(spans[1].attributes["mini_broker.time_to_first_finding_ms"], SpanValue(4.0));

@@ -45,10 +45,10 @@ struct Story {
     event.generation = client.empty() ? -1 : 1;
     return event;
   }
-  Event& reset(std::int64_t from, std::int64_t to, std::string policy) {
+  Event& reset(std::int64_t from, std::int64_t to, Reason policy) {
     Event& event = add(EventKind::offset_reset, from);
     event.offset = to;
-    event.detail = std::move(policy);
+    event.reason = policy;
     return event;
   }
   Event& process(std::int64_t record, const std::string& client = "c1") {

@@ -21,7 +21,7 @@ const looks = new Map(Object.entries({
   append_repeated: loud("bad", () => "stored again"),
   commit_lost: loud("bad", () => "commit lost"),
   offset_expired: loud("again", () => "offset gone"),
-  offset_reset: { tone: "again", shape: "dot", caption: (event) => `reset to ${event.detail}` },
+  offset_reset: { tone: "again", shape: "dot", caption: (event) => `reset to ${event.reason}` },
   member_joined: quiet(() => "joined"),
   member_left: quiet(() => "left"),
   member_removed: loud("bad", (event) => event.detail),
@@ -31,8 +31,8 @@ const looks = new Map(Object.entries({
   leader_changed: {
     ...loud("appended", (event) => `leader ${event.former_node ?? "none"} \u2192 ${event.node ?? "none"}`), room: 80,
   },
-  replicas_changed: quiet((event) => event.detail.split("], ").pop()),
-  reassignment: { tone: "rebalance", shape: "dot", caption: (event) => event.detail.split(" ").pop(), room: 80 },
+  replicas_changed: quiet((event) => `in sync [${(event.in_sync ?? []).join(", ")}]`),
+  reassignment: { tone: "rebalance", shape: "dot", caption: (event) => event.stage ?? event.reason, room: 80 },
   truncated: loud("bad", (event) => `cut ${recordsLabel(event)}`),
   trimmed: quiet((event) => `deleted ${recordsLabel(event)}`),
   compacted: quiet(() => "compacted"),
@@ -45,8 +45,8 @@ const looks = new Map(Object.entries({
   transaction_committed: { tone: "committed", shape: "dot", caption: () => "commit" },
   transaction_aborted: loud("bad", () => "abort"),
   // Its actions follow at once, and need the room on its right.
-  rule_fired: { ...loud("fault", (event) => event.detail.split("(")[0]), leftward: true, room: 0 },
-  action: { ...loud("fault", (event) => event.detail.split("(")[0]), room: 12 },
+  rule_fired: { ...loud("fault", (event) => `rule ${event.rule} at ${event.point}`), leftward: true, room: 0 },
+  action: { ...loud("fault", (event) => event.action), room: 12 },
   request_failed: { tone: "bad", shape: "dot", caption: (event) => event.error },
   bad_request: loud("bad", () => "bad request"),
   noted: { tone: "committed", shape: "dot", caption: (event) => event.detail },
@@ -56,7 +56,7 @@ const plainLook = quiet();
 
 function lookOf(event) {
   if (event.again) return looks.get("delivered_again");
-  if (event.kind === "member_left" && event.detail !== "left") return looks.get("member_removed");
+  if (event.kind === "member_left" && event.reason !== "left") return looks.get("member_removed");
   if (event.kind === "noted" && event.error) return looks.get("noted_failure");
   return looks.get(event.kind) ?? plainLook;
 }

@@ -85,7 +85,9 @@ void perform_action(Broker& broker, const Action& action, const Firing* firing) 
   if (entry.has_own_events) {
     apply();
   } else {
-    broker.journal.add_before({.kind = EventKind::action, .detail = to_string(whole)}, apply);
+    broker.journal.add_before({.kind = EventKind::action,
+                               .extra = std::make_shared<EventExtra>(EventExtra{.term = whole})},
+                              apply);
   }
   broker.steps.run_all();
 }

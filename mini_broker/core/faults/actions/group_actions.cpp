@@ -44,7 +44,7 @@ void do_rebalance(Broker& broker, const ActionArguments& given) {
 
 void do_evict_member(Broker& broker, const ActionArguments& given) {
   Group& group = group_of(broker, given);
-  group.protocol->remove(member_meant(group, given), "evicted");
+  group.protocol->remove(member_meant(group, given), Reason::evicted);
 }
 
 void do_add_member(Broker& broker, const ActionArguments& given) {
@@ -74,7 +74,7 @@ void do_remove_member(Broker& broker, const ActionArguments& given) {
   Group& group = group_of(broker, given);
   Member& member = group.require_member(given.text("member"));
   if (!member.played) refuse("{} is a real client, so use evict_member", given.text("member"));
-  group.protocol->remove(member, "left");
+  group.protocol->remove(member, Reason::left);
 }
 
 void do_expect_members(Broker& broker, const ActionArguments& given) {
@@ -129,7 +129,8 @@ void do_lose_commits(Broker& broker, const ActionArguments& given) {
 
 void do_expire_offsets(Broker& broker, const ActionArguments& given) {
   group_of(broker, given)
-      .offsets.remove_if([](const auto&, const auto&) { return true; }, "expired");
+      .offsets.remove_if([](const auto&, const auto&) { return true; },
+                         {.reason = Reason::expired});
 }
 
 }  // namespace mini_broker

@@ -139,7 +139,7 @@ void do_trim(Broker& broker, const ActionArguments& given) {
     refuse("\"before\" is {}, but the high watermark of {} is {}", before, partition.id,
            partition.high_watermark);
   }
-  trim_log(broker, partition, before, "trim");
+  trim_log(broker, partition, before, {.reason = Reason::trim});
 }
 
 void do_stale_metadata(Broker& broker, const ActionArguments& given) {
