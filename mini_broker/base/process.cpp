@@ -27,9 +27,10 @@ std::vector<char*> pointers_to(std::vector<std::string>& texts) {
   return pointers;
 }
 
-std::vector<std::string> environment_with(const Settings& extra) {
+std::vector<std::string> environment_of(const ProcessOptions& options) {
+  const Settings& extra = options.environment;
   std::vector<std::string> variables;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
+  for (char** entry = environ; options.inherits_environment && *entry != nullptr; ++entry) {
     const std::string_view variable = *entry;
     if (!extra.contains(std::string(variable.substr(0, variable.find('=')))))
       variables.emplace_back(variable);
@@ -44,6 +45,7 @@ struct Launch {
   pid_t group = 0;  // 0 starts a new one.
   int input = -1;   // -1 inherits it.
   int output = -1;
+  std::string directory{};
 };
 
 pid_t launch(Launch what) {
@@ -53,7 +55,8 @@ pid_t launch(Launch what) {
   for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
     if (what.output >= 0) posix_spawn_file_actions_adddup2(&files, what.output, stream);
   }
-  // The host's own descriptors may be open on exec.
+  if (!what.directory.empty()) posix_spawn_file_actions_addchdir_np(&files, what.directory.c_str());
+    // The host's own descriptors may be open on exec.
 #if defined(__GLIBC__) && (__GLIBC__ > 2 || __GLIBC_MINOR__ >= 34)
   posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
 #endif
@@ -156,10 +159,11 @@ Process::Process(const std::vector<std::string>& command, const ProcessOptions& 
        .output = nothing.get()});
   // A background group that reads the terminal would be stopped.
   state_->pid = launch({.command = command,
-                        .environment = environment_with(options.environment),
+                        .environment = environment_of(options),
                         .group = state_->guard,
                         .input = ::isatty(STDIN_FILENO) != 0 ? nothing.get() : -1,
-                        .output = output.get()});
+                        .output = output.get(),
+                        .directory = options.directory});
 }
 
 Process::~Process() = default;

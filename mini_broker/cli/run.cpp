@@ -27,7 +27,7 @@ and committed:group=G,topic=T,partition=0,record=9. A TIME is like 500ms, 30s or
 
 struct JobArguments {
   ClusterArguments cluster;
-  Job job;
+  CommandPlan job;
   const CLI::Option* command = nullptr;
   std::vector<std::string> until;
   std::optional<std::string> checks;
@@ -48,7 +48,7 @@ struct ExploreArguments : JobArguments {
 };
 
 void add_job_options(CLI::App& app, JobArguments& arguments, const char* timeout_help) {
-  Job& job = arguments.job;
+  CommandPlan& job = arguments.job;
   arguments.command = app.add_option("COMMAND")
                           ->description("The program and its arguments, after --")
                           ->expected(1, -1)
@@ -72,8 +72,8 @@ void add_job_options(CLI::App& app, JobArguments& arguments, const char* timeout
       ->type_name("DIR");
 }
 
-Job job_of(const JobArguments& arguments) {
-  Job job = arguments.job;
+CommandPlan job_of(const JobArguments& arguments) {
+  CommandPlan job = arguments.job;
   job.command = arguments.command->results();
   for (std::string& word : job.command) {
     if (word.starts_with(verbatim_mark)) word.erase(0, 1);
@@ -82,8 +82,9 @@ Job job_of(const JobArguments& arguments) {
     job.until.push_back(json::at_place("--until", [&] { return parse_condition(text); }));
   const bool has_no_verdict = !job.until.empty() && job.verify.empty();
   if (arguments.checks || has_no_verdict) {
-    job.checks = json::at_place("--check",
-                                [&] { return checks_named(arguments.checks.value_or("default")); });
+    job.checks = json::at_place("--check", [&] {
+      return runs::checks_named(split(arguments.checks.value_or("default"), ','));
+    });
   }
   return job;
 }
@@ -174,7 +175,7 @@ Examples:
   mini-broker run --topic orders:3 -- pytest tests/
   mini-broker run --scenario eviction.json --until drained:billing -- ./billing-service)");
   return [arguments] {
-    Job job = job_of(*arguments);
+    CommandPlan job = job_of(*arguments);
     if (job.command.empty()) refuse("run needs a command after --");
     if (!job.until.empty() && !job.timeout) job.timeout = usual_timeout;
     return run_once(job, plan_cluster(arguments->cluster), arguments->junit_file,

@@ -168,10 +168,11 @@ void Cluster::eventually(const std::string& what, const std::function<bool()>& h
   const auto started = std::chrono::steady_clock::now();
   while (true) {
     const bool late = limit && std::chrono::steady_clock::now() - started >= *limit;
-    const bool met = holds();
+    bool met = holds();
     auto failure = runtime_->run([&](Broker& broker) -> std::optional<Failure> {
       if (!broker.failures().empty()) return explain_interruption(broker, what);
       if (late && !met) return explain_timeout(broker, what, *limit, "");
+      met = met && (late || !broker.waits.is_postponed());
       return std::nullopt;
     });
     if (failure) check_failed(placed(std::move(*failure), where));

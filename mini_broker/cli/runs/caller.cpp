@@ -16,9 +16,9 @@
 #include <nlohmann/json.hpp>
 
 #include "mini_broker/base/json/bytes.hpp"
-#include "mini_broker/cli/runs/job.hpp"
 #include "mini_broker/control/server.hpp"
 #include "mini_broker/model/json/forms.hpp"
+#include "mini_broker/runs/job.hpp"
 
 namespace mini_broker::cli {
 namespace {
@@ -196,7 +196,7 @@ void Caller::run(const ClusterPlan& plan, std::chrono::milliseconds timeout, Tri
                            {"schedule", write_schedule(trial.schedule())}});
     if (!channel.await_answer(id, trial.abandoned(), timeout)) {
       if (!trial.abandoned().stop_requested())
-        cluster->report_failure({timeout_message(*cluster, timeout, "the test to end")});
+        cluster->report_failure(runs::timeout_failure(*cluster, timeout, "the test to end"));
       const Shutdown closing = cluster->let_clients_stop(Gates::open);
       channel.send("abandoned", {{"id", id}});
       // However short a run may be, closing a client takes what it takes.
@@ -217,10 +217,10 @@ void Caller::report(const RunResult& result, const Progress& progress) {
   channel_->send("result", std::move(fields));
 }
 
-void Caller::conclude(const Conclusion& conclusion) {
+void Caller::conclude(const exploring::Conclusion& conclusion) {
   channel_->throw_if_refused();
   Json problems = Json::array();
-  for (const ReportedProblem& problem : conclusion.problems) {
+  for (const exploring::ReportedProblem& problem : conclusion.problems) {
     Json& fields = problems.emplace_back(write_run(problem.run));
     fields["text"] = json::encode_prose(problem.text);
     if (!problem.file.empty()) fields["file"] = json::encode_prose(problem.file);

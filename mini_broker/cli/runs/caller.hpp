@@ -7,7 +7,7 @@
 #include <mini_broker/explore.hpp>
 
 #include "mini_broker/cli/cluster_options.hpp"
-#include "mini_broker/cli/runs/conclusion.hpp"
+#include "mini_broker/runs/explore/report.hpp"
 
 namespace mini_broker::cli {
 
@@ -22,7 +22,7 @@ class Caller {
   void run(const ClusterPlan& plan, std::chrono::milliseconds timeout, Trial& trial);
   void report(const RunResult& result, const Progress& progress);
   // Throws UsageError in place of that if a line was refused.
-  void conclude(const Conclusion& conclusion);
+  void conclude(const exploring::Conclusion& conclusion);
 
  private:
   class Channel;

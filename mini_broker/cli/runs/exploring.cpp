@@ -12,15 +12,16 @@
 
 #include "mini_broker/base/descriptor.hpp"
 #include "mini_broker/base/text.hpp"
-#include "mini_broker/cli/runs/artifacts.hpp"
 #include "mini_broker/cli/runs/caller.hpp"
-#include "mini_broker/cli/runs/conclusion.hpp"
 #include "mini_broker/cli/runs/junit.hpp"
 #include "mini_broker/cli/runs/progress_line.hpp"
 #include "mini_broker/cli/support/stop_signals.hpp"
+#include "mini_broker/runs/explore/report.hpp"
 
 namespace mini_broker::cli {
 namespace {
+
+using exploring::Conclusion;
 
 // Runs must be alike, and only one of them could read what is piped in.
 void close_standard_input() {
@@ -52,7 +53,7 @@ class ExploreSession {
   Runner runner() {
     return [this](Trial& trial) {
       if (caller_) return caller_->run(request_.plan, *request_.job.timeout, trial);
-      const std::string note = run_job(request_.job, request_.plan, trial);
+      const std::string note = run_planned(request_.job, request_.plan, trial);
       // The run without faults has the machine to itself.
       if (trial.schedule().rules.empty() && !note.empty()) checks_note_ = note + '\n';
     };
@@ -64,31 +65,19 @@ class ExploreSession {
                               : runner();
     const RunResult result = replay(seeded, *request_.replay, signals_.token());
     junit_.add(result);
-    if (result.outcome == Outcome::passed) return {true, {1, 0, 0, 1}, describe(result)};
-    const std::size_t failed = result.outcome == Outcome::failed ? 1 : 0;
-    return {false,
-            {0, failed, 1 - failed, 1},
-            "",
-            {{result, describe(result) + save_page(result, "replay")}}};
+    return exploring::conclude(result, report_options());
   }
 
   Conclusion explore_all() {
     const Exploration found = explore_with_progress();
-    Conclusion conclusion{found.passed(), found.counts, summary(found) + checks_note_};
     junit_.add(found.baseline);
-    if (found.baseline.outcome == Outcome::failed)
-      conclusion.problems.push_back(
-          {found.baseline, describe(found.baseline) + save_page(found.baseline, "no-faults")});
     if (found.cancelled || !found.inconclusive.empty())
       junit_.add_error("exploration", summary(found));
-    for (const Problem& problem : found.problems) {
-      const std::string name = fmt::format("schedule-{}", conclusion.problems.size() + 1);
-      conclusion.problems.push_back(
-          {problem.smallest,
-           describe(problem) +
-               (request_.pact ? pact::drift_text(*request_.pact, problem.smallest) : "") +
-               save_page(problem.smallest, name),
-           save(problem.smallest, name)});
+    Conclusion conclusion = exploring::conclude(found, report_options());
+    conclusion.summary += checks_note_;
+    if (request_.pact && found.baseline.outcome == Outcome::passed) {
+      for (auto& problem : conclusion.problems)
+        problem.text += pact::drift_text(*request_.pact, problem.run);
     }
     return conclusion;
   }
@@ -111,30 +100,14 @@ class ExploreSession {
     return std::move(verified.exploration);
   }
 
-  [[nodiscard]] std::filesystem::path artifact(const std::string& name) const {
+  [[nodiscard]] exploring::ReportOptions report_options() const {
     const ExploreOptions& options = request_.options;
-    return std::filesystem::path(request_.artifacts) /
-           (options.shards > 1 ? fmt::format("shard-{}-{}", options.shard, name) : name);
-  }
-
-  [[nodiscard]] std::string save_page(const RunResult& result, const std::string& name) const {
-    return save_artifacts(artifact(name), result.schedule.name, result);
-  }
-
-  // What was found is worth more than the file, so a failure to save it is only a warning.
-  [[nodiscard]] std::string save(const RunResult& result, const std::string& name) const {
-    const auto file = artifact(name + ".json");
-    try {
-      save_schedule(result.schedule, file);
-      return file;
-    } catch (const std::runtime_error& error) {
-      tell("the schedule was not saved: " + printable(error.what()));
-      return {};
-    }
+    return {.folder = request_.artifacts,
+            .prefix = options.shards > 1 ? fmt::format("shard-{}-", options.shard) : ""};
   }
 
   static void show(const Conclusion& conclusion) {
-    for (const ReportedProblem& problem : conclusion.problems) {
+    for (const exploring::ReportedProblem& problem : conclusion.problems) {
       std::cerr << problem.text;
       if (!problem.file.empty())
         std::cerr << "To run it alone, add: --replay " << printable(problem.file) << '\n';

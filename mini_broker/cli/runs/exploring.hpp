@@ -7,14 +7,14 @@
 #include <mini_broker/pact/folder.hpp>
 
 #include "mini_broker/cli/commands.hpp"
-#include "mini_broker/cli/runs/job.hpp"
+#include "mini_broker/cli/runs/command_run.hpp"
 
 namespace mini_broker::cli {
 
 struct ExploreRequest {
   ClusterPlan plan;
   // With no command, the caller is the runner, and only the timeout counts.
-  Job job;
+  CommandPlan job;
   ExploreOptions options;
   // Run alone, in place of an exploration.
   std::optional<Schedule> replay;

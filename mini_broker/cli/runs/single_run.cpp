@@ -4,10 +4,11 @@
 #include <utility>
 
 #include "mini_broker/cli/final_trace.hpp"
-#include "mini_broker/cli/runs/artifacts.hpp"
 #include "mini_broker/cli/runs/junit.hpp"
 #include "mini_broker/cli/support/stop_signals.hpp"
 #include "mini_broker/cli/support/words.hpp"
+#include "mini_broker/runs/artifacts.hpp"
+#include "mini_broker/runs/test_ending.hpp"
 
 namespace mini_broker::cli {
 namespace {
@@ -29,8 +30,7 @@ class PlainTrial final : public Trial {
     body();
     result_.took = std::chrono::duration_cast<decltype(result_.took)>(
         std::chrono::steady_clock::now() - started);
-    for (Failure& failure : cluster.failures()) fail(std::move(failure));
-    for (Failure& failure : cluster.unfired_rules()) fail(std::move(failure));
+    for (Failure& failure : runs::TestEnding().last_checks(cluster)) fail(std::move(failure));
     result_.history = cluster.decoded_history();
     result_.snapshot = cluster.snapshot();
   }
@@ -49,12 +49,12 @@ class PlainTrial final : public Trial {
 
 }  // namespace
 
-ExitStatus run_once(const Job& job, const ClusterPlan& plan, const std::string& junit_file,
+ExitStatus run_once(const CommandPlan& job, const ClusterPlan& plan, const std::string& junit_file,
                     const std::filesystem::path& artifacts) {
   const StopSignals signals;
   JunitFile junit(junit_file, "mini-broker run");
   PlainTrial trial(signals.token());
-  const std::string note = junit.noting_errors([&] { return run_job(job, plan, trial); });
+  const std::string note = junit.noting_errors([&] { return run_planned(job, plan, trial); });
   if (signals.received()) {
     junit.add_error("run", "The run was interrupted.");
     junit.write();
@@ -72,7 +72,7 @@ ExitStatus run_once(const Job& job, const ClusterPlan& plan, const std::string& 
   }
   for (const Failure& failure : result.reasons) tell(printable_lines(failure.message));
   if (!result.history.events.empty()) std::cerr << "Timeline:\n" << timeline(result.history);
-  std::cerr << save_artifacts(artifacts / "run", job.command.front(), result);
+  std::cerr << runs::save_artifacts(artifacts / "run", job.command.front(), result);
   return ExitStatus::check_failed;
 }
 

@@ -29,6 +29,7 @@ bool Waits::conclude(Wait& wait) {
   if (!broker_.failures().empty()) {
     wait.done(explain_interruption(broker_, what()));
   } else if (const Unmet unmet = wait.watch.check(broker_); !unmet) {
+    if (!wait.timed_out_after && is_postponed()) return false;
     wait.done(std::nullopt);
   } else if (wait.timed_out_after) {
     wait.done(explain_timeout(broker_, what(), *wait.timed_out_after, *unmet));

@@ -23,6 +23,10 @@ class Waits {
   // Throws UsageError, or else calls `done` once. Without a timeout it waits for ever.
   void add(Condition condition, std::optional<Millis> timeout, Done done);
   void review();
+  [[nodiscard]] bool is_postponed() const { return postponed && postponed(); }
+
+  // While this is true, a wait goes on although its condition holds.
+  std::function<bool()> postponed;
 
  private:
   struct Wait {

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <mini_broker/actions.hpp>
 
 #include "mini_broker/core/wire/clients.hpp"
@@ -69,6 +71,10 @@ void Clients::restore(const std::string& client) {
 bool Clients::has_crashed(const std::string& client) const {
   const auto found = unheard_.find(client);
   return found != unheard_.end() && found->second.crashed;
+}
+
+bool Clients::awaits_restart() const {
+  return std::ranges::any_of(restartable_, [this](const auto& name) { return has_crashed(name); });
 }
 
 bool Clients::keeps_back(const std::shared_ptr<Call>& call, Step step) {

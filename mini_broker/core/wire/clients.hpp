@@ -41,6 +41,10 @@ class Clients {
   void begin_shutdown(bool of_silenced_too);
   void end_shutdown(bool of_silenced_too);
 
+  // The explorer will start this client again once it has crashed.
+  void expect_restart(const std::string& client) { restartable_.insert(client); }
+  [[nodiscard]] bool awaits_restart() const;
+
   [[nodiscard]] Blockers blockers() const;
 
  private:
@@ -54,6 +58,7 @@ class Clients {
   Broker& broker_;
   std::map<std::string, Unheard> unheard_;
   std::set<std::pair<std::string, int>> cut_off_;
+  std::set<std::string> restartable_;
   int crashed_shutdowns_ = 0;
   int silenced_shutdowns_ = 0;
 };

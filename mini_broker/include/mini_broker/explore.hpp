@@ -68,7 +68,8 @@ class Trial {
   // Declares the schedule's rules on a fresh cluster, and heals their faults while `body` runs on
   // this thread. Call it once. An exception from `body` and the cluster's failures fail the run.
   virtual void run(Cluster& cluster, const std::function<void()>& body) = 0;
-  // Failures with the same line, or without one the same first line of text, have one cause.
+  // Failures have one cause if they have the same line, or without one the same kind and subject.
+  // The first line of a reported failure's message stands in for a missing subject.
   virtual void fail(Failure failure) = 0;
   // Set when the run hangs, diverges or is cancelled. The cluster's waits then end by themselves.
   // Whatever else `body` waits for must end too, and what fails after that is not counted.
@@ -134,6 +135,8 @@ struct Problem {
 struct Coverage {
   std::size_t planned = 0;
   std::size_t run = 0;
+  // Those that were run and did not diverge.
+  std::size_t struck = 0;
 };
 
 struct Exploration {
@@ -154,8 +157,8 @@ struct Exploration {
   std::size_t parallel = 0;
   std::chrono::microseconds took{};
   bool cancelled = false;
-  // If not empty, why the exploration shows nothing: no client connected, no fault fits, or every
-  // schedule diverged.
+  // If not empty, why the exploration shows nothing: no client connected, no fault fits, or
+  // the schedules of some fault never got to their points.
   std::string inconclusive;
 
   [[nodiscard]] bool passed() const {

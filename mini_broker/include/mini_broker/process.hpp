@@ -15,6 +15,10 @@ struct ProcessOptions {
   Settings environment;
   // If set, standard output and standard error replace this file's contents.
   std::string output_file;
+  // If set, it starts in this folder.
+  std::string directory{};
+  // If false, `environment` is all that it gets.
+  bool inherits_environment = true;
 };
 
 // How a process ended: by `signal` if that is not 0, else by exiting with `code`.

@@ -9,10 +9,10 @@ Scope Admission::enter() {
   using namespace std::chrono_literals;
   constexpr std::size_t always_admitted = 4;
   constexpr auto tolerated = 1500us;
-  const auto nap = 8000us / std::max(std::thread::hardware_concurrency(), 1U);
-  const std::lock_guard lock(door_);
+  const auto interval = 8000us / std::max(std::thread::hardware_concurrency(), 1U);
+  const std::lock_guard lock(mutex_);
   while (running_ >= always_admitted) {
-    const auto due = std::chrono::steady_clock::now() + nap;
+    const auto due = std::chrono::steady_clock::now() + interval;
     std::this_thread::sleep_until(due);
     lateness_ += (std::chrono::steady_clock::now() - due - lateness_) / 8;
     if (lateness_ < tolerated) break;

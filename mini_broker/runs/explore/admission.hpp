@@ -17,7 +17,7 @@ class Admission {
   [[nodiscard]] Scope enter();
 
  private:
-  std::mutex door_;
+  std::mutex mutex_;
   std::atomic<std::size_t> running_ = 0;
   // A moving average of how late a sleeping thread wakes.
   std::chrono::nanoseconds lateness_{};

@@ -1,23 +1,22 @@
 #include "mini_broker/runs/explore/attempt.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
 
 #include "mini_broker/base/signals.hpp"
 #include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/faults/diagnosis.hpp"
 #include "mini_broker/runs/explore/healing.hpp"
-#include "mini_broker/runs/explore/pulse.hpp"
+#include "mini_broker/runs/explore/quiet_timer.hpp"
 #include "mini_broker/runs/explore/restarts.hpp"
 #include "mini_broker/runtime/net/runtime.hpp"
 #include "mini_broker/runtime/scenario.hpp"
 
 namespace mini_broker::exploring {
 namespace {
-
-// As the file of a failure's line, its address marks the failure as the explorer's own.
-constexpr char own_mark[] = "";
 
 // These leave no event. A rule that skips them all counts them, and adds nothing to the history.
 constexpr const char* counted_apis[] = {"AddOffsetsToTxn", "AddPartitionsToTxn", "InitProducerId",
@@ -50,9 +49,12 @@ class SupervisedTrial final : public Trial {
       try {
         body();
       } catch (const CheckFailed& error) {
-        fail({error.what()});
+        fail(error.failure());
       } catch (const std::exception& error) {
-        fail({fmt::format("The test threw: {}", error.what())});
+        fail({fmt::format("The test threw: {}", error.what()),
+              {},
+              FailureKind::reported,
+              error.what()});
       } catch (...) {
         fail({"The test threw something that is no std::exception."});
       }
@@ -85,22 +87,36 @@ class SupervisedTrial final : public Trial {
     }
     result_.took = std::chrono::duration_cast<Micros>(std::chrono::steady_clock::now() - started_);
     const bool doubtful = failed && (result_.hung || advances_ > 0);
-    return {std::move(result_), doubtful, pulse_.longest_pause(), std::move(seen_)};
+    return {std::move(result_), doubtful, reached_, quiet_timer_.longest_pause(), std::move(seen_)};
   }
 
  private:
   void attach(Cluster& cluster) {
     const std::lock_guard lock(mutex_);
     if (std::exchange(ran_, true)) refuse("Trial::run was called twice");
-    for (RuleSpec rule : result_.schedule.rules) {
-      rule.declared_at = {own_mark, 0};
-      rules_.push_back(cluster.add_rule(json::with_cluster_numbers(std::move(rule), rules_)));
-    }
+    for (const RuleSpec& rule : result_.schedule.rules)
+      rules_.push_back(cluster.add_rule(json::with_cluster_numbers(rule, rules_)));
+    Runtime::of(cluster).run([this](Broker& broker) { expect_crashes(broker); });
     if (supervision_.observes) {
       for (const char* api : counted_apis)
         counters_[api] = cluster.when(request(api)).skip(skips_all).optional().then();
     }
     cluster_ = &cluster;
+  }
+
+  // A crash may strike at the very event that the test waits for. Were that wait to end, the test
+  // would stop its service gracefully before it is killed, and the crash would show nothing.
+  void expect_crashes(Broker& broker) {
+    for (const RuleSpec& rule : result_.schedule.rules) {
+      for (const Action& action : rule.then) {
+        const auto client = action.fields.find("client");
+        if (action.name == "crash" && client != action.fields.end())
+          broker.clients.expect_restart(std::get<std::string>(client->second));
+      }
+    }
+    broker.waits.postponed = [this, &broker] {
+      return postpones_waits_ && (broker.clients.awaits_restart() || restarts_.is_busy());
+    };
   }
 
   void detach() {
@@ -112,6 +128,8 @@ class SupervisedTrial final : public Trial {
     }
     keep_evidence();
     Runtime::of(*cluster_).run([this](Broker& broker) {
+      broker.waits.postponed = nullptr;
+      reached_ = !rules_.empty() && broker.rules.require(rules_.front().id).fired > 0;
       seen_.connected = broker.connections.ever_opened();
       for (const auto& [api, rule] : counters_) {
         if (const int count = skips_all - broker.rules.require(rule.id).skip)
@@ -125,12 +143,12 @@ class SupervisedTrial final : public Trial {
     std::condition_variable_any never;
     std::unique_lock lock(mutex_);
     while (!given_up_) {
-      never.wait_for(lock, stop, Pulse::tick, [] { return false; });
+      never.wait_for(lock, stop, QuietTimer::tick, [] { return false; });
       if (stop.stop_requested()) return;
       try {
         look();
       } catch (const std::exception& error) {
-        give_up(Outcome::diverged, fmt::format("The run could not be healed: {}", error.what()));
+        diverge(fmt::format("The run could not be healed: {}", error.what()));
       }
     }
     lock.unlock();
@@ -138,18 +156,19 @@ class SupervisedTrial final : public Trial {
   }
 
   void look() {
-    if (supervision_.cancel.stop_requested())
-      return give_up(Outcome::diverged, "The run was cancelled.");
+    if (supervision_.cancel.stop_requested()) return diverge("The run was cancelled.");
     take_cluster_failures();
     if (given_up_) return;
-    pulse_.pass_time();
+    quiet_timer_.pass_time();
     Runtime::of(*cluster_).run([this](Broker& broker) {
       read(broker);
       heal(broker);
     });
+    // The service that is being stopped may itself be in a wait.
+    postpones_waits_ = quiet_timer_.quiet() < supervision_.patience / 2;
     // Before any fault the client has nothing to recover from, so a ceiling is given less time.
-    const bool soon = fired_ == 0 && pulse_.quiet() >= supervision_.patience / 2;
-    const bool stalled = pulse_.quiet() >= supervision_.patience;
+    const bool soon = fired_ == 0 && quiet_timer_.quiet() >= supervision_.patience / 2;
+    const bool stalled = quiet_timer_.quiet() >= supervision_.patience;
     if ((soon || stalled) && supervision_.ends_hangs && diverges_at_ceiling()) return;
     if (stalled) end_stall();
   }
@@ -157,10 +176,10 @@ class SupervisedTrial final : public Trial {
   void read(Broker& broker) {
     int fired = 0;
     for (const Rule rule : rules_) fired += std::min(broker.rules.require(rule.id).fired, 1);
-    if (std::exchange(fired_, fired) != fired) pulse_.restart();
+    if (std::exchange(fired_, fired) != fired) quiet_timer_.restart();
     const Journal& journal = broker.journal;
     journal.each_after(read_through_, [&](const Event& event) {
-      pulse_.hear(event);
+      quiet_timer_.note(event);
       if (!event.client.empty()) clients_.insert(event.client);
     });
     read_through_ = journal.last_sequence();
@@ -168,7 +187,7 @@ class SupervisedTrial final : public Trial {
 
   void heal(Broker& broker) {
     if (fired_ == 0) return;
-    std::ranges::move(evict_ghosts(broker), std::back_inserter(result_.healing));
+    std::ranges::move(end_superseded_sessions(broker), std::back_inserter(result_.healing));
     for (const std::string& client : clients_) {
       if (broker.clients.has_crashed(client) && restarts_.begin(*cluster_, client))
         result_.healing.push_back("restarted " + client);
@@ -183,14 +202,17 @@ class SupervisedTrial final : public Trial {
     if (advanced) {
       ++advances_;
       result_.healing.push_back(*advanced);
-      return pulse_.restart();
+      return quiet_timer_.restart();
     }
     if (!supervision_.ends_hangs) return;
-    std::string message =
-        fmt::format("The run hung.\nIt got no further for {} ms.",
-                    std::chrono::duration_cast<Millis>(supervision_.patience).count());
-    for (const std::string& blocker : cluster_->blockers()) message += "\nBlocked by: " + blocker;
-    give_up(Outcome::failed, message);
+    Failure stall = Runtime::of(*cluster_)
+                        .run(find_refused_commit)
+                        .value_or(Failure{"The run hung.", {}, FailureKind::hang});
+    stall.message += fmt::format("\n{} got no further for {} ms.{}",
+                                 stall.kind == FailureKind::hang ? "It" : "The run",
+                                 std::chrono::duration_cast<Millis>(supervision_.patience).count(),
+                                 blocker_lines(cluster_->diagnose()));
+    give_up(Outcome::failed, std::move(stall));
   }
 
   bool diverges_at_ceiling() {
@@ -206,19 +228,23 @@ class SupervisedTrial final : public Trial {
       }
       return {};
     });
-    if (!stalled.empty()) give_up(Outcome::diverged, stalled);
+    if (!stalled.empty()) diverge(stalled);
     return !stalled.empty();
   }
 
-  void give_up(Outcome outcome, const std::string& reason) {
+  void diverge(const std::string& reason) {
+    give_up(Outcome::diverged, {reason, {}, FailureKind::abandoned});
+  }
+
+  void give_up(Outcome outcome, Failure reason) {
     if (std::exchange(given_up_, true)) return;
     if (result_.outcome == Outcome::passed) {
       result_.outcome = outcome;
       result_.hung = outcome == Outcome::failed;
-      result_.reasons = {{reason}};
+      result_.reasons = {std::move(reason)};
       keep_evidence();
     }
-    cluster_->report_failure({"The explorer gave up this run.", {own_mark, 0}});
+    cluster_->report_failure({"The explorer gave up this run.", {}, FailureKind::abandoned});
   }
 
   void take_cluster_failures() {
@@ -228,15 +254,16 @@ class SupervisedTrial final : public Trial {
   }
 
   void take(Failure failure) {
-    if (failure.where.file == own_mark) return give_up(Outcome::diverged, failure.message);
+    if (std::ranges::count(rules_, failure.rule, &Rule::id) > 0)
+      return give_up(Outcome::diverged, std::move(failure));
     if (given_up_) return place_hang(failure);
     if (diverges_at_ceiling()) return;
     const bool is_echo =
-        failure.message.starts_with("Stopped waiting for ") ||
+        failure.kind == FailureKind::interrupted ||
         std::ranges::count(result_.reasons, failure.message, &Failure::message) > 0;
     if (result_.outcome == Outcome::passed) {
       result_.outcome = Outcome::failed;
-      result_.hung = failure.message.starts_with("Timed out after ");
+      result_.hung = failure.kind == FailureKind::timeout;
       keep_evidence();
     } else if (is_echo || result_.reasons.size() == most_reasons) {
       return;
@@ -246,14 +273,12 @@ class SupervisedTrial final : public Trial {
 
   // The wait that giving up has ended says where the test was.
   void place_hang(const Failure& failure) {
-    constexpr std::string_view opening = "Stopped waiting for ";
-    const std::string& text = failure.message;
-    if (!result_.hung || !text.starts_with(opening) || std::exchange(hang_placed_, true)) return;
+    if (!result_.hung || failure.kind != FailureKind::interrupted ||
+        std::exchange(hang_placed_, true))
+      return;
     Failure& hang = result_.reasons.front();
     if (hang.where.line == 0) hang.where = failure.where;
-    hang.message += fmt::format(
-        "\nThe test was waiting for {}.",
-        text.substr(opening.size(), text.find(", because of this failure") - opening.size()));
+    hang.message += fmt::format("\nThe test was waiting for {}.", failure.subject);
   }
 
   void keep_evidence() {
@@ -266,6 +291,7 @@ class SupervisedTrial final : public Trial {
   const std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
   std::stop_source abandoned_;
   Restarts restarts_;
+  std::atomic<bool> postpones_waits_ = true;
 
   std::mutex mutex_;
   Cluster* cluster_ = nullptr;  // Only while `run` lasts.
@@ -274,13 +300,14 @@ class SupervisedTrial final : public Trial {
   RunResult result_;
   Observation seen_;
   std::vector<Failure> unreached_;
-  Pulse pulse_;
+  QuietTimer quiet_timer_;
   std::set<std::string> clients_;
   std::int64_t read_through_ = 0;
   std::size_t cluster_failures_ = 0;
   int fired_ = 0;
   int advances_ = 0;
   bool ran_ = false;
+  bool reached_ = false;
   bool given_up_ = false;
   bool hang_placed_ = false;
   bool has_evidence_ = false;

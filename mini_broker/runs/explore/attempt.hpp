@@ -23,6 +23,8 @@ struct Attempt {
   RunResult result;
   // It failed after a wait ran out, which a busy machine can cause too.
   bool doubtful = false;
+  // The run got to the point of its first fault.
+  bool reached = false;
   std::chrono::microseconds longest_pause{};
   Observation seen;
 };

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "mini_broker/base/errors.hpp"
-#include "mini_broker/runs/explore/inquiry.hpp"
+#include "mini_broker/runs/explore/shrinker.hpp"
 
 namespace mini_broker::exploring {
 namespace {
@@ -46,6 +46,13 @@ std::string why_inconclusive(const Observation& run, const Plan& plan, const Fau
   return {};
 }
 
+// How many single faults got to their point, and how many runs ended without getting there.
+struct Reach {
+  std::size_t reached = 0;
+  std::size_t missed = 0;
+  std::string example;
+};
+
 // Runs the schedules of a plan, and fills in the report.
 class Explorer {
  public:
@@ -53,7 +60,7 @@ class Explorer {
            std::chrono::microseconds patience, Exploration& report)
       : options_(options),
         plan_(plan),
-        crew_(runner, plan, report.parallel, options.cancel),
+        workers_(runner, plan, report.parallel, options.cancel),
         patience_(patience),
         report_(report) {}
 
@@ -77,12 +84,35 @@ class Explorer {
     run_queue(pairs);
   }
 
+  // Empty unless a whole kind of schedule never got to its point, so that a pass would say nothing
+  // about it. One or two misses may be races, unless the test has no other point for that fault.
+  [[nodiscard]] std::string what_never_struck() const {
+    constexpr std::size_t enough = 3;
+    std::vector<std::string> untried;
+    std::string example;
+    const auto look = [&](const Reach& reach, std::size_t planned, const std::string& name) {
+      if (reach.reached > 0 || reach.missed < std::min(enough, planned)) return;
+      untried.push_back(name);
+      example = reach.example;
+    };
+    for (const auto& [fault, reach] : reach_by_fault_) {
+      look(reach, options_.shards > 1 ? enough : report_.singles.at(fault).planned,
+           fmt::format("of the fault \"{}\"", name_of(fault)));
+    }
+    look(reach_in_groups_, enough, "in a consumer group");
+    if (untried.empty()) return {};
+    return fmt::format(
+        "No point {} was reached. Groups, topics and clients must have the same names in every "
+        "run. For example:\n{}",
+        fmt::join(untried, " or "), example);
+  }
+
  private:
   void run_queue(const std::vector<Choice>& queue) {
     report_.counts.expected = std::min(started_ + queue.size(), options_.runs);
     auto next = queue.begin();
     while (next != queue.end() && may_start()) {
-      crew_.work(
+      workers_.work(
           static_cast<std::size_t>(queue.end() - next), patience_,
           [&]() -> std::optional<Choice> {
             if (next == queue.end() || !may_start()) return std::nullopt;
@@ -125,9 +155,9 @@ class Explorer {
 
   void judge(const std::string& cause, std::vector<Tried>& failures) {
     if (!problems_.contains(cause)) {
-      auto problem = Inquiry(crew_, plan_, tried_, patience_).hold(failures);
+      auto problem = Shrinker(workers_, plan_, tried_, patience_).find_problem(failures);
       if (options_.cancel.stop_requested() && (!problem || problem->repeats == 0)) return;
-      if (!problem) return acquit(failures);
+      if (!problem) return take_reruns(failures);
       problems_[cause] = report_.problems.size();
       report_.problems.push_back(std::move(*problem));
     }
@@ -140,11 +170,11 @@ class Explorer {
     }
   }
 
-  void acquit(std::vector<Tried>& second_runs) {
+  void take_reruns(std::vector<Tried>& second_runs) {
     report_.stalls += second_runs.size();
     patience_ *= 2;
     for (Tried& tried : second_runs) {
-      // A schedule that fails twice, in whatever way, has had its chance.
+      // A second failure counts, even if it has another cause.
       tried.attempt.doubtful = false;
       take(std::move(tried));
     }
@@ -153,7 +183,11 @@ class Explorer {
   void count(const Tried& tried) {
     const RunResult& result = tried.attempt.result;
     const bool single = tried.choice.size() == 1;
-    ++(single ? report_.singles[plan_.injections[tried.choice[0]].fault] : report_.pairs).run;
+    const Injection& first = plan_.injections[tried.choice[0]];
+    Coverage& coverage = single ? report_.singles[first.fault] : report_.pairs;
+    ++coverage.run;
+    if (result.outcome != Outcome::diverged) ++coverage.struck;
+    if (single) note_reach(first, tried.attempt);
     Progress& counts = report_.counts;
     if (result.outcome == Outcome::passed) {
       ++counts.passed;
@@ -164,9 +198,21 @@ class Explorer {
     if (options_.on_result) options_.on_result(result, counts);
   }
 
+  void note_reach(const Injection& injection, const Attempt& attempt) {
+    const RunResult& result = attempt.result;
+    const bool missed = !attempt.reached && result.outcome == Outcome::diverged &&
+                        result.reasons.front().kind == FailureKind::rule_unfired;
+    const auto note = [&](Reach& reach) {
+      if (attempt.reached) ++reach.reached;
+      if (missed && reach.missed++ == 0) reach.example = result.reasons.front().message;
+    };
+    note(reach_by_fault_[injection.fault]);
+    if (injection.rules.front().when.fields.contains("group")) note(reach_in_groups_);
+  }
+
   const ExploreOptions& options_;
   const Plan& plan_;
-  const Crew crew_;
+  const Workers workers_;
   std::chrono::microseconds patience_;
   Exploration& report_;
   // Moved ahead by the time that judging takes.
@@ -175,6 +221,8 @@ class Explorer {
   std::set<Choice> tried_;
   std::set<std::size_t> passed_alone_;
   std::vector<Tried> unjudged_;
+  std::map<Fault, Reach> reach_by_fault_;
+  Reach reach_in_groups_;
   // Places in the report, by cause.
   std::map<std::string, std::size_t> problems_;
 };
@@ -193,11 +241,14 @@ void explore_into(Exploration& report, const Runner& runner, const ExploreOption
   if (!report.inconclusive.empty()) return;
 
   baseline.seen = {};
-  Explorer(runner, options, plan, options.patience + 2 * baseline.longest_pause, report).explore();
+  Explorer explorer(runner, options, plan, options.patience + 2 * baseline.longest_pause, report);
+  explorer.explore();
   const Progress& counts = report.counts;
+  if (report.problems.empty()) report.inconclusive = explorer.what_never_struck();
   if (!report.singles.empty() && counts.passed + counts.failed == 0) {
+    const std::string why = report.inconclusive.empty() ? "" : ' ' + report.inconclusive;
     report.inconclusive =
-        counts.diverged == 0 ? "No schedule was run." : "Every schedule diverged.";
+        counts.diverged == 0 ? "No schedule was run." : "Every schedule diverged." + why;
   }
 }
 

@@ -1,6 +1,8 @@
 #include "mini_broker/runs/explore/healing.hpp"
 
 #include <algorithm>
+#include <map>
+#include <utility>
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/faults/actions/action_table.hpp"
@@ -29,14 +31,34 @@ std::vector<std::string> end_sessions(Broker& broker,
 
 }  // namespace
 
-void revive(Cluster& cluster, const std::string& client) {
+void restore_crashed(Cluster& cluster, const std::string& client) {
   Runtime::of(cluster).run([&](Broker& broker) {
     end_sessions(broker, [&](const Member& member) { return member.client == client; });
     if (broker.clients.has_crashed(client)) perform_action(broker, restore(client));
   });
 }
 
-std::vector<std::string> evict_ghosts(Broker& broker) {
+Scope suspend_expected_members(Cluster& cluster) {
+  std::map<std::string, std::size_t> expected;
+  Runtime::of(cluster).run([&](Broker& broker) {
+    for (auto& [id, group] : broker.groups.all()) {
+      if (group.expected_members == 0) continue;
+      expected[id] = std::exchange(group.expected_members, 0);
+      group.protocol->proceed();
+    }
+  });
+  return Scope([&cluster, expected] {
+    Runtime::of(cluster).run([&](Broker& broker) {
+      for (const auto& [id, count] : expected) {
+        // Members that went on without the others cannot be told to wait again.
+        Group& group = broker.groups.prepare(id);
+        if (group.members().empty()) group.expected_members = count;
+      }
+    });
+  });
+}
+
+std::vector<std::string> end_superseded_sessions(Broker& broker) {
   return end_sessions(broker, [](const Member& member) { return member.superseded; });
 }
 

@@ -26,6 +26,7 @@ bool Restarts::begin(Cluster& cluster, const std::string& client) {
     return service->client.empty() || service->client == client;
   });
   if (found == services_.end() || !under_way_.insert(client).second) return false;
+  ++unfinished_;
   threads_.emplace_back([this, &cluster, client, service = *found] {
     try {
       restart(cluster, *service, client);
@@ -35,6 +36,7 @@ bool Restarts::begin(Cluster& cluster, const std::string& client) {
       cluster.report_failure(
           {"The restart after a crash threw something that is no std::exception."});
     }
+    --unfinished_;
   });
   return true;
 }
@@ -42,10 +44,11 @@ bool Restarts::begin(Cluster& cluster, const std::string& client) {
 void Restarts::restart(Cluster& cluster, Service& service, const std::string& client) {
   const std::lock_guard restarting(service.restarting);
   if (!service.ended) {
+    const Scope free_to_leave = suspend_expected_members(cluster);
     const Shutdown closing = cluster.let_clients_stop(Gates::keep);
     service.stop();
   }
-  revive(cluster, client);
+  restore_crashed(cluster, client);
   {
     const std::lock_guard lock(mutex_);
     under_way_.erase(client);

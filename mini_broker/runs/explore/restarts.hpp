@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <list>
 #include <memory>
@@ -20,6 +21,7 @@ class Restarts {
                           std::function<void()> start);
   // Starts to restart a crashed client. Returns false if it cannot be, or is being, restarted.
   bool begin(Cluster& cluster, const std::string& client);
+  [[nodiscard]] bool is_busy() const { return unfinished_ > 0; }
   // Waits for those under way.
   void finish();
   [[nodiscard]] std::set<std::string> clients();
@@ -36,6 +38,7 @@ class Restarts {
 
   void restart(Cluster& cluster, Service& service, const std::string& client);
 
+  std::atomic<int> unfinished_ = 0;
   std::mutex mutex_;
   std::list<std::shared_ptr<Service>> services_;
   std::set<std::string> under_way_;

@@ -27,11 +27,11 @@ std::string coverage_of(const Exploration& exploration) {
   std::vector<std::string> parts;
   std::size_t singles_left = 0;
   for (const auto& [fault, coverage] : exploration.singles) {
-    parts.push_back(fmt::format("{} {}/{}", name_of(fault), coverage.run, coverage.planned));
+    parts.push_back(fmt::format("{} {}/{}", name_of(fault), coverage.struck, coverage.planned));
     singles_left += coverage.planned - coverage.run;
   }
   const Coverage& pairs = exploration.pairs;
-  if (pairs.planned > 0) parts.push_back(fmt::format("pairs {}/{}", pairs.run, pairs.planned));
+  if (pairs.planned > 0) parts.push_back(fmt::format("pairs {}/{}", pairs.struck, pairs.planned));
   std::string text = fmt::format("Covered: {}, at {}. Skipped as equivalent: {}.\n", list_of(parts),
                                  counted(exploration.points, "point"), exploration.equivalent);
   std::vector<std::string> left;
@@ -67,7 +67,8 @@ std::string summary(const Exploration& exploration) {
   if (exploration.cancelled) {
     text += "The exploration was cancelled.\n";
   } else if (!exploration.inconclusive.empty()) {
-    text += fmt::format("The exploration shows nothing. {}\n", exploration.inconclusive);
+    text += fmt::format("The exploration shows {}. {}\n",
+                        counts.passed == 0 ? "nothing" : "too little", exploration.inconclusive);
   }
   return text;
 }

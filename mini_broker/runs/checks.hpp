@@ -2,12 +2,11 @@
 
 #include <set>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include <mini_broker/report.hpp>
 
-namespace mini_broker::cli {
+namespace mini_broker::runs {
 
 // The checks that give a run's verdict.
 struct Checks {
@@ -17,8 +16,8 @@ struct Checks {
   std::set<Check> required;
 };
 
-// Reads "default,duplicate_processing". "default" and "all" stand for sets. Throws UsageError.
-Checks checks_named(std::string_view list);
+// "default" and "all" stand for sets. Throws UsageError.
+Checks checks_named(const std::vector<std::string>& words);
 
 struct Judgement {
   std::vector<Failure> failures;
@@ -28,4 +27,4 @@ struct Judgement {
 
 Judgement judge(const History& history, const Checks& checks);
 
-}  // namespace mini_broker::cli
+}  // namespace mini_broker::runs

@@ -8,18 +8,18 @@
 #include <mini_broker/explore.hpp>
 
 #include "mini_broker/cli/cluster_options.hpp"
-#include "mini_broker/cli/runs/checks.hpp"
+#include "mini_broker/runs/checks.hpp"
 
 namespace mini_broker::cli {
 
 // A command, what ends a run of it, and what gives the verdict.
-struct Job {
+struct CommandPlan {
   std::vector<std::string> command;
   // Once each has held in turn, the command gets SIGTERM. With none, it exits by itself.
   std::vector<Condition> until;
   // For the shell, after the command has ended.
   std::string verify;
-  Checks checks;
+  runs::Checks checks;
   std::optional<std::chrono::milliseconds> timeout;
   std::chrono::milliseconds stop_timeout = std::chrono::seconds{10};
   bool allow_idle = false;
@@ -29,10 +29,6 @@ struct Job {
 
 // Runs the job once on a fresh cluster, and tells the trial of each failure. Returns what the
 // checker has to add. Throws UsageError if the command cannot start.
-std::string run_job(const Job& job, const ClusterPlan& plan, Trial& trial);
-
-// "Timed out after 60 s waiting for WHAT.", and on further lines what is in the way.
-std::string timeout_message(const Cluster& cluster, std::chrono::milliseconds limit,
-                            const std::string& what);
+std::string run_planned(const CommandPlan& job, const ClusterPlan& plan, Trial& trial);
 
 }  // namespace mini_broker::cli

@@ -1,4 +1,4 @@
-#include "mini_broker/runs/explore/inquiry.hpp"
+#include "mini_broker/runs/explore/shrinker.hpp"
 
 #include <algorithm>
 
@@ -16,26 +16,29 @@ constexpr int confirming_runs = 3;
 }  // namespace
 
 std::string cause_of(const RunResult& failure) {
-  const auto& [message, where, kind, subject, rule] = failure.reasons.front();
-  return where.line != 0 ? fmt::format("{}:{}", where.file, where.line)
-                         : message.substr(0, message.find('\n'));
+  const Failure& first = failure.reasons.front();
+  if (first.where.line != 0) return fmt::format("{}:{}", first.where.file, first.where.line);
+  // The test's own words are all that tells its failures apart.
+  const std::string& text =
+      first.kind == FailureKind::reported && first.subject.empty() ? first.message : first.subject;
+  return fmt::format("{} {}", name_of(first.kind), text.substr(0, text.find('\n')));
 }
 
-std::optional<Problem> Inquiry::hold(std::vector<Tried>& failures) {
+std::optional<Problem> Shrinker::find_problem(std::vector<Tried>& failures) {
   cause_ = cause_of(failures.front().attempt.result);
-  suspects_ = failures;
+  failed_ = failures;
   shrink();
   std::optional<Problem> problem = confirm(0, shortlist, confirming_runs);
-  const auto certain = std::ranges::find_if(
-      suspects_, [](const Tried& suspect) { return !suspect.attempt.doubtful; });
-  if (!problem && certain != suspects_.end()) {
-    const auto place = static_cast<std::size_t>(certain - suspects_.begin());
+  const auto certain =
+      std::ranges::find_if(failed_, [](const Tried& one) { return !one.attempt.doubtful; });
+  if (!problem && certain != failed_.end()) {
+    const auto place = static_cast<std::size_t>(certain - failed_.begin());
     if (place >= shortlist) problem = confirm(place, 1, confirming_runs);
     if (!problem) problem = {.smallest = certain->attempt.result, .reruns = confirming_runs};
   }
-  // A few at a time, since it may be the crowd that made them slow.
+  // A few at a time, since too many runs at once may be what made them slow.
   constexpr std::size_t batch = 8;
-  for (std::size_t first = shortlist; !problem && first < suspects_.size(); first += batch)
+  for (std::size_t first = shortlist; !problem && first < failed_.size(); first += batch)
     problem = confirm(first, batch, 1);
   if (problem) return problem;
   for (Tried& failure : failures) {
@@ -45,11 +48,11 @@ std::optional<Problem> Inquiry::hold(std::vector<Tried>& failures) {
   return std::nullopt;
 }
 
-void Inquiry::shrink() {
-  const auto sort = [this] { std::ranges::sort(suspects_, is_smaller, &Tried::choice); };
+void Shrinker::shrink() {
+  const auto sort = [this] { std::ranges::sort(failed_, is_smaller, &Tried::choice); };
   sort();
   for (int round = 0; round < most_shrinking_rounds; ++round) {
-    const Choice smallest = suspects_.front().choice;
+    const Choice smallest = failed_.front().choice;
     std::vector<Choice> candidates = smaller_than(smallest);
     // Each fault of a pair has passed alone, but may only have won a race.
     if (round == 0 && smallest.size() == 2) {
@@ -57,15 +60,15 @@ void Inquiry::shrink() {
         candidates.push_back({alone});
     }
     if (candidates.empty()) return;
-    for (Tried& tried : crew_.run_all(candidates, patience_)) {
+    for (Tried& tried : workers_.run_all(candidates, patience_)) {
       tried_.insert(tried.choice);
-      if (has_cause(tried.attempt)) suspects_.push_back(std::move(tried));
+      if (has_cause(tried.attempt)) failed_.push_back(std::move(tried));
     }
     sort();
   }
 }
 
-std::vector<Choice> Inquiry::smaller_than(const Choice& choice) const {
+std::vector<Choice> Shrinker::smaller_than(const Choice& choice) const {
   std::vector<Choice> candidates;
   for (std::size_t i = 0; i < choice.size(); ++i) {
     const Injection& struck = plan_.injections[choice[i]];
@@ -85,26 +88,26 @@ std::vector<Choice> Inquiry::smaller_than(const Choice& choice) const {
   return candidates;
 }
 
-std::optional<Problem> Inquiry::confirm(std::size_t first, std::size_t count, int reruns) {
-  const std::size_t end = std::min(first + count, suspects_.size());
+std::optional<Problem> Shrinker::confirm(std::size_t first, std::size_t count, int reruns) {
+  const std::size_t end = std::min(first + count, failed_.size());
   std::vector<Choice> choices;
   for (std::size_t i = first; i < end; ++i)
-    choices.insert(choices.end(), reruns, suspects_[i].choice);
+    choices.insert(choices.end(), reruns, failed_[i].choice);
   std::map<Choice, int> repeats;
-  for (Tried& tried : crew_.run_all(choices, 2 * patience_)) {
+  for (Tried& tried : workers_.run_all(choices, 2 * patience_)) {
     if (has_cause(tried.attempt)) ++repeats[tried.choice];
     second_runs_.insert_or_assign(tried.choice, std::move(tried.attempt));
   }
   std::optional<Problem> surest;
   for (std::size_t i = first; i < end; ++i) {
-    const int repeated = repeats[suspects_[i].choice];
+    const int repeated = repeats[failed_[i].choice];
     if (repeated > (surest ? surest->repeats : 0))
-      surest = {.smallest = suspects_[i].attempt.result, .reruns = reruns, .repeats = repeated};
+      surest = {.smallest = failed_[i].attempt.result, .reruns = reruns, .repeats = repeated};
   }
   return surest;
 }
 
-bool Inquiry::has_cause(const Attempt& attempt) const {
+bool Shrinker::has_cause(const Attempt& attempt) const {
   return attempt.result.outcome == Outcome::failed && cause_of(attempt.result) == cause_;
 }
 

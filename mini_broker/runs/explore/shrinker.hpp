@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "mini_broker/runs/explore/crew.hpp"
+#include "mini_broker/runs/explore/workers.hpp"
 
 namespace mini_broker::exploring {
 
@@ -14,31 +14,31 @@ namespace mini_broker::exploring {
 std::string cause_of(const RunResult& failure);
 
 // Shrinks and confirms the failures of one cause.
-class Inquiry {
+class Shrinker {
  public:
   // `tried` holds the schedules that need not be run to shrink, and gets those that this runs.
-  Inquiry(const Crew& crew, const Plan& plan, std::set<Choice>& tried,
-          std::chrono::microseconds patience)
-      : crew_(crew), plan_(plan), tried_(tried), patience_(patience) {}
+  Shrinker(const Workers& workers, const Plan& plan, std::set<Choice>& tried,
+           std::chrono::microseconds patience)
+      : workers_(workers), plan_(plan), tried_(tried), patience_(patience) {}
 
   // Nothing if all were doubtful and none failed in that way again. Each of `failures` then holds
   // its second run.
-  std::optional<Problem> hold(std::vector<Tried>& failures);
+  std::optional<Problem> find_problem(std::vector<Tried>& failures);
 
  private:
   void shrink();
   [[nodiscard]] std::vector<Choice> smaller_than(const Choice& choice) const;
-  // Runs these suspects again, and returns the one that fails most surely, if any does.
+  // Runs these of `failed_` again, and returns the one that fails most surely, if any does.
   std::optional<Problem> confirm(std::size_t first, std::size_t count, int reruns);
   [[nodiscard]] bool has_cause(const Attempt& attempt) const;
 
-  const Crew& crew_;
+  const Workers& workers_;
   const Plan& plan_;
   std::set<Choice>& tried_;
   std::chrono::microseconds patience_;
   std::string cause_;
   // Smallest first.
-  std::vector<Tried> suspects_;
+  std::vector<Tried> failed_;
   std::map<Choice, Attempt> second_runs_;
 };
 

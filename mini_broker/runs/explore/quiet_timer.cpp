@@ -1,4 +1,4 @@
-#include "mini_broker/runs/explore/pulse.hpp"
+#include "mini_broker/runs/explore/quiet_timer.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -7,7 +7,7 @@
 
 namespace mini_broker::exploring {
 
-void Pulse::pass_time() {
+void QuietTimer::pass_time() {
   const auto now = std::chrono::steady_clock::now();
   const auto passed = std::chrono::duration_cast<std::chrono::microseconds>(now - last_tick_);
   last_tick_ = now;
@@ -17,18 +17,18 @@ void Pulse::pass_time() {
   longest_pause_ = std::max(longest_pause_, quiet_);
 }
 
-void Pulse::hear(const Event& event) {
+void QuietTimer::note(const Event& event) {
   // A recovery does some things again. A loop does them for ever, and is no progress.
   constexpr int most_repeats = 5;
   const std::size_t identity = std::hash<std::string>{}(
       fmt::format("{} {} {} {} {} {} {}", name_of(event.kind), event.group, event.client,
                   event.topic, event.partition, event.last, event.offset));
-  if (++times_heard_[identity] <= most_repeats) quiet_ = {};
+  if (++times_seen_[identity] <= most_repeats) quiet_ = {};
 }
 
-void Pulse::restart() {
+void QuietTimer::restart() {
   quiet_ = {};
-  times_heard_.clear();
+  times_seen_.clear();
 }
 
 }  // namespace mini_broker::exploring

@@ -1,4 +1,4 @@
-#include "mini_broker/runs/explore/crew.hpp"
+#include "mini_broker/runs/explore/workers.hpp"
 
 #include <algorithm>
 #include <exception>
@@ -9,9 +9,9 @@
 
 namespace mini_broker::exploring {
 
-void Crew::work(std::size_t most_runs, std::chrono::microseconds patience,
-                const std::function<std::optional<Choice>()>& next,
-                const std::function<void(Tried)>& done) const {
+void Workers::work(std::size_t most_runs, std::chrono::microseconds patience,
+                   const std::function<std::optional<Choice>()>& next,
+                   const std::function<void(Tried)>& done) const {
   std::stop_source stop;
   const std::stop_callback on_cancel(cancel_, [&] { stop.request_stop(); });
   const Supervision supervision{.patience = patience, .cancel = stop.get_token()};
@@ -45,8 +45,8 @@ void Crew::work(std::size_t most_runs, std::chrono::microseconds patience,
   if (thrown) std::rethrow_exception(thrown);
 }
 
-std::vector<Tried> Crew::run_all(const std::vector<Choice>& choices,
-                                 std::chrono::microseconds patience) const {
+std::vector<Tried> Workers::run_all(const std::vector<Choice>& choices,
+                                    std::chrono::microseconds patience) const {
   std::vector<Tried> results;
   auto next = choices.begin();
   work(

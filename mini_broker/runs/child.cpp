@@ -1,4 +1,4 @@
-#include "mini_broker/cli/runs/child.hpp"
+#include "mini_broker/runs/child.hpp"
 
 #include <sys/wait.h>
 #include <unistd.h>
@@ -6,20 +6,19 @@
 #include <sys/prctl.h>
 #endif
 
-#include <algorithm>
 #include <atomic>
 #include <csignal>
-#include <deque>
+#include <filesystem>
 #include <fstream>
 #include <sstream>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-namespace mini_broker::cli {
+namespace mini_broker::runs {
 namespace {
 
 constexpr const char* mark_variable = "MINI_BROKER_CHILD";
+std::atomic<bool> adopts_orphans = false;
 
 // Empty if the file is gone, as those of a process that has ended are.
 std::string contents_of(const std::filesystem::path& path) {
@@ -28,16 +27,11 @@ std::string contents_of(const std::filesystem::path& path) {
   return text.str();
 }
 
-void adopt_orphans() {
-#ifdef __linux__
-  ::prctl(PR_SET_CHILD_SUBREAPER, 1);
-#endif
-}
-
 // Those of our own children that carry the mark. Without /proc there are none.
 std::vector<pid_t> children_marked(const std::string& mark) {
   const std::string entry = fmt::format("{}={}{}", mark_variable, mark, '\0');
   std::vector<pid_t> found;
+  if (!adopts_orphans) return found;
   std::error_code no_proc;
   for (const auto& process : std::filesystem::directory_iterator("/proc", no_proc)) {
     pid_t pid = 0;
@@ -57,10 +51,14 @@ std::string next_mark() {
 
 }  // namespace
 
-Child::Child(const std::vector<std::string>& command, ProcessOptions options)
-    : mark_(next_mark()), output_(options.output_file) {
-  adopt_orphans();
-  options.environment[mark_variable] = mark_;
+void adopt_orphans() {
+#ifdef __linux__
+  adopts_orphans = ::prctl(PR_SET_CHILD_SUBREAPER, 1) == 0;
+#endif
+}
+
+Child::Child(const std::vector<std::string>& command, ProcessOptions options) : mark_(next_mark()) {
+  if (adopts_orphans) options.environment[mark_variable] = mark_;
   process_.emplace(command, options);
 }
 
@@ -76,24 +74,6 @@ Child::~Child() {
   }
 }
 
-std::optional<mini_broker::ExitStatus> Child::status() { return process_->wait_for({}); }
-
-void Child::terminate() { process_->terminate(); }
-
 bool Child::has_orphans() const { return !children_marked(mark_).empty(); }
 
-std::string Child::last_output() const {
-  constexpr std::streamoff most_bytes = 4096;
-  constexpr std::size_t most_lines = 20;
-  std::ifstream file(output_, std::ios::binary | std::ios::ate);
-  file.seekg(std::max<std::streamoff>(file.tellg() - most_bytes, 0));
-  std::deque<std::string> lines;
-  for (std::string line; std::getline(file, line);) {
-    if (line.ends_with('\r')) line.pop_back();
-    lines.push_back("\n| " + line);
-    if (lines.size() > most_lines) lines.pop_front();
-  }
-  return fmt::to_string(fmt::join(lines, ""));
-}
-
-}  // namespace mini_broker::cli
+}  // namespace mini_broker::runs

@@ -1,4 +1,4 @@
-#include "mini_broker/cli/runs/checks.hpp"
+#include "mini_broker/runs/checks.hpp"
 
 #include <map>
 #include <sstream>
@@ -7,15 +7,14 @@
 #include <fmt/ranges.h>
 
 #include "mini_broker/base/json/input.hpp"
-#include "mini_broker/cli/support/words.hpp"
 
-namespace mini_broker::cli {
+namespace mini_broker::runs {
 
-Checks checks_named(std::string_view list) {
+Checks checks_named(const std::vector<std::string>& words) {
   std::map<std::string_view, Check> known;
   for (const auto& [name, verdict] : check(History{}).verdicts) known[name_of(name)] = name;
   Checks checks;
-  for (const std::string& word : split(list, ',')) {
+  for (const std::string& word : words) {
     if (word == "default") {
       // What no correct at-least-once consumer does.
       checks.chosen.insert({Check::skipped_records, Check::commit_past_delivery,
@@ -45,7 +44,8 @@ Judgement judge(const History& history, const Checks& checks) {
     text << "The check " << finding.check << " failed.\n" << finding;
     std::string message = text.str();
     message.pop_back();
-    judgement.failures.push_back({message});
+    judgement.failures.push_back(
+        {message, {}, FailureKind::check, std::string(name_of(finding.check))});
   }
   std::vector<std::string_view> passed;
   std::vector<std::string_view> unknown;
@@ -54,12 +54,19 @@ Judgement judge(const History& history, const Checks& checks) {
     if (verdict == Verdict::passed) passed.push_back(name_of(one));
     if (verdict != Verdict::unknown) continue;
     unknown.push_back(name_of(one));
-    if (checks.required.contains(one))
-      judgement.failures.push_back({fmt::format("The check {} had no evidence.", name_of(one))});
+    if (checks.required.contains(one)) {
+      judgement.failures.push_back({fmt::format("The check {} had no evidence.", name_of(one)),
+                                    {},
+                                    FailureKind::check,
+                                    fmt::format("evidence for {}", name_of(one))});
+    }
   }
   if (passed.empty() && judgement.failures.empty()) {
     judgement.failures.push_back(
-        {"None of the checks had evidence. Name others with --check, or give --verify a command."});
+        {"None of the checks had evidence. Name others with --check, or give --verify a command.",
+         {},
+         FailureKind::check,
+         "evidence"});
   }
   judgement.note = fmt::format("Checks passed: {}.", fmt::join(passed, ", "));
   if (!unknown.empty())
@@ -67,4 +74,4 @@ Judgement judge(const History& history, const Checks& checks) {
   return judgement;
 }
 
-}  // namespace mini_broker::cli
+}  // namespace mini_broker::runs

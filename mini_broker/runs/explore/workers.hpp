@@ -18,9 +18,9 @@ struct Tried {
 };
 
 // Runs schedules side by side. Its calls pass on the first exception of a runner.
-class Crew {
+class Workers {
  public:
-  Crew(const Runner& runner, const Plan& plan, std::size_t size, std::stop_token cancel)
+  Workers(const Runner& runner, const Plan& plan, std::size_t size, std::stop_token cancel)
       : runner_(runner), plan_(plan), size_(size), cancel_(std::move(cancel)) {}
 
   // Works until `next` gives nothing. `next` and `done` are called one at a time.

@@ -1,0 +1,195 @@
+#include "mini_broker/cli/runs/command_run.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <memory>
+#include <set>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "mini_broker/control/server.hpp"
+#include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/faults/diagnosis.hpp"
+#include "mini_broker/runs/job.hpp"
+#include "mini_broker/runtime/net/runtime.hpp"
+
+namespace mini_broker::cli {
+namespace {
+
+bool moves_records(const Event& event) {
+  return event.kind == EventKind::delivered ||
+         (event.kind == EventKind::appended && !event.client.empty());
+}
+
+class CommandRun {
+ public:
+  CommandRun(const CommandPlan& plan, const ClusterPlan& cluster, Trial& trial)
+      : plan_(plan),
+        trial_(trial),
+        cluster_(start_cluster(cluster)),
+        control_(*cluster_, 0),
+        contracts_(cluster.contracts.bind(*cluster_)),
+        context_(*cluster_, control_.url()) {
+    runs::adopt_orphans();
+  }
+
+  std::string run() {
+    std::exception_ptr cannot_start;
+    trial_.run(*cluster_, [&] {
+      std::optional<runs::Job> job;
+      try {
+        job.emplace(context_, spec_of(plan_.command, "command"));
+      } catch (const UsageError&) {
+        cannot_start = std::current_exception();
+        return;
+      }
+      supervise(*job);
+      if (!trial_.abandoned().stop_requested()) judge_history();
+    });
+    if (cannot_start) std::rethrow_exception(cannot_start);
+    // Outside Trial::run, so that its traffic is neither explored nor struck by a fault.
+    if (!plan_.verify.empty() && is_sound() && cluster_->unfired_rules().empty()) verify();
+    return note_;
+  }
+
+ private:
+  [[nodiscard]] runs::JobSpec spec_of(std::vector<std::string> command, std::string label) const {
+    return {.command = std::move(command),
+            .label = std::move(label),
+            .captures_output = plan_.quiet,
+            .reports_failure = false};
+  }
+
+  void supervise(runs::Job& job) {
+    Scope restarts = trial_.restart_after_crash(
+        "", [&] { job.crash(); }, [&] { job.restart(); });
+    std::optional<Failure> failure = plan_.until.empty() ? await_exit(job) : await_conditions(job);
+    restarts.end();
+    if (failure) failure->message += job.last_output();
+    if (!failure && !plan_.until.empty()) {
+      if (job.restarts() > 0) await_return(job);
+      failure = job.stop(Gates::open, plan_.stop_timeout, trial_.abandoned());
+    }
+    job.kill();
+    if (job.failure()) failure = job.failure();
+    if (failure && !trial_.abandoned().stop_requested()) fail(std::move(*failure));
+  }
+
+  // False if the run's time ran out first.
+  bool await(const std::function<bool()>& done) {
+    std::optional<Millis> left = plan_.timeout;
+    if (left)
+      *left -= std::chrono::duration_cast<Millis>(std::chrono::steady_clock::now() - started_);
+    return runs::poll_until(*cluster_, left, trial_.abandoned(), done);
+  }
+
+  std::optional<Failure> await_exit(const runs::Job& job) {
+    if (await([&] { return job.status().has_value(); })) return {};
+    Failure failure = runs::timeout_failure(*cluster_, *plan_.timeout, "the command to exit");
+    failure.message +=
+        "\nIf it is a service that never exits, say with --until when a run is over.";
+    return failure;
+  }
+
+  std::optional<Failure> await_conditions(const runs::Job& job) {
+    for (const Condition& condition : plan_.until) {
+      const auto over = std::make_shared<std::atomic<bool>>();
+      Runtime::of(*cluster_).wait(condition, Millis::max(), [over](const auto&) { *over = true; });
+      const bool in_time = await([&] { return job.status() || *over; });
+      const auto unmet = *over ? std::nullopt : cluster_->why_not(condition);
+      if (!unmet) continue;
+      const std::string what = to_string(condition);
+      Failure failure = in_time ? Failure{fmt::format("The command exited before {} held.", what),
+                                          {},
+                                          FailureKind::exit_status,
+                                          "before " + what}
+                                : runs::timeout_failure(*cluster_, *plan_.timeout, what);
+      failure.message += "\nNow: " + *unmet;
+      return failure;
+    }
+    return {};
+  }
+
+  // After a crash the conditions may hold at once, while the new process has yet to recover what
+  // the old one left. It is taken to have done that once its groups fetch again.
+  void await_return(const runs::Job& job) {
+    std::set<std::string> groups;
+    for (const Event& event : cluster_->history().events) {
+      if (event.kind == EventKind::delivered && !event.group.empty()) groups.insert(event.group);
+    }
+    runs::poll_until(*cluster_, plan_.stop_timeout, trial_.abandoned(), [&] {
+      return job.status() || std::ranges::none_of(groups, [this](const std::string& group) {
+               return cluster_->why_not(fetching(group)).has_value();
+             });
+    });
+  }
+
+  void judge_history() {
+    const History history = cluster_->history();
+    if (!plan_.allow_idle) require_traffic(history);
+    if (plan_.checks.chosen.empty() || !is_sound()) return;
+    runs::Judgement judgement = runs::judge(history, plan_.checks);
+    for (Failure& found : judgement.failures) fail(std::move(found));
+    note_ = std::move(judgement.note);
+  }
+
+  void require_traffic(const History& history) {
+    const bool connected =
+        Runtime::of(*cluster_).run([](Broker& broker) { return broker.connections.ever_opened(); });
+    if (!connected) {
+      fail(
+          {"The command never connected to the cluster.\nIt must take the address from "
+           "KAFKA_BOOTSTRAP_SERVERS, since each run has ports of its own.",
+           {},
+           FailureKind::idle,
+           "connection"});
+    } else if (history.dropped == 0 && std::ranges::none_of(history.events, moves_records)) {
+      fail({"The command connected, but never consumed or produced a record." +
+                blocker_lines(cluster_->diagnose()),
+            {},
+            FailureKind::idle,
+            "records"});
+    }
+  }
+
+  void verify() {
+    const runs::Job job(context_, spec_of({"/bin/sh", "-c", plan_.verify}, "command of --verify"));
+    if (!runs::poll_until(*cluster_, plan_.timeout, trial_.abandoned(),
+                          [&] { return job.status().has_value(); })) {
+      Failure failure = runs::timeout_failure(*cluster_, *plan_.timeout, "--verify to exit");
+      failure.message += job.last_output();
+      fail(std::move(failure));
+    } else if (std::optional<Failure> failure = job.failure()) {
+      failure->kind = FailureKind::verify;
+      fail(std::move(*failure));
+    }
+  }
+
+  void fail(Failure failure) {
+    failed_ = true;
+    trial_.fail(std::move(failure));
+  }
+
+  bool is_sound() {
+    return !failed_ && !trial_.abandoned().stop_requested() && cluster_->failures().empty();
+  }
+
+  const CommandPlan& plan_;
+  Trial& trial_;
+  const std::unique_ptr<Cluster> cluster_;
+  const control::Server control_;
+  const std::vector<pact::TopicContract> contracts_;
+  runs::JobContext context_;
+  const std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+  bool failed_ = false;
+  std::string note_;
+};
+
+}  // namespace
+
+std::string run_planned(const CommandPlan& job, const ClusterPlan& plan, Trial& trial) {
+  return CommandRun(job, plan, trial).run();
+}
+
+}  // namespace mini_broker::cli

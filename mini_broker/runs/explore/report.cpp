@@ -1,0 +1,57 @@
+#include "mini_broker/runs/explore/report.hpp"
+
+#include <stdexcept>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "mini_broker/base/text.hpp"
+#include "mini_broker/runs/artifacts.hpp"
+
+namespace mini_broker::exploring {
+namespace {
+
+std::string save_page(const RunResult& run, const ReportOptions& options, const std::string& name) {
+  const std::string title = (options.test.empty() ? "" : options.test + ": ") + run.schedule.name;
+  return runs::save_artifacts(options.folder / (options.prefix + name), title, run);
+}
+
+ReportedProblem report_problem(const Problem& problem, const ReportOptions& options,
+                               const std::string& name) {
+  const RunResult& run = problem.smallest;
+  ReportedProblem reported{run, describe(problem) + save_page(run, options, name)};
+  const auto folder = options.folder / (options.prefix + name);
+  // What was found is worth more than the file, so a failure to save it is only mentioned.
+  try {
+    save_schedule(run.schedule, folder / "schedule.json");
+    save_schedule(run.schedule, folder.string() + ".json");
+    reported.file = folder.string() + ".json";
+  } catch (const std::runtime_error& error) {
+    reported.text += fmt::format("The schedule was not saved: {}\n", printable(error.what()));
+  }
+  return reported;
+}
+
+}  // namespace
+
+Conclusion conclude(const Exploration& found, const ReportOptions& options) {
+  Conclusion conclusion{found.passed(), found.counts, summary(found)};
+  auto& problems = conclusion.problems;
+  if (const RunResult& run = found.baseline; run.outcome == Outcome::failed)
+    problems.push_back({run, describe(run) + save_page(run, options, "no-faults")});
+  for (const Problem& problem : found.problems)
+    problems.push_back(
+        report_problem(problem, options, fmt::format("schedule-{}", problems.size() + 1)));
+  return conclusion;
+}
+
+Conclusion conclude(const RunResult& replayed, const ReportOptions& options) {
+  if (replayed.outcome == Outcome::passed) return {true, {1, 0, 0, 1}, describe(replayed)};
+  const std::size_t failed = replayed.outcome == Outcome::failed ? 1 : 0;
+  return {false,
+          {0, failed, 1 - failed, 1},
+          "",
+          {{replayed, describe(replayed) + save_page(replayed, options, "replay")}}};
+}
+
+}  // namespace mini_broker::exploring

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include <mini_broker/explore.hpp>
+
+// What every front end reports of an exploration or a replay, and the files that go with it.
+namespace mini_broker::exploring {
+
+// A run that keeps an exploration or a replay from passing.
+struct ReportedProblem {
+  RunResult run;
+  std::string text;
+  // Where its schedule was saved, if it was.
+  std::string file{};
+};
+
+struct Conclusion {
+  bool passed = false;
+  Progress counts;
+  std::string summary;
+  std::vector<ReportedProblem> problems{};
+};
+
+struct ReportOptions {
+  // Gets a folder for each problem, whose name begins with `prefix`.
+  std::filesystem::path folder;
+  std::string prefix{};
+  // For the title of each page. It may be empty.
+  std::string test{};
+};
+
+Conclusion conclude(const Exploration& found, const ReportOptions& options);
+Conclusion conclude(const RunResult& replayed, const ReportOptions& options);
+
+}  // namespace mini_broker::exploring
