@@ -7,6 +7,10 @@ option(MINI_BROKER_BUILD_PROGRAM "Build the mini-broker program" ${PROJECT_IS_TO
 option(MINI_BROKER_BUILD_GTEST "Build mini_broker::gtest" ON)
 option(MINI_BROKER_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(MINI_BROKER_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
+cmake_host_system_information(RESULT system QUERY DISTRIB_ID DISTRIB_VERSION_ID OS_PLATFORM)
+string(COMPARE EQUAL "${system}" "debian;12;x86_64" has_portable_packages)
+option(MINI_BROKER_PORTABLE "Add mini_broker_portable, a program that needs only glibc"
+       ${has_portable_packages})
 
 include(GNUInstallDirs)
 include(cmake/targets.cmake)
@@ -26,6 +30,9 @@ if(MINI_BROKER_BUILD_PROGRAM)
   add_subdirectory(mini_broker/control)
   add_subdirectory(mini_broker/store)
   add_subdirectory(mini_broker/cli)
+  if(MINI_BROKER_PORTABLE)
+    include(cmake/portable.cmake)
+  endif()
 endif()
 
 if(MINI_BROKER_BUILD_GTEST OR MINI_BROKER_BUILD_TESTS)
@@ -44,5 +51,11 @@ endif()
 
 # pip is building the Python package, which carries the program.
 if(SKBUILD AND PROJECT_IS_TOP_LEVEL)
-  install(TARGETS mini_broker_program RUNTIME DESTINATION mini_broker/bin)
+  if(MINI_BROKER_PORTABLE)
+    add_custom_target(mini_broker_wheel DEPENDS mini_broker_portable)
+    install(DIRECTORY ${portable_folder}/ DESTINATION mini_broker/bin USE_SOURCE_PERMISSIONS)
+  else()
+    add_custom_target(mini_broker_wheel DEPENDS mini_broker_program)
+    install(TARGETS mini_broker_program RUNTIME DESTINATION mini_broker/bin)
+  endif()
 endif()

@@ -65,7 +65,10 @@ def test_the_wheel_has_the_package_the_program_and_no_more(wheel):
     with zipfile.ZipFile(wheel) as archive:
         names = {name for name in archive.namelist() if ".dist-info/" not in name}
     modules = {f"mini_broker/{f.name}" for f in ROOT.glob("fixtures/python/mini_broker/*.py")}
-    assert names == modules | {"mini_broker/py.typed", "mini_broker/bin/mini-broker"}
+    program = {
+        f"mini_broker/bin/{n}" for n in ("mini-broker", "LICENSE", "LICENSES-THIRD-PARTY.txt")
+    }
+    assert names == modules | program | {"mini_broker/py.typed"}
     assert "-py3-none-" in wheel.name
 
 
