@@ -20,7 +20,7 @@ Point about_to_deliver(TopicPartition partition, std::optional<Record> record) {
   return Make("about_to_deliver").with("partition", std::move(partition)).with("record", record);
 }
 
-Point about_to_deliver(std::string group, TopicPartition partition, Record record) {
+Point about_to_deliver(std::string group, TopicPartition partition, std::optional<Record> record) {
   return Make("about_to_deliver").with("group", std::move(group))
       .with("partition", std::move(partition)).with("record", record);
 }
@@ -29,7 +29,7 @@ Point delivered(TopicPartition partition, std::optional<Record> record) {
   return Make("delivered").with("partition", std::move(partition)).with("record", record);
 }
 
-Point delivered(std::string group, TopicPartition partition, Record record) {
+Point delivered(std::string group, TopicPartition partition, std::optional<Record> record) {
   return Make("delivered").with("group", std::move(group)).with("partition", std::move(partition))
       .with("record", record);
 }

@@ -37,6 +37,8 @@ std::vector<Message> numbered(std::int64_t count) {
 // Out of line, so that a test file need not instantiate the variant's members.
 Term::Term() = default;
 Term::Term(std::string name) : name(std::move(name)) {}
+Term::Term(std::string name, std::map<std::string, Value, std::less<>> fields)
+    : name(std::move(name)), fields(std::move(fields)) {}
 Term::Term(const Term&) = default;
 Term::Term(Term&&) noexcept = default;
 Term& Term::operator=(const Term&) = default;

@@ -50,7 +50,7 @@ def region(indent: str, body: Iterable[str]) -> Region:
 
 def declared(parameter: Parameter, *, defaults: bool) -> str:
     kind = TYPES[parameter.type]
-    if parameter.may_omit and parameter.type in SMALL and not parameter.default:
+    if parameter.may_be_empty and parameter.type in SMALL:
         kind = f"std::optional<{kind}>"
     default = parameter.literal if parameter.default else "{}"
     return f"{kind} {parameter.name}" + (f" = {default}" if defaults and parameter.may_omit else "")

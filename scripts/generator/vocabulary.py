@@ -43,6 +43,10 @@ class Parameter:
         return ["topic", "partition"] if self.type == "partition" else [self.field]
 
     @property
+    def may_be_empty(self) -> bool:
+        return (self.may_omit or not self.required) and not self.default
+
+    @property
     def literal(self) -> str:
         """The default, as every language writes it."""
         return self.default if self.type == "number" else f'"{self.default}"'
@@ -114,7 +118,7 @@ class Vocabulary:
     def option_methods(self) -> Iterator[Method]:
         for option in self.options:
             name, _, default = option.parameter.partition("=")
-            parameter = Parameter(name, option.name, option.type, False, bool(default), default)
+            parameter = Parameter(name, option.name, option.type, True, bool(default), default)
             yield Method(option.name, [parameter] if name else [], option.doc)
 
     def _words(self, sections: dict[str, Any]) -> Iterator[Word]:
@@ -131,7 +135,7 @@ class Vocabulary:
                 yield word
 
     def _parameters(self, word: str, text: str) -> list[Parameter]:
-        parts = [(re.split("[?*=]", part)[0], part) for part in text.split()]
+        parts = [(re.split("[?*=!]", part)[0], part) for part in text.split()]
         names = [name for name, _ in parts]
         _check_known(word, names, self.fields)
         parameters: list[Parameter] = []
@@ -141,7 +145,8 @@ class Vocabulary:
                 raise TableError(f'{word}: "{name}" follows a parameter that may be left out')
             is_pair = name == "partition" and "topic" not in names
             kind = "partition" if is_pair else self.fields[name].type
-            parameters.append(Parameter(name, name, kind, mark in ("", "*"), bool(mark), mark[1:]))
+            required, may_omit = mark in ("", "*"), mark not in ("", "!")
+            parameters.append(Parameter(name, name, kind, required, may_omit, mark[1:]))
         return parameters
 
 

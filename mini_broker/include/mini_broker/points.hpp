@@ -20,10 +20,10 @@ Point about_to_append(TopicPartition partition, std::optional<Record> record = {
 Point appended(TopicPartition partition, std::optional<Record> record = {});
 // The record is about to go into a Fetch reply.
 Point about_to_deliver(TopicPartition partition, std::optional<Record> record = {});
-Point about_to_deliver(std::string group, TopicPartition partition, Record record);
+Point about_to_deliver(std::string group, TopicPartition partition, std::optional<Record> record);
 // That reply has been written.
 Point delivered(TopicPartition partition, std::optional<Record> record = {});
-Point delivered(std::string group, TopicPartition partition, Record record);
+Point delivered(std::string group, TopicPartition partition, std::optional<Record> record);
 // A commit that covers the record is about to be applied.
 Point about_to_commit(std::string group);
 Point about_to_commit(std::string group, TopicPartition partition,

@@ -21,6 +21,7 @@ struct Term {
 
   Term();
   explicit Term(std::string name);
+  Term(std::string name, std::map<std::string, Value, std::less<>> fields);
   Term(const Term&);
   Term(Term&&) noexcept;
   Term& operator=(const Term&);

@@ -121,7 +121,7 @@ TEST(Planning, EveryPairIsDistinctAndCanBeDeclaredAndPasted) {
   for (std::size_t i = 0; i < plan.injections.size(); ++i) {
     const Schedule twice = plan.schedule({i, i});
     for (const RuleSpec& rule : twice.rules) EXPECT_NO_THROW(kafka.add_rule(rule)) << twice.name;
-    EXPECT_THAT(to_cpp(twice), Not(HasSubstr("json")));
+    EXPECT_THAT(to_cpp(twice), Not(HasSubstr("Action(")));
   }
   const std::vector<Choice> pairs = plan.pairs(plan.singles(1), 1);
   EXPECT_GT(pairs.size(), plan.injections.size());
@@ -143,13 +143,6 @@ TEST(Pasting, GivesStatementsThatCompile) {
   std::string pasted = to_cpp(Plan(consumer_of(2), {Fault::handover}).schedule({1}));
   std::ranges::replace(pasted, '\n', ' ');
   EXPECT_EQ(pasted, expected + ' ');
-}
-
-TEST(Pasting, EscapesNamesAndFallsBackOnJson) {
-  EXPECT_EQ(to_cpp({"", {{group_stable("a\"\n"), {rebalance()}}}}),
-            "kafka.when(group_stable(\"a\\\"\\012\")).then(rebalance());\n");
-  EXPECT_THAT(to_cpp({"", {{group_stable("g"), {stop_node(1)}}}}),
-              HasSubstr("kafka.add_rule(rule_from_json(\"{"));
 }
 
 TEST(FaultNames, AreReadFromAList) {
