@@ -4,6 +4,7 @@
 #include <set>
 
 #include <CLI/App.hpp>
+#include <nlohmann/json.hpp>
 
 #include "mini_broker/base/errors.hpp"
 #include "mini_broker/base/json/source_text.hpp"
@@ -12,6 +13,7 @@
 #include "mini_broker/cli/support/schema_file.hpp"
 #include "mini_broker/contracts/pacts/messages_file.hpp"
 #include "mini_broker/contracts/pacts/reports.hpp"
+#include "mini_broker/model/json/forms.hpp"
 
 namespace mini_broker::cli {
 namespace {
@@ -20,6 +22,7 @@ struct VerifyOptions {
   PactSource source;
   std::string provider_version;
   std::string message_file;
+  std::string record_file;
   std::string messages_file;
   std::string interaction;
   std::vector<std::string> headers;
@@ -27,9 +30,8 @@ struct VerifyOptions {
   std::string topic;
   std::optional<std::string> schema_file;
   SchemaType schema_type = SchemaType::avro;
+  bool payload_only = false;
   bool json = false;
-
-  [[nodiscard]] bool has_metadata() const { return !headers.empty() || key || !topic.empty(); }
 };
 
 std::optional<SchemaFile> given_schema(const VerifyOptions& options) {
@@ -37,28 +39,39 @@ std::optional<SchemaFile> given_schema(const VerifyOptions& options) {
   return SchemaFile(*options.schema_file, options.schema_type);
 }
 
-pact::Produced given_message(const VerifyOptions& options) {
+Message given_record(const VerifyOptions& options) {
+  if (!options.record_file.empty()) {
+    return json::with_file(options.record_file, [](const std::string& text) {
+      const json::Json record = json::parse(text);
+      return json::read_message(json::Input(record));
+    });
+  }
   std::string payload = json::at_place(printable(options.message_file),
                                        [&] { return json::read_file(options.message_file); });
-  pact::Produced made{{.key = options.key, .value = std::move(payload)}, options.topic};
+  Message record{.key = options.key, .value = std::move(payload)};
   for (const std::string& header : options.headers) {
     const std::size_t equals = header.find('=');
     if (equals == std::string::npos) {
       refuse("--header: expected NAME=VALUE, found {}", json::quote(header));
     }
-    made.message.headers.push_back({header.substr(0, equals), header.substr(equals + 1)});
+    record.headers.push_back({header.substr(0, equals), header.substr(equals + 1)});
   }
+  return record;
+}
+
+pact::Produced given_message(const VerifyOptions& options) {
+  pact::Produced made{given_record(options), options.topic};
   if (const auto schema = given_schema(options)) schema->decode(made.message);
   return made;
 }
 
-// One message must satisfy some interaction of each pact. A bare payload has no metadata to check.
+// One message must satisfy some interaction of each pact.
 pact::Verification verify_one_message(const VerifyOptions& options,
                                       const std::vector<pact::Pact>& pacts,
                                       std::set<std::string>& unchecked, LoneTrace& trace) {
   const pact::Produced made = given_message(options);
   const pact::CheckOptions how{made.topic,
-                               options.has_metadata() ? pact::Part::all : pact::Part::payload};
+                               options.payload_only ? pact::Part::payload : pact::Part::all};
   pact::Verification verification;
   for (const pact::Pact& one : pacts) {
     const auto started = std::chrono::steady_clock::now();
@@ -66,7 +79,7 @@ pact::Verification verify_one_message(const VerifyOptions& options,
     trace.note(span_of(one, verification.pacts.back().interactions.front(), "", started));
     for (const pact::InteractionResult& result : verification.pacts.back().interactions) {
       const auto names = result.interaction.required_metadata();
-      if (!options.has_metadata()) unchecked.insert(names.begin(), names.end());
+      if (options.payload_only) unchecked.insert(names.begin(), names.end());
     }
   }
   return verification;
@@ -98,15 +111,16 @@ pact::Verification verify_each_interaction(const VerifyOptions& options,
 }
 
 ExitStatus verify_contracts(const VerifyOptions& options) {
-  if (options.message_file.empty() && options.messages_file.empty()) {
-    refuse("name what to check with --message or --messages");
+  if (options.message_file.empty() && options.record_file.empty() &&
+      options.messages_file.empty()) {
+    refuse("name what to check with --message, --record or --messages");
   }
   const std::vector<pact::Pact> pacts = options.source.load();
   const bool from_folder = !options.source.folder.empty();
   std::set<std::string> unchecked;
   LoneTrace trace;
   const pact::Verification verification =
-      from_folder || options.message_file.empty()
+      from_folder || !options.messages_file.empty()
           ? verify_each_interaction(options, pacts, trace)
           : verify_one_message(options, pacts, unchecked, trace);
   if (from_folder) {
@@ -118,8 +132,8 @@ ExitStatus verify_contracts(const VerifyOptions& options) {
   } else {
     std::cout << to_string(verification);
     if (!unchecked.empty()) {
-      std::cout << "Only the payload was checked. Give --header, --key or --topic to check: "
-                << printable(list_of(unchecked)) << '\n';
+      std::cout << "Only the payload was checked, and not: " << printable(list_of(unchecked))
+                << '\n';
     }
   }
   trace.export_or_tell({"contract verify", verification.passed()});
@@ -137,12 +151,17 @@ Command contract_verify_command(CLI::App& app) {
   auto* one = app.add_option("--message", options->message_file, "A file that holds one payload");
   app.add_option("--header", options->headers, "Its headers, as NAME=VALUE")->needs(one);
   app.add_option("--key", options->key, "Its key")->needs(one);
-  app.add_option("--topic", options->topic, "Its topic")->needs(one);
+  auto* record =
+      app.add_option("--record", options->record_file, "Or a whole record, as JSON")->excludes(one);
+  auto* each = app.add_option("--messages", options->messages_file,
+                              "JSON with a message for each interaction")
+                   ->excludes(one, record);
+  app.add_option("--topic", options->topic, "The one message's topic")->excludes(each);
   app.add_option("--interaction", options->interaction, "The description or id that it must meet")
-      ->needs(one)
-      ->excludes(folder);
-  app.add_option("--messages", options->messages_file, "JSON with a message for each interaction")
-      ->excludes(one);
+      ->excludes(each, folder);
+  app.add_flag("--payload-only", options->payload_only,
+               "Leave its headers, key and topic unchecked")
+      ->excludes(each, folder);
   auto* schema =
       app.add_option("--schema", options->schema_file,
                      "The values are framed for a registry, and written with this schema");

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from harness import run_program
 
+PAID = ("--header", "type=paid")
+
 
 def message(description, contents, **metadata):
     rules = {"body": {"$": {"matchers": [{"match": "type"}]}}}
@@ -50,14 +52,19 @@ class Contracts(unittest.TestCase):
 
     def test_strict_flag_and_strict_file_reject_an_added_field(self):
         added = {"amount": 2, "tip": 1}
-        self.verify(0, added)
-        result = self.verify(1, added, "--strict", "--json")
+        self.verify(0, added, *PAID)
+        result = self.verify(1, added, *PAID, "--strict", "--json")
         self.assertEqual(result["pacts"][0]["interactions"][0]["mismatches"][0]["path"], "$.tip")
         self.pact = self.write(json.loads(self.contract(0, "strict", "--pact", self.pact)))
-        self.verify(1, added)
+        self.verify(1, added, *PAID)
 
-    def test_metadata_is_checked_when_given_and_named_when_not(self):
-        self.assertEqual(self.verify(0, {"amount": 2}, "--json")["unchecked_metadata"], ["type"])
+    def test_metadata_is_checked_unless_only_the_payload_is_asked_about(self):
+        self.assertIn("no such header", self.verify(1, {"amount": 2}))
+        alone = self.verify(0, {"amount": 2}, "--payload-only", "--json")
+        self.assertEqual(alone["unchecked_metadata"], ["type"])
+        for status, value in (0, "paid"), (1, None):
+            record = {"value": '{"amount": 2}', "headers": [{"key": "type", "value": value}]}
+            self.contract(status, "verify", "--pact", self.pact, "--record", self.write(record))
         self.verify(0, {"amount": 2}, "--header", "type=paid")
         self.verify(1, {"amount": 2}, "--header", "type=other")
 

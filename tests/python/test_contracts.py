@@ -44,6 +44,22 @@ def test_examples_seed_a_topic_and_records_are_checked(kafka, pact):
         pact.check('{"amount": 3}').require()
 
 
+def test_a_header_or_key_that_is_absent_or_null_breaks_the_pact(pact):
+    form = json.loads(pact.file.read_text())
+    form["messages"][0]["metadata"] = {"kind": "", "key": "k"}
+    pact.file.write_text(json.dumps(form))
+    assert pact.check(Message(GOOD, key="k", headers={"kind": "", "raw": b"\0\xff"}))
+    for wrong in (
+        GOOD,
+        Message(GOOD),
+        Message(GOOD, key="k"),
+        Message(GOOD, headers={"kind": ""}),
+        Message(GOOD, key="k", headers={"kind": None}),
+    ):
+        assert not pact.check(wrong)
+        assert pact.check(wrong, payload_only=True)
+
+
 def test_only_a_strict_consumer_minds_a_new_field(pact):
     wider = '{"amount": 2.5, "tip": 1}'
     assert pact.check(wider)

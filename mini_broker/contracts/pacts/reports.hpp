@@ -23,7 +23,7 @@ NotedSpan span_of(const Pact& pact, const InteractionResult& result,
                   const std::string& provider_version,
                   std::chrono::steady_clock::time_point started);
 
-// With the metadata that was left unchecked, for a bare payload.
+// With the metadata that was left unchecked on request.
 std::string to_json(const Verification& verification, const std::vector<std::string>& unchecked);
 
 std::string interactions_text(const std::vector<Pact>& pacts);

@@ -57,6 +57,17 @@ TEST(PactFiles, KeepsWhatABrokerServes) {
   EXPECT_THAT(Provider("p").message("m", [] { return "{}"; }).verify(pact), Verified());
 }
 
+TEST(PactFiles, MetadataThatIsAbsentBreaksThePactUnlessOnlyThePayloadIsAskedAbout) {
+  for (const std::string name : {"kind", "kafka_messageKey", "kafka_topic"}) {
+    const Pact pact = Pact::parse(pact_text(
+        R"("messages":[{"description":"m","contents":{},"metadata":{")" + name + R"(":"x"}}])"));
+    EXPECT_THAT(Message{.value = "{}"}, testing::Not(Satisfies(pact))) << name;
+    EXPECT_THAT("{}", testing::Not(Satisfies(pact))) << name;
+    EXPECT_THAT("{}", Satisfies(pact).payload_only()) << name;
+    EXPECT_THAT("[]", testing::Not(Satisfies(pact).payload_only())) << name;
+  }
+}
+
 TEST(PactFiles, ExtensionsCountInTheFingerprintAndVersionsDoNot) {
   const Scratch scratch;
   const Pact pact = notification_pact();

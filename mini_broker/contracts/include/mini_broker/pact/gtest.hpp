@@ -19,16 +19,23 @@ class SatisfiesMatcher {
   SatisfiesMatcher(Pact pact, std::string description)
       : pact_(std::move(pact)), description_(std::move(description)) {}
 
+  // Leaves the headers, key and topic unchecked.
+  [[nodiscard]] SatisfiesMatcher payload_only() const {
+    SatisfiesMatcher changed = *this;
+    changed.part_ = Part::payload;
+    return changed;
+  }
+
   bool MatchAndExplain(const Message& message, std::ostream* out) const {
-    return explain(message, {}, out);
+    return explain(message, "", out);
   }
   bool MatchAndExplain(const Produced& produced, std::ostream* out) const {
-    return explain(produced.message, {produced.topic}, out);
+    return explain(produced.message, produced.topic, out);
   }
   bool MatchAndExplain(std::string_view payload, std::ostream* out) const {
     Message message;
     message.value = payload;
-    return explain(message, {{}, Part::payload}, out);
+    return explain(message, "", out);
   }
   void DescribeTo(std::ostream* out) const { *out << "satisfies the pact of " << pact_.consumer(); }
   void DescribeNegationTo(std::ostream* out) const {
@@ -36,17 +43,19 @@ class SatisfiesMatcher {
   }
 
  private:
-  bool explain(const Message& message, const CheckOptions& options, std::ostream* out) const {
-    const Verification result{{check(pact_, message, options, description_)}};
+  bool explain(const Message& message, std::string_view topic, std::ostream* out) const {
+    const Verification result{{check(pact_, message, {topic, part_}, description_)}};
     if (out != nullptr) *out << result;
     return result.pacts.front().interactions.front().passed();
   }
 
   Pact pact_;
   std::string description_;
+  Part part_ = Part::all;
 };
 
-// Matches a Message, a Produced or a bare payload that satisfies the named interaction, or any.
+// Matches a Message, a Produced or a string that satisfies the named interaction, or any. A string
+// is a record with no key or headers.
 inline SatisfiesMatcher Satisfies(Pact pact, std::string description = {}) {
   return {std::move(pact), std::move(description)};
 }
