@@ -7,7 +7,7 @@ import tempfile
 from contextlib import closing
 
 import pytest
-from confluent_kafka import Consumer, Producer
+from confluent_kafka import Consumer, Producer, TopicPartition
 from confluent_kafka.admin import (
     AdminClient,
     AlterConfigOpType,
@@ -162,6 +162,55 @@ def test_a_rebalance_fails_the_guard(admin, real):
             members = real.snapshot()["groups"]["g"]["members"]
             assert sorted(owned["shared"] for owned in members.values()) == [[0], [1]]
     assert "group g has no members" in refusal(real, GROUP_GUARD, "g")
+
+
+@pytest.mark.parametrize("protocol", ["classic", "consumer"])
+def test_a_rebalance_that_is_over_and_changed_nothing_fails_the_guard(admin, real, protocol):
+    create(admin, real, NewTopic(topic := f"brief-{protocol}", 1))
+
+    def member(name, group):
+        config = real.client_config(name) | {"group.id": group, "group.protocol": protocol}
+        consumer = Consumer(
+            config | ({"heartbeat.interval.ms": 100} if protocol == "classic" else {})
+        )
+        consumer.subscribe([topic])
+        return closing(consumer)
+
+    def poll_until_stable(group, *consumers):
+        def is_stable():
+            for consumer in consumers:
+                consumer.poll(0.05)
+            state = real.snapshot([], [group])["groups"].get(group, {})
+            owners = [owned for owned in state.get("members", {}).values() if owned]
+            return owners and (state["state"], len(state["members"])) == ("Stable", len(consumers))
+
+        real.eventually(is_stable)
+
+    with member("stays", topic) as stays:
+        poll_until_stable(topic, stays)
+        quiet = guarded(real, GROUP_GUARD, topic)
+        stays.commit(offsets=[TopicPartition(topic, 0, 0)], asynchronous=False)
+        with member("elsewhere", f"{topic}-2") as elsewhere:
+            poll_until_stable(f"{topic}-2", elsewhere)
+        quiet.before_step("when", None)
+
+        scenario = guarded(real, GROUP_GUARD, topic)
+        before = real.snapshot([], [topic])
+        with member("visits", topic) as visits:
+            poll_until_stable(topic, stays, visits)
+        poll_until_stable(topic, stays)
+        assert real.snapshot([], [topic]) == before
+        with pytest.raises(mb.CheckFailed, match=f"group {topic}: it rebalanced"):
+            scenario.before_step("when", None)
+
+
+def test_a_group_guard_that_cannot_see_generations_fails_unless_told(kafka, monkeypatch):
+    kafka.create_topic("t")
+    kafka.perform(mb.add_member("g", "m", ["t"]))
+    with mb.RealCluster(kafka.bootstrap()) as real:
+        assert "could not read __consumer_offsets" in refusal(real, GROUP_GUARD, "g")
+        monkeypatch.setenv("MINI_BROKER_REAL_SNAPSHOTS_ONLY", "1")
+        guarded(real, GROUP_GUARD, "g").before_step("when", None)
 
 
 def test_what_is_missing_fails_and_is_not_created(admin, real):
