@@ -6,6 +6,7 @@
 
 #include "mini_broker/base/errors.hpp"
 #include "mini_broker/core/groups/member.hpp"
+#include "mini_broker/core/wire/client_libraries.hpp"
 
 // docs/clients.md gives the reason for each value, and tests/clients/ runs each preset.
 namespace mini_broker {
@@ -153,7 +154,8 @@ const Preset& preset_named(const std::string& library) {
       aiokafka_preset(),     for_python_producer(aiokafka_preset()),
       franz_go_preset(),     sarama_preset(),
       kafkajs_preset()};
-  const auto found = std::ranges::find(presets, library, &Preset::name);
+  const bool is_wrapper = library_named(library) == ClientLibrary::librdkafka;
+  const auto found = std::ranges::find(presets, is_wrapper ? "librdkafka" : library, &Preset::name);
   if (found != presets.end()) return *found;
   std::vector<std::string_view> names(presets.size());
   std::ranges::transform(presets, names.begin(), &Preset::name);

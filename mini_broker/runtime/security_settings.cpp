@@ -41,7 +41,7 @@ Settings security_settings(const Cluster& cluster, const std::string& library,
   const bool tls = options.tls != Tls::off;
   if (!sasl && !tls) return {};
   const bool java = library.starts_with("java");
-  const bool python = library.starts_with("kafka-python") || library == "aiokafka";
+  const bool python = library.starts_with("kafka-python") || library.starts_with("aiokafka");
   const SecurityNames& names = python ? python_names : librdkafka_names;
 
   Settings settings{

@@ -46,7 +46,8 @@ ApiVersionsResponse api_versions(Broker& broker, const Call& call,
     return {.error_code = ErrorCode::invalid_request};
   }
   if (Connection* connection = broker.connections.find(call.origin.connection)) {
-    connection->software = request.client_software_name;
+    connection->library =
+        library_named(request.client_software_name, request.client_software_version);
   }
   ApiVersionsResponse reply;
   for (const Api& api : served_apis()) reply.api_keys.push_back(advertisement(api));

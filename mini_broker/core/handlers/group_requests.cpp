@@ -7,9 +7,9 @@
 namespace mini_broker {
 namespace {
 
-bool announces(const Call& call, std::string_view software) {
+ClientLibrary library_of(const Call& call) {
   const Connection* connection = call.broker.connections.find(call.origin.connection);
-  return connection != nullptr && connection->software == software;
+  return connection == nullptr ? ClientLibrary::other : connection->library;
 }
 
 }  // namespace
@@ -44,13 +44,11 @@ Moment member_moment(Call& call, PointKind point, const std::string& group_id,
   return moment;
 }
 
-bool is_librdkafka(const Call& call) {
-  return announces(call, "librdkafka") || announces(call, "confluent-kafka-python");
-}
+bool is_librdkafka(const Call& call) { return library_of(call) == ClientLibrary::librdkafka; }
 
 // Only what tests/clients/ proves. Some other clients do nothing until a heartbeat is answered.
 bool tolerates_parked_heartbeats(const Call& call) {
-  return is_librdkafka(call) || announces(call, "apache-kafka-java");
+  return is_librdkafka(call) || library_of(call) == ClientLibrary::java;
 }
 
 }  // namespace mini_broker

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "mini_broker/core/wire/call.hpp"
+#include "mini_broker/core/wire/client_libraries.hpp"
 #include "protocol/bytes.hpp"
 
 namespace mini_broker {
@@ -31,8 +32,8 @@ struct Output {
 
 struct Connection {
   Origin origin;
-  // What the client calls its software in ApiVersions.
-  std::string software;
+  // As the client says in ApiVersions.
+  ClientLibrary library = ClientLibrary::other;
   // Set for as long as the client still has to authenticate.
   std::shared_ptr<Login> login;
   // As in Kafka, one request is served at a time, and the rest wait behind it.

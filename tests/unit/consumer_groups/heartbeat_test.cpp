@@ -235,11 +235,18 @@ TEST(ConsumerGroupPacing, TheIntervalGrowsWhileNothingHappens) {
 }
 
 TEST_F(ConsumerGroup, LibrdkafkaIsAnsweredWellWithinTheIntervalThatItTakesAsItsTimeout) {
-  script.call(a.from(), protocol::ApiVersionsRequest{"librdkafka", "2.14.1"});
-  a.beat();
-  const auto reply = a.send();
-  ASSERT_TRUE(reply.arrived());
-  EXPECT_EQ(reply.get().heartbeat_interval_ms, 100);
+  for (const protocol::ApiVersionsRequest& software : std::vector<protocol::ApiVersionsRequest>{
+           {"librdkafka", "2.14.1"},
+           {"confluent-kafka-go", "2.14.1"},
+           {"confluent-kafka-dotnet", "2.14.0"},
+           {"confluent-kafka-javascript", "1.11.1-librdkafka-2.14.1"},
+           {"a-wrapper-unknown-to-us", "v1.0.0-librdkafka-v2.14.1"}}) {
+    script.call(a.from(), software);
+    a.beat();
+    const auto reply = a.send();
+    ASSERT_TRUE(reply.arrived()) << software.client_software_name;
+    EXPECT_EQ(reply.get().heartbeat_interval_ms, 100) << software.client_software_name;
+  }
 }
 
 TEST_F(ConsumerGroup, AHeartbeatOfTheJavaClientWithNothingToHearIsParked) {

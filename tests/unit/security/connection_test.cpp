@@ -74,6 +74,13 @@ TEST(Sasl, AClientLogsInAsTheUserOfItsName) {
   expect_round_trip(kafka, kafka.client_config("billing"));
 }
 
+TEST(Sasl, EachPresetHasItsLibrarysNames) {
+  Cluster kafka({.users = {{"admin", "one"}}});
+  EXPECT_EQ(kafka.client_config("c", "aiokafka-producer").at("sasl_plain_username"), "admin");
+  for (const char* wrapper : {"confluent-kafka-go", "rust-rdkafka", "karafka"})
+    EXPECT_EQ(kafka.client_config("c", wrapper), kafka.client_config("c", "librdkafka"));
+}
+
 TEST(TlsPort, HasACertificateForItsAddressAndForLocalhost) {
   for (const std::string host : {"127.0.0.1", "localhost"}) {
     TestCluster kafka({.tls = Tls::mutual});
