@@ -48,6 +48,8 @@ def units_of(build: Path) -> list[Unit]:
     entries = json.loads((build / "compile_commands.json").read_text())
     commands = {Path(entry["file"]): entry["command"] for entry in entries}
     units = [Unit(file, sources_of(file), flags_of(command)) for file, command in commands.items()]
+    # A generated source may include what only a build makes.
+    units = [unit for unit in units if not is_under(unit.sources[0], [build.resolve()])]
     return sorted(units, key=lambda unit: -sum(source.stat().st_size for source in unit.sources))
 
 

@@ -72,13 +72,18 @@ std::string cpp_argument(const Arguments& given, const Parameter& parameter) {
 
 std::string cpp_plain_action(const Term& action) {
   // Braces alone do not choose an alternative of Value.
-  constexpr std::string_view types[std::variant_size_v<Value>] = {
-      "",           "",          "", "std::vector<int>", "std::vector<std::string>",
-      "Assignment", "std::vector<Message>", "Settings"};
+  constexpr std::string_view types[std::variant_size_v<Value>] = {"",
+                                                                  "",
+                                                                  "",
+                                                                  "std::vector<int>",
+                                                                  "std::vector<std::string>",
+                                                                  "Assignment",
+                                                                  "std::vector<Message>",
+                                                                  "Settings"};
   std::vector<std::string> fields;
   for (const auto& [name, value] : action.fields) {
-    fields.push_back(
-        fmt::format("{{\"{}\", {}{}}}", name, types[value.index()], std::visit(CppLiteral{}, value)));
+    fields.push_back(fmt::format("{{\"{}\", {}{}}}", name, types[value.index()],
+                                 std::visit(CppLiteral{}, value)));
   }
   return fmt::format("Action(\"{}\", {{{}}})", action.name, fmt::join(fields, ", "));
 }

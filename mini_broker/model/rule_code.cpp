@@ -77,10 +77,10 @@ std::string action_code(const Action& action, const Dialect& dialect) {
 
 std::string when_code(Term point, const Dialect& dialect) {
   std::erase_if(point.fields, [](const auto& field) { return field.second == Value(false); });
-  auto [filtered, rest] = best_call(TermKind::point, point, dialect)
-                              .value_or(BuilderCall{
-                                  fmt::format("{}Point(\"{}\")", dialect.builder_prefix, point.name),
-                                  point});
+  auto [filtered, rest] =
+      best_call(TermKind::point, point, dialect)
+          .value_or(BuilderCall{fmt::format("{}Point(\"{}\")", dialect.builder_prefix, point.name),
+                                point});
   if (const auto pair = take_argument(rest, {"partition", ParameterType::partition}, dialect))
     filtered += fmt::format(".partition({})", *pair);
   std::string options;
@@ -104,8 +104,8 @@ std::string rules_as_code(const std::vector<RuleSpec>& rules, Language language)
     std::string& statement = statements.emplace_back(when_code(rule.when, dialect));
     statement += fmt::format(".then({}){}", fmt::join(actions, ", "), dialect.statement_end);
     if (std::ranges::count(rule.then, "crash", &Action::name) > 0) {
-      statement += fmt::format("  {} Then stop the service, restore and advance, and start it again.",
-                               dialect.comment);
+      statement += fmt::format(
+          "  {} Then stop the service, restore and advance, and start it again.", dialect.comment);
     }
     if (const auto after = Arguments(rule.when).number("after")) awaited.insert(*after);
   }

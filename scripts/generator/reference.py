@@ -17,7 +17,7 @@ JSON = {
     "offset": "an offset, as Kafka commits it",
     "partition": '`"topic"` and `"partition"`',
     "record": "the record's offset",
-    "records": "a list of [records](http.md)",
+    "records": "a list of [records](http.md#forms)",
     "rule": "the rule's id",
     "settings": "an object of strings",
     "stage": "the name of [a stage](rules.md#reassignment)",

@@ -18,6 +18,10 @@ def generate(*options):
     )
 
 
+def without_nulls(fields):
+    return {name: value for name, value in fields.items() if value is not None}
+
+
 class Recorder:
     def __init__(self):
         self.rules = []
@@ -38,7 +42,9 @@ class Generated(unittest.TestCase):
     def test_printed_rules_declare_what_was_printed_in_python(self):
         folder, kafka = Path(os.environ["PRINTED"]), Recorder()
         exec((folder / "printed.py").read_text("utf-8"), {"kafka": kafka})
-        wanted = json.loads((folder / "printed.json").read_bytes())["rules"]
+        wanted = json.loads((folder / "printed.json").read_bytes(), object_hook=without_nulls)[
+            "rules"
+        ]
         self.assertGreater(len(wanted), 60)
         for declared, sample in zip(kafka.rules, wanted, strict=True):
             self.assertEqual(declared, sample)

@@ -30,17 +30,18 @@ TEST(PrintedRules, DeclareWhatWasPrintedInCpp) {
 TEST(PrintedRules, ReadAsAUserWouldWriteThem) {
   Point later = reply("Fetch").client("c1");
   later.fields.emplace("after", 1);
-  const std::vector<RuleSpec> rules{
-      {committed("g", {"t", 0}, Record{4}), {move_coordinator({}, 2), Action("trim", {{"before", 3}})}},
-      {later, {delay(std::chrono::seconds{1})}}};
+  const std::vector<RuleSpec> rules{{committed("g", {"t", 0}, Record{4}),
+                                     {move_coordinator({}, 2), Action("trim", {{"before", 3}})}},
+                                    {later, {delay(std::chrono::seconds{1})}}};
   EXPECT_EQ(rules_as_code(rules, Language::cpp),
             R"(const Rule rule1 = kafka.when(committed("g", {"t", 0}, Record{4})))"
             R"(.then(move_coordinator({}, 2), Action("trim", {{"before", 3}}));
 kafka.when(reply("Fetch").client("c1")).after(rule1).then(delay(std::chrono::milliseconds{1000}));
 )");
-  EXPECT_EQ(rules_as_code(rules, Language::python), R"(import mini_broker as mb
+  EXPECT_EQ(rules_as_code(rules, Language::python),
+            R"(import mini_broker as mb
 rule1 = kafka.when(mb.committed("g", ("t", 0), 4)))"
-                                                    R"(.then(mb.move_coordinator(to=2), mb.Action("trim", before=3))
+            R"(.then(mb.move_coordinator(to=2), mb.Action("trim", before=3))
 kafka.when(mb.reply("Fetch").client("c1")).after(rule1).then(mb.delay(ms=1000))
 )");
 }

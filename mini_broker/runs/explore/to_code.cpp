@@ -4,7 +4,9 @@
 
 namespace mini_broker {
 
-std::string to_cpp(const Schedule& schedule) { return rules_as_code(schedule.rules, Language::cpp); }
+std::string to_cpp(const Schedule& schedule) {
+  return rules_as_code(schedule.rules, Language::cpp);
+}
 
 std::string to_python(const Schedule& schedule) {
   return rules_as_code(schedule.rules, Language::python);
