@@ -29,7 +29,7 @@ struct OpenScopes {
   int last_id = 0;
 };
 
-// What outlasts a call. Only the server's thread touches it.
+// The state that is kept between calls. Only the server's thread uses it.
 struct Service {
   Cluster& cluster;
   const SchemaRegistry& registry;

@@ -58,7 +58,7 @@ std::string decoded_list(const std::vector<Message>& records, const SchemaRegist
 bool asks_to_decode(const Query& query) {
   const json::Json choice =
       query.has("decode") ? json::encode_prose(query.text("decode")) : "false";
-  return json::Input(choice, "decode").choice({"true", "false"}) == "true";
+  return json::Input(choice, json::Path("decode")).choice({"true", "false"}) == "true";
 }
 
 }  // namespace

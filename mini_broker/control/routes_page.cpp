@@ -47,7 +47,7 @@ void get_page_data(const Call& call) {
   const auto after = call.query.has("after") ? call.query.number("after") : 0;
   const Snapshot snapshot = call.cluster.snapshot();
   History history = call.cluster.history(after);
-  // With no new event, only a rebalance that drags on can change the report.
+  // Without a new event, the report changes only if a rebalance lasts too long.
   const bool rebalancing = std::ranges::any_of(snapshot.groups, [](const auto& group) {
     return group.second.state != "Stable" && group.second.state != "Empty";
   });

@@ -6,7 +6,7 @@
 
 #include "mini_broker/control/handlers.hpp"
 
-// What is a scope in C++ lasts here from a POST to the DELETE of the id that it gave.
+// Guards and other scoped objects. A POST opens one and returns its id, and a DELETE ends it.
 namespace mini_broker::control {
 namespace {
 

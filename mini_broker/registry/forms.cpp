@@ -86,7 +86,7 @@ Json write_schema(const Schema& schema) {
   for (const auto& [name, subject, version] : schema.references) {
     object["references"].push_back({{"name", name}, {"subject", subject}, {"version", version}});
   }
-  // One level is left for the object around them.
+  // The metadata and rules are nested in this object, so they may be one level less deep.
   const json::Syntax inner{.max_depth = json::max_document_depth - 1};
   if (!schema.metadata.empty()) object["metadata"] = json::parse(schema.metadata, inner);
   if (!schema.rule_set.empty()) object["ruleSet"] = json::parse(schema.rule_set, inner);

@@ -101,7 +101,7 @@ struct SchemaRegistry::Parts {
                   reply(registry::answer(shared->store, request));
                 },
             .refusal = registry::error_response,
-            // The client is told, or sees its connection close.
+            // Nothing to report: the client gets an error, or sees its connection close.
             .failed = [](const std::string& /*reason*/) {},
             // Room for a schema in which every other character is escaped.
             .max_body_bytes = 2 * registry::max_schema_bytes,

@@ -213,7 +213,7 @@ Json post_compatibility(const RestCall& call) {
   const State& state = call.store.state();
   std::optional<int> version;
   if (!call.second.empty()) version = version_in_path(call);
-  // A first version fits, so that a build can ask before it has added one.
+  // A subject with no version accepts any schema, so a build can ask before it registers one.
   if (version == -1 && !state.has_subject(call.first, /*deleted=*/false)) version.reset();
   const auto reasons =
       call.store.incompatibilities(call.first, state.prepare(schema_in_body(call)), version);
@@ -235,7 +235,7 @@ Json get_config(const RestCall& call) {
 }
 
 Json put_config(const RestCall& call) {
-  // To ignore one would promise what is not done. Schemas are always compared as normalized.
+  // An unsupported setting is refused, not ignored. "normalize" is accepted, as it is always on.
   for (const auto& [name, value] : call.body.entries()) {
     if (name == "compatibility" || name == "normalize" || value.value().is_null()) continue;
     refuse(Code::not_permitted, fmt::format("The setting {} is not supported", json::quote(name)));

@@ -23,7 +23,7 @@ struct RestRoute {
   std::string_view method;
   std::string_view path;
   json::Json (*handle)(const RestCall&);
-  // It answers with a string that goes out as it is.
+  // The handler returns a string, which is sent as the body without JSON quoting.
   bool is_raw = false;
 };
 

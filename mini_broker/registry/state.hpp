@@ -21,7 +21,7 @@ struct Prepared {
   std::shared_ptr<const ParsedSchema> parsed;
   // Follows from the content, so it also tells whether two schemas are the same.
   std::string guid;
-  // The same without the metadata and rules.
+  // The GUID that the schema would have without its metadata and rules.
   std::string text_guid;
 };
 
@@ -59,13 +59,13 @@ using SubjectVersion = std::pair<std::string, int>;
 
 struct StoredSchema {
   Prepared content;
-  // Soft-deleted ones too. The schema goes with the last of them.
+  // The versions that use it, soft-deleted ones too. It is removed with the last of them.
   std::set<SubjectVersion> uses;
 };
 
 // All that a registry knows.
 struct State {
-  // The only way in which it changes.
+  // Every change of the state goes through this.
   void apply(Change change);
 
   // These throw RegistryError for what is missing. Version -1 is the latest.

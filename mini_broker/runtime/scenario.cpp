@@ -35,9 +35,9 @@ Json write_topic(const ScenarioTopic& topic) {
 }
 
 template <class Entry, class Apply>
-void apply_each(std::string_view list, const std::vector<Entry>& entries, const Apply& apply) {
+void apply_each(const std::string& list, const std::vector<Entry>& entries, const Apply& apply) {
   for (std::size_t index = 0; index < entries.size(); ++index) {
-    at_place(fmt::format("{}[{}]", list, index), [&] { apply(entries[index]); });
+    at_place(Path().then(list).then(index), [&] { apply(entries[index]); });
   }
 }
 

@@ -20,7 +20,7 @@ namespace {
 // quadratic time over a list of objects.
 class DocumentCheck : public nlohmann::json_sax<Json> {
  public:
-  explicit DocumentCheck(std::size_t max_depth) : max_depth_(max_depth) {}
+  explicit DocumentCheck(const Syntax& syntax) : syntax_(syntax) {}
 
   bool null() override { return true; }
   bool boolean(bool /*value*/) override { return true; }
@@ -44,13 +44,18 @@ class DocumentCheck : public nlohmann::json_sax<Json> {
     // The library's message begins with its own error number, and ends with the whole last token.
     std::string_view message = error.what();
     message.remove_prefix(message.find("] ") + 2);
-    throw UsageError("not valid JSON: " + printable(message.substr(0, 300)));
+    std::string cause = printable(message.substr(0, 300));
+    if (syntax_.one_line) {
+      constexpr std::string_view first_line = "parse error at line 1, ";
+      if (cause.starts_with(first_line)) cause.replace(0, first_line.size(), "parse error at ");
+    }
+    throw UsageError("not valid JSON: " + cause);
   }
 
  private:
   bool enter() {
-    if (keys_.size() == max_depth_) {
-      throw UsageError(fmt::format("the JSON is nested more than {} deep", max_depth_));
+    if (keys_.size() == syntax_.max_depth) {
+      throw UsageError(fmt::format("the JSON is nested more than {} deep", syntax_.max_depth));
     }
     keys_.emplace_back();
     return true;
@@ -61,7 +66,7 @@ class DocumentCheck : public nlohmann::json_sax<Json> {
     return true;
   }
 
-  std::size_t max_depth_;
+  Syntax syntax_;
   std::vector<std::set<std::string>> keys_;
 };
 
@@ -75,7 +80,7 @@ void check_syntax(std::string_view text, const Syntax& syntax) {
   if (text.find('\0') != std::string_view::npos) {
     throw UsageError("not valid JSON: it holds a NUL byte, as UTF-16 does; JSON must be UTF-8");
   }
-  DocumentCheck events(syntax.max_depth);
+  DocumentCheck events(syntax);
   Json::sax_parse(text, &events, Json::input_format_t::json, /*strict=*/true, syntax.comments);
 }
 

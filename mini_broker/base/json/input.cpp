@@ -8,15 +8,9 @@
 #include <nlohmann/json.hpp>
 
 #include "mini_broker/base/json/bytes.hpp"
-#include "mini_broker/base/text.hpp"
 
 namespace mini_broker::json {
 namespace {
-
-std::string shortened(std::string_view text) {
-  constexpr std::size_t limit = 80;
-  return printable(text.substr(0, limit)) + (text.size() > limit ? "..." : "");
-}
 
 std::string describe_value(const Json& value) {
   if (value.is_object()) return "an object";
@@ -40,12 +34,10 @@ std::optional<std::int64_t> whole_number(const Json& value) {
 
 }  // namespace
 
-std::string quote(std::string_view text) { return '"' + shortened(text) + '"'; }
-
-Input::Input(const Json& value, std::string path) : value_(&value), path_(std::move(path)) {}
+Input::Input(const Json& value, Path path) : value_(&value), path_(std::move(path)) {}
 
 void Input::refuse(std::string_view problem) const {
-  throw UsageError(fmt::format("{}{}{}", path_, path_.empty() ? "" : ": ", problem));
+  throw InputError(path_.in_front_of(problem), path_);
 }
 
 void Input::refuse_all_but(std::string_view expected) const {
@@ -88,9 +80,10 @@ void Input::allow_only(const std::vector<std::string_view>& fields) const {
   require_object();
   for (const auto& entry : value_->items()) {
     if (std::ranges::count(fields, entry.key()) != 0) continue;
-    if (fields.empty()) refuse(fmt::format("unknown field {}; it takes none", quote(entry.key())));
-    refuse(fmt::format("unknown field {}; valid fields: {}", quote(entry.key()),
-                       fmt::join(fields, ", ")));
+    const std::string problem =
+        fmt::format("unknown field {}; {}{}", quote(entry.key()),
+                    fields.empty() ? "it takes none" : "valid fields: ", fmt::join(fields, ", "));
+    throw InputError(path_.in_front_of(problem), path_.then(entry.key()));
   }
 }
 
@@ -125,12 +118,10 @@ std::size_t Input::list_size() const {
   return value_->size();
 }
 
-Input Input::item(std::size_t index) const {
-  return Input((*value_)[index], fmt::format("{}[{}]", path_, index));
-}
+Input Input::item(std::size_t index) const { return Input((*value_)[index], path_.then(index)); }
 
 Input Input::child(const Json& value, std::string_view key) const {
-  return Input(value, path_.empty() ? shortened(key) : path_ + '.' + shortened(key));
+  return Input(value, path_.then(std::string(key)));
 }
 
 std::string Input::decoded(const std::string& name) const {

@@ -12,32 +12,19 @@
 #include <mini_broker/values.hpp>
 
 #include "mini_broker/base/json/document.hpp"
+#include "mini_broker/base/json/path.hpp"
 
 namespace mini_broker::json {
 
-// A user's text in quotes, cut short and safe to show.
-std::string quote(std::string_view text);
-
-// Runs `step`, and puts `place` in front of the message of a UsageError that it throws.
-template <class Step>
-decltype(auto) at_place(const std::string& place, Step&& step) {
-  try {
-    return std::forward<Step>(step)();
-  } catch (const UsageError& error) {
-    if (place.empty()) throw;
-    throw UsageError(place + ": " + error.what());
-  }
-}
-
-// A value in a document that must outlive it. Each accessor refuses any other type or range with a
-// UsageError that begins with the value's path, such as "rules[0].when.record".
+// A value in a document that must outlive it. Each accessor refuses any other type or range with an
+// InputError that begins with the value's path, such as "rules[0].when.record".
 class Input {
  public:
-  explicit Input(const Json& value, std::string path = {});
-  explicit Input(Json&& value, std::string path = {}) = delete;
+  explicit Input(const Json& value, Path path = {});
+  explicit Input(Json&& value, Path path = {}) = delete;
 
   [[nodiscard]] const Json& value() const { return *value_; }
-  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] const Path& path() const { return path_; }
   [[noreturn]] void refuse(std::string_view problem) const;
   [[noreturn]] void refuse_all_but(std::string_view expected) const;
 
@@ -77,7 +64,7 @@ class Input {
   [[nodiscard]] std::string decoded(const std::string& name) const;
 
   const Json* value_;
-  std::string path_;
+  Path path_;
 };
 
 }  // namespace mini_broker::json

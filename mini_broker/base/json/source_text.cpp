@@ -40,25 +40,26 @@ std::string_view take_value(std::string_view& text) {
   return value;
 }
 
-// Follows the path at the start of `message` for as long as it leads somewhere.
-const char* place_of(std::string_view value, std::string_view message) {
-  if (message.starts_with('.')) message.remove_prefix(1);
-  const std::vector<Member> members = members_of(value);
-  for (std::size_t index = 0; index < members.size(); ++index) {
-    const std::string_view key = members[index].key;
-    std::string step = value.starts_with('[') ? fmt::format("[{}]", index) : std::string(key);
-    if (message.starts_with("[\"")) step = fmt::format("[\"{}\"]", key);
-    if (message.starts_with(step) && message.find_first_of(".[:", step.size()) == step.size())
-      return place_of(members[index].value, message.substr(step.size()));
+bool spells(std::string_view spelled, const std::string& key) {
+  if (spelled.find('\\') == std::string_view::npos) return spelled == key;
+  return Json::parse(fmt::format("\"{}\"", spelled)) == key;
+}
+
+// Where the path leads, or the last place on its way that the text has.
+const char* place_of(std::string_view value, const Path& path) {
+  const char* place = value.data();
+  for (const Path::Step& step : path.steps()) {
+    const std::vector<Member> members = members_of(value);
+    const auto* key = std::get_if<std::string>(&step);
+    const auto found = key == nullptr
+                           ? members.begin() + std::min(std::get<std::size_t>(step), members.size())
+                           : std::ranges::find_if(
+                                 members, [&](const Member& one) { return spells(one.key, *key); });
+    if (found == members.end()) break;
+    value = found->value;
+    place = found->key.empty() ? value.data() : found->key.data();
   }
-  // An unknown field is reported at its object.
-  for (const Member& member : members) {
-    if (message.find(fmt::format("field \"{}\";", member.key)) != std::string_view::npos &&
-        !member.key.empty()) {
-      return member.key.data();
-    }
-  }
-  return value.data();
+  return place;
 }
 
 // The first repeated key or value past the limit of depth, which `parse` refuses without a path.
@@ -103,14 +104,15 @@ std::vector<Member> members_of(std::string_view text) {
   return members;
 }
 
-std::string with_line(std::string_view text, std::string_view message) {
+std::string with_line(std::string_view text, const UsageError& error) {
+  std::string message = error.what();
   // The parser's own message has the line.
-  if (!Json::accept(text)) return std::string(message);
+  if (!Json::accept(text)) return message;
   std::string_view rest = text;
   const std::string_view whole = take_value(rest);
-  const char* const flaw = first_flaw(whole, 0);
-  const char* const place = flaw != nullptr ? flaw : place_of(whole, message);
-  if (place == whole.data()) return std::string(message);
+  const auto* known = dynamic_cast<const InputError*>(&error);
+  const char* const place = known != nullptr ? place_of(whole, known->path) : first_flaw(whole, 0);
+  if (place == nullptr || place == whole.data()) return message;
   return fmt::format("line {}: {}", 1 + std::count(text.data(), place, '\n'), message);
 }
 

@@ -28,8 +28,8 @@ struct Member {
 // The members of an object or list, which must be valid JSON. Any other value has none.
 std::vector<Member> members_of(std::string_view text);
 
-// `message` begins with a path in `text`, as those of Input do. Puts the line in front of it.
-std::string with_line(std::string_view text, std::string_view message);
+// The error's message, after the line of `text` that it is about, if that is known.
+std::string with_line(std::string_view text, const UsageError& error);
 
 // Runs `step`, and puts the file and the line in front of a UsageError that it throws.
 template <class Step>
@@ -37,7 +37,7 @@ decltype(auto) in_file(const std::string& name, std::string_view text, Step&& st
   try {
     return std::forward<Step>(step)();
   } catch (const UsageError& error) {
-    throw UsageError(name + ": " + with_line(text, error.what()));
+    throw UsageError(name + ": " + with_line(text, error));
   }
 }
 

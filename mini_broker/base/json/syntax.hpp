@@ -11,6 +11,8 @@ namespace mini_broker::json {
 struct Syntax {
   std::size_t max_depth = max_document_depth;
   bool comments = false;
+  // The text is one line of a file, so an error gives only the column.
+  bool one_line = false;
 };
 
 // Both refuse what `parse(text)` refuses.

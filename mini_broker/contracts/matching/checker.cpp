@@ -28,7 +28,8 @@ Place place_of(const Value& item, const Value& container, const Place& parent) {
 
 std::string sized(const Value& actual) { return fmt::format("{}: {}", actual.size, shown(actual)); }
 
-// Most rules go on to the container's items. These two have their own way with them.
+// Whether the container's items get the usual check too. eachValue and arrayContains check the
+// items themselves.
 bool visits_contents(const Node& node, const Rule& rule) {
   const bool is_array = node.example->kind == Kind::array;
   if (rule.match == Match::each_value) return node.inherited && !is_array;
@@ -121,7 +122,7 @@ bool Checker::own_check(const Node& node, const Rule& rule, const Value& actual,
   const Value& example = *node.example;
   if (!container_fits(rule, node.inherited, example, actual)) {
     const bool of_size = rule.match == Match::type;
-    // A closed object names the fields that are too many or missing, which says more.
+    // For a closed object, the extra or missing fields are reported by name instead of the size.
     if (of_size && node.closed && actual.size != example.size) return true;
     return fail(place, [&] {
       return Sides{demand_of(rule, example), of_size ? sized(actual) : shown(actual)};

@@ -80,7 +80,7 @@ class DateReader {
   }
 
   [[nodiscard]] bool ends_on_a_real_day() const {
-    // Only the year's place in the 400-year cycle matters.
+    // Leap years repeat every 400 years, so only the year modulo 400 matters.
     const std::chrono::year year(static_cast<int>(year_ % 400));
     return rest_.empty() && (year / static_cast<int>(month_) / static_cast<int>(day_)).ok();
   }

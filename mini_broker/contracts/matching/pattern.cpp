@@ -40,7 +40,7 @@ void PatternRun::prepare() {
   data_ = pcre2_match_data_create(1, nullptr);
   if (context_ == nullptr || data_ == nullptr) throw std::bad_alloc();
   pcre2_set_heap_limit(context_, backtracking_kib);
-  // PCRE2's own limit starts afresh for each text and does not count a scan, so we do the counting.
+  // We count the steps ourselves: PCRE2's limit restarts for each text, and ignores scanning.
   pcre2_set_match_limit(context_, std::numeric_limits<std::uint32_t>::max());
   const auto count_steps = [](pcre2_callout_block* block, void* self) {
     auto& run = *static_cast<PatternRun*>(self);

@@ -12,7 +12,7 @@ namespace mini_broker::pact {
 bool scalar_fits(const Rule& rule, const Value& example, const Value& actual, PatternRun& run);
 // For a payload that is not JSON, or a key: digits count as a number here.
 bool text_fits(const Rule& rule, const Value& example, const Value& actual, PatternRun& run);
-// The two are of one kind.
+// The example and the actual value must be of the same JSON kind.
 bool container_fits(const Rule& rule, bool inherited, const Value& example, const Value& actual);
 
 // "a decimal number"

@@ -160,7 +160,7 @@ RuleTree read_rules(const Input& category, const json::Json* names) {
   }
   for (const auto& entry : category.value().items()) {
     const std::string& path = entry.key();
-    const Input list(entry.value(), fmt::format("{}[{}]", category.path(), json::quote(path)));
+    const Input list(entry.value(), category.path().then_quoted(path));
     const auto steps = names != nullptr && names->contains(path)
                            ? std::vector<PathStep>{{PathStep::exact, path}}
                            : json::at_place(list.path(), [&] { return parse_path(path); });

@@ -27,7 +27,7 @@ Json own_matcher(const Rule& rule, const RuleNodes& nodes) {
   return matcher;
 }
 
-// Bounds and the rules for collections mean no more than `type` where they are inherited.
+// When a child inherits a size bound or a rule for collections, it acts as a plain `type` rule.
 Json inherited_matcher(const Rule& rule) {
   const bool as_type = rule.match == Match::type || rule.match >= Match::values;
   return as_type ? Json{{"match", "type"}} : *rule.source;
@@ -61,30 +61,30 @@ struct Branches {
   std::vector<const Node*> wild;
 };
 
-// Places whose paths, by a wildcard, also lead to the one that is being spelled out.
-using Rivals = std::vector<const Node*>;
+// Places whose paths, by a wildcard, also lead to the one that is being given its rules.
+using Overlaps = std::vector<const Node*>;
 
-// Gives every place a path that outweighs its rivals' paths. A path weighs by the steps that it
-// names, so `$[0].*` would tie with `$[*].a`; naming `$[0].a` as well settles that.
-class Speller {
+// Gives every place a path that outweighs the wildcard paths that overlap it. A path weighs by the
+// steps that it names, so `$[0].*` would tie with `$[*].a`; naming `$[0].a` as well settles that.
+class ExplicitRules {
  public:
   Json rules_of(const Node& root) && {
-    spell_out(root, "$", {});
+    add_rules(root, "$", {});
     return std::move(rules_);
   }
 
  private:
-  void spell_out(const Node& node, const std::string& path, const Rivals& rivals) {
+  void add_rules(const Node& node, const std::string& path, const Overlaps& overlaps) {
     if (!rules_.emplace(path, spelled_out(node)).second) {
       refuse("{} cannot be made strict: a path cannot name a key that is empty or has a '", path);
     }
     if (!node.example->is_container()) return;
     const bool is_array = node.example->kind == Kind::array;
     Branches own = branches_of(node);
-    Rivals by_wildcard;
-    std::map<std::string, Rivals> by_name;
-    for (const Node* rival : rivals) {
-      const Branches theirs = branches_of(*rival);
+    Overlaps by_wildcard;
+    std::map<std::string, Overlaps> by_name;
+    for (const Node* overlap : overlaps) {
+      const Branches theirs = branches_of(*overlap);
       by_wildcard.insert(by_wildcard.end(), theirs.wild.begin(), theirs.wild.end());
       for (const auto& [name, child] : theirs.named) {
         by_name[name].push_back(child);
@@ -93,12 +93,12 @@ class Speller {
       }
     }
     for (const Node* child : own.wild)
-      spell_out(*child, path + (is_array ? "[*]" : ".*"), by_wildcard);
+      add_rules(*child, path + (is_array ? "[*]" : ".*"), by_wildcard);
     by_wildcard.insert(by_wildcard.end(), own.wild.begin(), own.wild.end());
     for (const auto& [name, child] : own.named) {
-      Rivals& its_rivals = by_name[name];
-      its_rivals.insert(its_rivals.end(), by_wildcard.begin(), by_wildcard.end());
-      spell_out(*child, path + (is_array ? '[' + name + ']' : key_step(name)), its_rivals);
+      Overlaps& its_overlaps = by_name[name];
+      its_overlaps.insert(its_overlaps.end(), by_wildcard.begin(), by_wildcard.end());
+      add_rules(*child, path + (is_array ? '[' + name + ']' : key_step(name)), its_overlaps);
     }
   }
 
@@ -131,6 +131,6 @@ class Speller {
 
 }  // namespace
 
-Json strict_rules(const Node& root) { return Speller().rules_of(root); }
+Json strict_rules(const Node& root) { return ExplicitRules().rules_of(root); }
 
 }  // namespace mini_broker::pact

@@ -169,7 +169,7 @@ Document::Document(std::string_view text) {
   if (text.size() > max_payload_bytes) {
     error_ = fmt::format("it is larger than {} MiB", max_payload_bytes >> 20);
   } else if (text.find('\0') != std::string_view::npos) {
-    // The parser would take this for the end, and skip the mark below. Consumers do neither.
+    // Our parser would stop at a NUL and skip a byte order mark, but a consumer's rejects both.
     error_ = "it holds a NUL byte, as UTF-16 and a schema registry's framing do";
   } else if (text.starts_with("\xEF\xBB\xBF")) {
     error_ = "it begins with a byte order mark";

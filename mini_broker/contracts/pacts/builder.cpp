@@ -22,7 +22,7 @@ Json written_contents(const Json& example, const std::string& type, Specificatio
             {"contentType", type},
             {"encoded", as_base64 ? Json("base64") : Json(false)}};
   }
-  // V3 takes a string for the JSON that it holds.
+  // V3 reads string contents as JSON text, so a payload that is a JSON string is encoded twice.
   return is_json_type(type) && content.is_string() ? Json(json::compact(content)) : content;
 }
 

@@ -28,7 +28,7 @@ constexpr const char* topic_metadata = "kafka_topic";
 
 enum class PayloadForm { any, none, json, text };
 
-// What stands for a piece of metadata in a record that has no header of that name.
+// Which part of a record a piece of metadata is checked against, if no header has its name.
 enum class MetadataRole { header, content_type, key, topic };
 
 struct ExpectedMetadata {

@@ -46,7 +46,8 @@ fs::path FactFiles::verification(const Pact& pact, const Version& provider) cons
                   pact.fingerprint()});
 }
 
-// It is about the consumer's code, so versions do not share it. Matching rules play no part in it.
+// A delivery result is about the consumer's code, so each version has its own file. The file's name
+// depends on the example and the tolerances, but not on the matching rules.
 fs::path FactFiles::delivery(const Pact& pact, const Interaction& interaction) const {
   json::Json tried{interaction.id(), interaction.topic(),
                    json::write_message(interaction.example())};

@@ -63,7 +63,7 @@ void write_result(const fs::path& file, const std::vector<std::string>& reasons)
   write_fact(file, {{"passed", reasons.empty()}, {"reasons", json::write_prose(reasons)}});
 }
 
-// A row that has passed so far stays so only if this result exists, and passed.
+// Fails a row that has passed so far, unless this result exists and passed too.
 void add_result(const fs::path& file, MatrixRow& row) {
   if (!fs::exists(file)) {
     if (row.outcome == RowResult::passed) row.outcome = RowResult::unverified;

@@ -56,7 +56,7 @@ bool is_message(const Input& interaction) {
                                         "Synchronous/Messages"}) == message_interaction_type;
 }
 
-// What a verifier acts on, less what a Pact Broker or another library adds to the same pact.
+// The interaction without the ids and comments that a Pact Broker or another library adds.
 Json demands_of(Json interaction) {
   for (const char* field : {"_id", "key", "comments"}) interaction.erase(field);
   return interaction;
@@ -89,7 +89,7 @@ void Pact::Contents::read_metadata(const Input& root) {
   // A Pact Broker adds this to the pacts that it serves.
   const Json::json_pointer broker_version("/_links/pb:consumer-version/name");
   if (document->contains(broker_version)) {
-    version = Input(document->at(broker_version), broker_version.to_string()).text();
+    version = Input(document->at(broker_version), json::Path(broker_version.to_string())).text();
   }
   const auto metadata = root.find("metadata");
   const auto own = metadata ? metadata->find(own_metadata) : std::nullopt;

@@ -51,7 +51,7 @@ Json scalar_matchers(const Shape& shape) {
 Shape::Parts any_key_to(const std::string& example_key, const Shape& value) {
   Shape::Parts parts;
   parts.example[example_key] = value.parts().example;
-  // A plain value would inherit `values`, and with it equality.
+  // A value with no rule of its own would inherit `values`, and then have to equal the example.
   adopt_rules(parts, ".*", value.parts().rules.contains("") ? value : like(value));
   return ruled(std::move(parts), "values").parts();
 }
@@ -166,7 +166,7 @@ Shape either(const Shape& first, const Shape& second) {
       refuse("each side of either() takes one rule");
     }
     for (const Json& matcher : own) {
-      // A pact holds one example, so these two would compare with the first side's.
+      // "type" and "equality" compare with the example, and a pact holds only the first side's.
       if (side == &second && (matcher["match"] == "type" || matcher["match"] == "equality")) {
         refuse("the second side of either() cannot be a plain value or like(); put it first");
       }

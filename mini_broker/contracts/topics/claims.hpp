@@ -10,7 +10,7 @@
 
 namespace mini_broker::pact {
 
-// The interactions that name this topic, or none.
+// The interactions whose metadata names this topic, or names no topic.
 std::vector<Interaction> interactions_on(const std::string& topic, const Pact& pact);
 
 // Says which interactions a record of one topic belongs to.

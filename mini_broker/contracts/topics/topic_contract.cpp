@@ -13,11 +13,11 @@
 namespace mini_broker::pact {
 namespace {
 
-// What the consumers of a topic have against a record. It is called with the broker locked.
-class Objector {
+// Lists the ways in which a record breaks its consumers' pacts. It runs with the broker locked.
+class RecordCheck {
  public:
-  Objector(const Runtime& runtime, const std::string& topic, const std::vector<Pact>& pacts,
-           ContractOptions options)
+  RecordCheck(const Runtime& runtime, const std::string& topic, const std::vector<Pact>& pacts,
+              ContractOptions options)
       : runtime_(&runtime),
         topic_(topic),
         options_(std::move(options)),
@@ -25,7 +25,7 @@ class Objector {
 
   std::vector<std::string> operator()(const Message& record) const {
     if (!runtime_->registry) {
-      std::vector<std::string> lines = objections_to(record);
+      std::vector<std::string> lines = violations_of(record);
       if (!lines.empty() && record.value && record.value->starts_with('\0'))
         lines.emplace_back("The value may be framed, but the cluster has no SchemaRegistry.");
       return lines;
@@ -33,25 +33,25 @@ class Objector {
     // Bytes that only look framed are checked as they are.
     Message plain = record;
     const std::string problem = runtime_->registry->decode_in_place(plain);
-    std::vector<std::string> lines = objections_to(plain);
+    std::vector<std::string> lines = violations_of(plain);
     if (!lines.empty() && !problem.empty())
       lines.push_back("The value could not be decoded: " + printable(problem));
     return lines;
   }
 
  private:
-  [[nodiscard]] std::vector<std::string> objections_to(const Message& record) const {
+  [[nodiscard]] std::vector<std::string> violations_of(const Message& record) const {
     const auto [claims, type] = claims_.of(record);
     std::vector<std::string> lines;
     if (claims.empty() && !options_.allow_unclaimed) {
       lines.push_back(fmt::format("{}: expected a type that some consumer reads, but got {}",
                                   printable(options_.type_at), type.empty() ? "none" : type));
     }
-    for (const Claims::Claim& claim : claims) add_objections(claim, record, lines);
+    for (const Claims::Claim& claim : claims) add_violations(claim, record, lines);
     return lines;
   }
 
-  void add_objections(const Claims::Claim& claim, const Message& record,
+  void add_violations(const Claims::Claim& claim, const Message& record,
                       std::vector<std::string>& lines) const {
     const auto fits = [&](const Interaction* one) { return one->matches(record, {topic_}); };
     if (std::ranges::any_of(claim.interactions, fits)) return;
@@ -83,7 +83,7 @@ TopicContract::TopicContract(Cluster& cluster, const std::string& topic,
                              SourceLine where)
     : cluster_(&cluster),
       inspector_(std::make_shared<Inspector>(
-          Inspector{Objector(Runtime::of(cluster), topic, pacts, options), options.reject,
+          Inspector{RecordCheck(Runtime::of(cluster), topic, pacts, options), options.reject,
                     options.fail, where})),
       binding_(add_inspector(cluster, topic, inspector_)) {}
 

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "mini_broker/base/json/source_text.hpp"
+#include "mini_broker/base/json/syntax.hpp"
 #include "mini_broker/model/json/forms.hpp"
 
 namespace mini_broker::json {
@@ -24,7 +25,7 @@ void keep_payloads_as_spelled(std::string_view line, Json& record) {
 }
 
 RecordLine read_record_line(std::size_t number, std::string_view line, LineForm form) {
-  Json document = parse(line);
+  Json document = parse(line, {.one_line = true});
   if (form == LineForm::value) return {number, "", {.value = std::string(line)}};
   const Input input(document);
   const auto topic = input.find("topic");
@@ -51,12 +52,7 @@ void read_record_lines(std::string_view text, LineForm form,
         throw UsageError(fmt::format("a file may hold at most {} records", max_records_in_file));
       take(read_record_line(number, line, form));
     } catch (const UsageError& error) {
-      std::string cause = error.what();
-      // The parser saw this line alone.
-      constexpr std::string_view own_line = "line 1, ";
-      if (const auto at = cause.find(own_line); at != std::string::npos)
-        cause.erase(at, own_line.size());
-      throw UsageError(fmt::format("line {}: {}", number, cause));
+      throw UsageError(fmt::format("line {}: {}", number, error.what()));
     }
   }
 }

@@ -72,7 +72,8 @@ TermType read_term(const Input& input, TermKind kind) {
   for (const auto& entry : input.entries()) {
     const std::string& field = entry.first;
     if (field == tag) continue;
-    const auto type = at_place(input.path(), [&] { return type_of_field(kind, term.name, field); });
+    const auto type = at_place(
+        input.path(), [&] { return type_of_field(kind, term.name, field); }, &entry.second.path());
     // Here null is refused, not skipped: a filter that is left out matches everything.
     term.fields.emplace(field, read_value(entry.second, type));
   }

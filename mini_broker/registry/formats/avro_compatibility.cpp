@@ -14,7 +14,7 @@ bool promotes(AvroKind from, AvroKind to) {
 
 std::string_view unqualified(std::string_view name) { return name.substr(name.rfind('.') + 1); }
 
-// Whether the two pair up, before any look inside.
+// Whether the kinds and names match. Fields and items are compared later.
 bool pairs_with(const AvroType& reader, const AvroType& writer) {
   if (reader.kind != writer.kind) return promotes(writer.kind, reader.kind);
   return unqualified(reader.name) == unqualified(writer.name) ||

@@ -18,7 +18,7 @@
 namespace mini_broker::registry {
 namespace {
 
-// Converting takes quadratic time. This holds 300 digits.
+// Converting a decimal takes quadratic time, so its size is limited, to about 300 digits.
 constexpr std::size_t max_decimal_bytes = 128;
 
 // A null takes no bytes, so a few bytes can stand for a list of billions. Each value writes some
@@ -207,7 +207,7 @@ class AvroDecoder {
     path_.emplace_back("*");
   }
 
-  // Each item has left a comma behind it.
+  // Ends an array or object. Each item was written with a comma after it, so the last is removed.
   void close(char bracket) {
     if (text_.back() == ',') text_.pop_back();
     text_ += bracket;

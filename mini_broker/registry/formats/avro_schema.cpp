@@ -205,7 +205,7 @@ class AvroParser {
         for (const Input& alias : items_of(*aliases)) field.aliases.insert(alias.text());
       }
       if (field.has_default) {
-        defaults_.emplace_back(Input(input.value().at("default"), input.path() + ".default"),
+        defaults_.emplace_back(Input(input.value().at("default"), input.path().then("default")),
                                field.type);
       }
       canonical["aliases"] = field.aliases;

@@ -71,7 +71,7 @@ Verdict Comparison::once(const Question& question, const Check& check) {
   assumed_.push_back(question);
   const Verdict verdict = deeper(check);
   if (verdict != Verdict::yes) {
-    // A yes that was reached in the meantime may rest on this one.
+    // Answers found while this question was open may have assumed a yes to it, so forget them.
     for (; assumed_.size() > earlier; assumed_.pop_back()) answers_.erase(assumed_.back());
     answers_[question] = verdict;
   }

@@ -65,7 +65,7 @@ class JsonInclusion {
       if (keywords_with(reader, KeywordRole::combiner).empty()) {
         return reads_each_part(reader, writer, among);
       }
-      // Taken apart, a writer's "allOf" may prove too little even for itself.
+      // Comparing an "allOf" part by part can fail even for equal schemas, so test equality too.
       return walk_.any(2, [&](std::size_t way) {
         if (way == 0) return reads_each_part(reader, writer, among);
         return relations_.same(reader, writer) ? Verdict::yes : Verdict::no;
@@ -141,7 +141,7 @@ class JsonInclusion {
     if (const Json* parts = keyword_in(writer, "allOf")) {
       for (const Json& part : *parts) ways.emplace_back([&inside, &part] { return inside(part); });
     }
-    // A bare list of branches has no keywords of its own to blame.
+    // Skip a writer that has only branches: checking it would add a misleading reason.
     if (ways.empty() || has_own_keywords(writer)) {
       ways.emplace_back([&] { return check(writer, among); });
     }
@@ -276,7 +276,7 @@ class JsonInclusion {
     return verdict;
   }
 
-  // Those that neither side names.
+  // Compares the properties that neither schema lists by name.
   Verdict reads_other_properties(const Json& reader, const Json& writer) {
     const Json none = Json::object();
     const auto patterns_of = [&](const Json& schema) -> const Json& {

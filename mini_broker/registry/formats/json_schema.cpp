@@ -19,10 +19,9 @@ namespace {
 using json::Input;
 using json::Json;
 
-// Unlike Input's own ways down, this keeps a null and takes any key as it is.
+// Unlike Input::at and Input::entries, this keeps a null value and does not decode the key.
 Input member_of(const Input& object, const std::string& key) {
-  const std::string shown = printable(key.substr(0, 80));
-  return Input(object.value().at(key), object.path().empty() ? shown : object.path() + '.' + shown);
+  return Input(object.value().at(key), object.path().then(key));
 }
 
 void require_type_name(const Input& input) {
@@ -46,7 +45,7 @@ class JsonSchema::Reader {
 
   void run() {
     read(Input(*schema_->root_), *schema_->root_);
-    // Following one may add more.
+    // By index, because following a "$ref" may add more of them to the list.
     for (std::size_t index = 0; index < refs_.size(); ++index) {  // NOLINT(modernize-loop-convert)
       follow(Ref(refs_[index]));
     }
@@ -175,7 +174,7 @@ class JsonSchema::Reader {
     schema_->targets_[ref.holder] = target;
     // It may stand under a keyword that holds no schemas, where nothing has read it yet.
     const bool is_whole_import = resource.first != schema_ && target == resource.second;
-    if (!is_whole_import) read(Input(*target, json::quote(text)), *resource.second);
+    if (!is_whole_import) read(Input(*target, json::Path(json::quote(text))), *resource.second);
   }
 
   // A schema that applies itself to the same value would keep a validator busy for ever.

@@ -87,7 +87,7 @@ std::string Query::name(const std::string& parameter) const {
   const std::string& given = text(parameter);
   if (!json::is_utf8(given)) return given;
   const json::Json value = given;
-  return json::Input(value, parameter).name();
+  return json::Input(value, json::Path(parameter)).name();
 }
 
 std::int64_t Query::number(const std::string& parameter, std::int64_t max) const {

@@ -61,9 +61,9 @@ class PactFolder {
   enum class IfChanged { refuse, replace };
   // The pact must have a version.
   void publish(const Pact& pact, IfChanged if_changed = IfChanged::refuse) const;
-  // Publishing and verifying do this too.
+  // Makes the version known to the folder. Publishing and verifying also do that.
   void create_version(const Version& version) const;
-  // Recording a deployment or release does this too.
+  // Makes the environment known. Recording a deployment or release also does that.
   void create_environment(const std::string& environment) const;
   // Moves the application's tag to this version.
   void tag(const Version& version, const std::string& tag) const;

@@ -33,7 +33,7 @@ struct State {
   // All parameters as one JSON object.
   std::string params_json = "{}";
 
-  // That of PactBuilder::given_snapshot. Throws UsageError if it is broken.
+  // The snapshot that PactBuilder::given_snapshot stored. Throws UsageError if it is broken.
   [[nodiscard]] std::optional<Snapshot> snapshot() const;
 };
 

@@ -85,7 +85,7 @@ class Provider {
   // Each interaction that is verified becomes a span in the trace of this cluster, which must
   // outlive the verification.
   Provider& trace_in(Cluster& cluster);
-  // The same with no cluster: `note` hears each span as it ends.
+  // The same with no cluster: `note` is called with each span as it ends.
   Provider& trace_with(std::function<void(NotedSpan)> note);
 
   // A failed interaction shows how this cluster differs from the snapshots in its states. It must
