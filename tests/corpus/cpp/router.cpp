@@ -20,7 +20,8 @@ class Router : public RdKafka::DeliveryReportCb {
     consumer_ = create<RdKafka::KafkaConsumer>(*config_with({{"group.id", "router"},
                                                              {"auto.offset.reset", "earliest"},
                                                              {"enable.auto.commit", "false"}}));
-    const auto config = config_with({});
+    // A write must fail before the consumer is evicted for not polling.
+    const auto config = config_with({{"message.timeout.ms", "30000"}});
     set(*config, "dr_cb", this);
     if (bug == "no_retries") set(*config, "retries", std::string("0"));
     producer_ = create<RdKafka::Producer>(*config);
