@@ -51,12 +51,13 @@ constexpr auto assignment_fields = [](auto& self, auto& visit) {
 };
 
 template <class Embedded>
-std::optional<Embedded> read_embedded(const Bytes& bytes, auto fields) {
+std::optional<Embedded> read_embedded(const Bytes& bytes, auto fields,
+                                      int16_t newest = newest_consumer_protocol_version) {
   try {
     Embedded value;
     Reader{bytes, "consumer protocol", 0, false}("version", value.version);
     if (value.version < 0) return std::nullopt;
-    value.version = std::min(value.version, newest_consumer_protocol_version);
+    value.version = std::min(value.version, newest);
     Reader reader{bytes, "consumer protocol", value.version, false};
     reader.skip(sizeof value.version);
     fields(value, reader);
@@ -79,6 +80,10 @@ Bytes write_embedded(const auto& value, auto fields) {
 
 std::optional<Subscription> read_subscription(const Bytes& bytes) {
   return read_embedded<Subscription>(bytes, subscription_fields);
+}
+
+std::optional<Subscription> read_basic_subscription(const Bytes& bytes) {
+  return read_embedded<Subscription>(bytes, subscription_fields, 0);
 }
 
 std::optional<MemberAssignment> read_assignment(const Bytes& bytes) {

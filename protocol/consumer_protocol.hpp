@@ -39,6 +39,9 @@ struct MemberAssignment {
 // is read, and reported, as the newest known.
 std::optional<Subscription> read_subscription(const Bytes& bytes);
 std::optional<MemberAssignment> read_assignment(const Bytes& bytes);
+// Only the fields of version 0, whatever version the bytes claim, as Kafka's coordinator reads
+// them. kafka-go, @platformatic/kafka and faust claim versions whose fields they do not write.
+std::optional<Subscription> read_basic_subscription(const Bytes& bytes);
 
 Bytes write_subscription(const Subscription& subscription);
 Bytes write_assignment(const MemberAssignment& assignment);

@@ -78,11 +78,9 @@ void Broker::settle() {
 
 void Broker::advance(Millis time) {
   const Micros target = clock.now() + time;
-  // A live member would have gone on sending heartbeats.
-  for (auto& [id, group] : groups.all()) group.hear_live_members_at(target);
-  advancing_to = target;
+  advancing_to = std::max(advancing_to, target);
+  for (auto& [id, group] : groups.all()) group.extend_live_sessions();
   run_timers(clock, target);
-  advancing_to.reset();
   expire_old_data(*this, Retention::all);
 }
 

@@ -75,8 +75,9 @@ class Broker {
   Timers pacing;
   // The cluster clock, for what Kafka times: sessions, rebalances, retention.
   Timers clock;
-  // Where `advance` is taking the cluster clock, while it runs.
-  std::optional<Micros> advancing_to;
+  // The furthest that an `advance` has taken the cluster clock, or is taking it. A rule can start
+  // one inside another.
+  Micros advancing_to{};
   Journal journal;
   Nodes nodes;
   Topics topics{*this};

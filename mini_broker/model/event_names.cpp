@@ -65,6 +65,7 @@ constexpr ReasonText reason_texts[] = {
     {"replaced", "replaced by a new instance"},
     {"changed_instance", "joined again with another instance id"},
     {"removed_by_admin", "removed by an admin client"},
+    {"forgotten", "unknown to the new coordinator"},
     {"evicted", "evicted"},
     {"session_timeout", "session timed out"},
     {"rejoin_timeout", "did not rejoin within the rebalance timeout"},

@@ -5,6 +5,16 @@
 #include "mini_broker/core/faults/rules.hpp"
 
 namespace mini_broker {
+namespace {
+
+// Whether the fault disturbed the group, and the group has a new assignment since.
+bool has_recovered(const Group* group, const DeclaredRule::Settling& settling) {
+  return group != nullptr && group->disturbances() != settling.disturbances &&
+         group->state() == GroupState::stable &&
+         group->assignments_made() != settling.assignments_made;
+}
+
+}  // namespace
 
 std::int64_t Rules::ceiling(Partition& partition, const std::string& client, std::int64_t offset,
                             std::int64_t last, bool read_committed) {
@@ -26,6 +36,10 @@ std::int64_t Rules::ceiling(Partition& partition, const std::string& client, std
         (!filter.group.empty() && std::ranges::count(groups, filter.group) == 0)) {
       continue;
     }
+    if (rule->settling && client != rule->settling->owner &&
+        has_recovered(broker_.groups.find(rule->settling->group), *rule->settling)) {
+      continue;
+    }
     last = limit;
     if (offset > limit) rule->held_back = client;
   }
@@ -37,7 +51,9 @@ void Rules::start_settling(DeclaredRule& rule, const Moment& moment) {
   settling.group = rule.filter.group.empty() && !moment.groups.empty() ? moment.groups.front()
                                                                        : rule.filter.group;
   if (const Group* group = broker_.groups.find(settling.group)) {
-    settling.generation = group->generation;
+    const Member* owner = group->owner_of({rule.filter.topic, rule.filter.partition.value_or(-1)});
+    if (owner != nullptr && !owner->played) settling.owner = owner->client;
+    settling.assignments_made = group->assignments_made();
     settling.disturbances = group->disturbances();
   }
   rule.settling = std::move(settling);
@@ -47,8 +63,10 @@ void Rules::start_settling(DeclaredRule& rule, const Moment& moment) {
 bool Rules::has_settled(const DeclaredRule::Settling& settling) const {
   const Group* group = broker_.groups.find(settling.group);
   if (group != nullptr && group->disturbances() != settling.disturbances) {
-    // Any sooner, and a parked fetch would race the error that tells the owner to stop.
-    return group->state() == GroupState::stable && group->generation != settling.generation;
+    // Any sooner, and a parked fetch would race the error that tells the owner to stop. The others
+    // can recover before an evicted owner has heard that error, so it stays bound until it rejoins.
+    return has_recovered(group, settling) &&
+           (settling.owner.empty() || group->has_client(settling.owner));
   }
   return settling.pause.expired() && !broker_.clients.is_unheard(settling.client);
 }

@@ -80,7 +80,7 @@ void find_partition_blockers(Broker& broker, const Partition& partition, Blocker
     }
   }
   if (!partition.reassignment) return;
-  if (const auto node = straggler(broker, partition)) {
+  if (const auto node = awaited_replica(broker, partition)) {
     found.push_back(
         {fmt::format("the reassignment of {} waits for node {} to catch up", partition.id, *node),
          catch_up(partition.id, *node)});

@@ -26,7 +26,9 @@ struct DeclaredRule {
   struct Settling {
     std::string group;
     std::string client;
-    int generation = 0;
+    // The client that owned the partition, and how far the group had come, when the rule fired.
+    std::string owner;
+    std::int64_t assignments_made = 0;
     std::int64_t disturbances = 0;
     std::weak_ptr<const void> pause;
   };

@@ -8,17 +8,16 @@
 namespace mini_broker {
 namespace {
 
-// Places in the list of subscribers.
-using Audience = std::vector<std::size_t>;
+using SubscriberIndexes = std::vector<std::size_t>;
 
-std::map<std::string, Audience> audiences(const std::vector<Subscriber>& subscribers,
-                                          const PartitionCounts& counts) {
-  std::map<std::string, Audience> by_topic;
+std::map<std::string, SubscriberIndexes> subscribers_by_topic(
+    const std::vector<Subscriber>& subscribers, const PartitionCounts& counts) {
+  std::map<std::string, SubscriberIndexes> by_topic;
   for (std::size_t place = 0; place < subscribers.size(); ++place) {
     for (const std::string& topic : subscribers[place].topics) {
       if (!counts.contains(topic)) continue;
-      Audience& audience = by_topic[topic];
-      if (audience.empty() || audience.back() != place) audience.push_back(place);
+      SubscriberIndexes& indexes = by_topic[topic];
+      if (indexes.empty() || indexes.back() != place) indexes.push_back(place);
     }
   }
   return by_topic;
@@ -64,13 +63,12 @@ struct PartitionPool {
 std::vector<Partitions> assign_ranges(const std::vector<Subscriber>& subscribers,
                                       const PartitionCounts& counts) {
   std::vector<Partitions> shares(subscribers.size());
-  for (const auto& [topic, audience] : audiences(subscribers, counts)) {
+  for (const auto& [topic, indexes] : subscribers_by_topic(subscribers, counts)) {
     const auto total = static_cast<std::size_t>(counts.at(topic));
     int next = 0;
-    for (std::size_t i = 0; i < audience.size(); ++i) {
-      const std::size_t run = total / audience.size() + (i < total % audience.size() ? 1 : 0);
-      for (std::size_t taken = 0; taken < run; ++taken)
-        shares[audience[i]][topic].push_back(next++);
+    for (std::size_t i = 0; i < indexes.size(); ++i) {
+      const std::size_t run = total / indexes.size() + (i < total % indexes.size() ? 1 : 0);
+      for (std::size_t taken = 0; taken < run; ++taken) shares[indexes[i]][topic].push_back(next++);
     }
   }
   return shares;
@@ -78,13 +76,13 @@ std::vector<Partitions> assign_ranges(const std::vector<Subscriber>& subscribers
 
 std::vector<Partitions> assign_uniformly(const std::vector<Subscriber>& subscribers,
                                          const PartitionCounts& counts) {
-  std::map<Audience, PartitionPool> pools;
+  std::map<SubscriberIndexes, PartitionPool> pools;
   std::vector<std::size_t> loads(subscribers.size());
-  for (const auto& [topic, audience] : audiences(subscribers, counts)) {
-    PartitionPool& pool = pools[audience];
+  for (const auto& [topic, indexes] : subscribers_by_topic(subscribers, counts)) {
+    PartitionPool& pool = pools[indexes];
     const int count = counts.at(topic);
     std::set<int> kept;
-    for (const std::size_t place : audience) {
+    for (const std::size_t place : indexes) {
       auto& share = pool.shares[place];
       const auto had = subscribers[place].previous.find(topic);
       if (had == subscribers[place].previous.end()) continue;
@@ -102,10 +100,10 @@ std::vector<Partitions> assign_uniformly(const std::vector<Subscriber>& subscrib
   // Each move lowers the sum of the squares of the loads, so this ends.
   for (bool moved = true; moved;) {
     moved = false;
-    for (auto& [audience, pool] : pools) moved = pool.level(loads) || moved;
+    for (auto& [indexes, pool] : pools) moved = pool.level(loads) || moved;
   }
   std::vector<Partitions> shares(subscribers.size());
-  for (const auto& [audience, pool] : pools) {
+  for (const auto& [indexes, pool] : pools) {
     for (const auto& [place, share] : pool.shares) {
       for (const auto& [topic, number] : share) shares[place][topic].push_back(number);
     }

@@ -4,7 +4,6 @@
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/groups/classic_protocol.hpp"
-#include "protocol/consumer_protocol.hpp"
 
 namespace mini_broker {
 namespace {
@@ -31,6 +30,12 @@ bool same_protocols(const std::vector<JoinProtocol>& left, const std::vector<Joi
 void ClassicProtocol::join(JoinCall& call) {
   const auto& request = call.request;
   group_.exists = true;
+  if (request.protocol_type != "consumer" && !request.protocol_type.empty() &&
+      !group_.members().empty() && !group_.has_real_members()) {
+    group_.remove_played_members(
+        fmt::format("{} joins it as a \"{}\" group, and the broker plays only consumers",
+                    call.origin.client, request.protocol_type));
+  }
   if (const ErrorCode error = check_newcomer(request); error != ErrorCode::none) {
     return refuse_join(call, error, request.member_id);
   }
@@ -40,34 +45,36 @@ void ClassicProtocol::join(JoinCall& call) {
         return replace_static(*old, call);
       }
     } else if (call.version() >= 4) {
-      return invite(call);
+      return issue_member_id(call);
     }
-  } else if (invitations_.erase(request.member_id) == 0 || request.group_instance_id) {
+  } else if (pending_.erase(request.member_id) == 0 || request.group_instance_id) {
     const ErrorCode error = check_member({request.member_id, request.group_instance_id});
     if (error != ErrorCode::none) return refuse_join(call, error, request.member_id);
     return rejoin(*group_.find_member(request.member_id), call);
   }
-  Member& member = seat(call, request.member_id.empty() ? id_for(group_, call) : request.member_id);
+  Member& member =
+      add_member(call, request.member_id.empty() ? id_for(group_, call) : request.member_id);
   park_join(member, call, group_.name_of(member) + " joined");
 }
 
 ErrorCode ClassicProtocol::check_newcomer(const protocol::JoinGroupRequest& request) const {
   const bool known =
-      seats_.contains(request.member_id) ||
+      member_data_.contains(request.member_id) ||
       (request.group_instance_id && group_.find_instance(*request.group_instance_id) != nullptr);
-  if (!known && std::ssize(seats_) >= group_.broker.config.number("group.max.size")) {
+  if (!known && std::ssize(member_data_) >= group_.broker.config.number("group.max.size")) {
     return ErrorCode::group_max_size_reached;
   }
   const bool fits =
-      seats_.empty() ? !request.protocol_type.empty() && !request.protocols.empty()
-                     : request.protocol_type == protocol_type_ &&
-                           std::ranges::any_of(request.protocols, [&](const JoinProtocol& offered) {
-                             return all_support(offered.name);
-                           });
+      member_data_.empty()
+          ? !request.protocol_type.empty() && !request.protocols.empty()
+          : request.protocol_type == protocol_type_ &&
+                std::ranges::any_of(request.protocols, [&](const JoinProtocol& offered) {
+                  return all_support(offered.name);
+                });
   return fits ? ErrorCode::none : ErrorCode::inconsistent_group_protocol;
 }
 
-void ClassicProtocol::set_protocols(Seat& seat, Protocols protocols) {
+void ClassicProtocol::set_protocols(MemberData& data, Protocols protocols) {
   const auto count = [this](const Protocols& offered, int change) {
     std::set<std::string> names;
     for (const JoinProtocol& each : offered) names.insert(each.name);
@@ -75,44 +82,46 @@ void ClassicProtocol::set_protocols(Seat& seat, Protocols protocols) {
       supporters_[name] += change;
       if (supporters_[name] == 0) supporters_.erase(name);
     }
-    if (!names.empty()) offering_seats_ += change;
+    if (!names.empty()) members_with_protocols_ += change;
   };
   count(protocols, 1);
-  count(std::exchange(seat.protocols, std::move(protocols)), -1);
+  count(std::exchange(data.protocols, std::move(protocols)), -1);
 }
 
 bool ClassicProtocol::all_support(const std::string& name) const {
   const auto found = supporters_.find(name);
-  return offering_seats_ == (found == supporters_.end() ? 0 : found->second);
+  return members_with_protocols_ == (found == supporters_.end() ? 0 : found->second);
 }
 
-void ClassicProtocol::invite(JoinCall& call) {
+void ClassicProtocol::issue_member_id(JoinCall& call) {
   Broker& broker = group_.broker;
   // A client that asks again has forgotten the id that it was given.
-  std::erase_if(invitations_, [&](const auto& entry) {
+  std::erase_if(pending_, [&](const auto& entry) {
     return entry.second.connection == call.origin.connection;
   });
   const std::string id = id_for(group_, call);
-  invitations_[id] = {call.origin.connection,
-                      broker.clock.after(Millis{call.request.session_timeout_ms}, [this, id] {
-                        invitations_.erase(id);
-                        proceed();
-                      })};
+  pending_[id] = {call.origin.connection,
+                  broker.clock.after(Millis{call.request.session_timeout_ms}, [this, id] {
+                    pending_.erase(id);
+                    proceed();
+                  })};
   broker.groups.watch_connection(call.origin.connection, group_.id);
   refuse_join(call, ErrorCode::member_id_required, id);
 }
 
-Member& ClassicProtocol::seat(JoinCall& call, std::string member_id) {
-  if (seats_.empty()) protocol_type_ = call.request.protocol_type;
-  seats_.try_emplace(member_id);
+Member& ClassicProtocol::add_member(JoinCall& call, std::string member_id) {
+  if (group_.state() == GroupState::empty) store_group();
+  if (member_data_.empty()) protocol_type_ = call.request.protocol_type;
+  member_data_.try_emplace(member_id);
   Member& member = group_.add_member(
       {.id = std::move(member_id), .instance_id = call.request.group_instance_id}, &call);
-  if (!seats_.contains(leader_) || group_.find_member(leader_)->played) leader_ = member.id;
+  if (!member_data_.contains(leader_) || group_.find_member(leader_)->played) leader_ = member.id;
   return member;
 }
 
 void ClassicProtocol::rejoin(Member& member, JoinCall& call) {
-  const bool unchanged = same_protocols(seats_.at(member.id).protocols, call.request.protocols);
+  const bool unchanged =
+      same_protocols(member_data_.at(member.id).protocols, call.request.protocols);
   const GroupState state = group_.state();
   if (unchanged &&
       (state == GroupState::completing || (state == GroupState::stable && member.id != leader_))) {
@@ -129,14 +138,14 @@ void ClassicProtocol::replace_static(Member& old, JoinCall& call) {
   Partitions assigned = old.assigned;
   // Kafka goes on describing the instance by its first client.
   const auto first_client = std::pair(old.client_id, old.host);
-  set_protocols(seats_.at(old.id), {});
-  protocol::Bytes assignment = seats_.extract(old.id).mapped().assignment;
+  set_protocols(member_data_.at(old.id), {});
+  protocol::Bytes assignment = member_data_.extract(old.id).mapped().assignment;
   group_.erase_member(old, Reason::replaced);
 
-  Member& member = seat(call, id_for(group_, call));
+  Member& member = add_member(call, id_for(group_, call));
   std::tie(member.client_id, member.host) = first_client;
   if (led) leader_ = member.id;
-  seats_.at(member.id).assignment = std::move(assignment);
+  member_data_.at(member.id).assignment = std::move(assignment);
   group_.set_assigned(member, std::move(assigned));
   describe(member, call.request);
   if (group_.state() != GroupState::stable || elect_protocol() != chosen_) {
@@ -144,6 +153,7 @@ void ClassicProtocol::replace_static(Member& old, JoinCall& call) {
   }
   group_.heard_from(member, call.origin.connection);
   group_.record_assignment();
+  store_group();
   auto result = join_result(member);
   // A leader must not assign again. Old versions are kept from it by naming another leader.
   result.skip_assignment = led && call.version() >= 9;
@@ -155,17 +165,14 @@ void ClassicProtocol::replace_static(Member& old, JoinCall& call) {
 }
 
 void ClassicProtocol::describe(Member& member, const protocol::JoinGroupRequest& request) {
-  set_protocols(seats_.at(member.id), request.protocols);
+  set_protocols(member_data_.at(member.id), request.protocols);
   const bool debug = group_.broker.options.debug.value_or(false);
   member.session_timeout = debug_session_timeout.meant(Millis{request.session_timeout_ms}, debug);
   member.rebalance_timeout =
       request.rebalance_timeout_ms < 0
           ? member.session_timeout
           : debug_poll_interval.meant(Millis{request.rebalance_timeout_ms}, debug);
-  if (protocol_type_ != "consumer") return;
-  if (auto subscription = protocol::read_subscription(request.protocols.front().metadata)) {
-    group_.set_topics(member, std::move(subscription->topics));
-  }
+  read_topics(member, request.protocols.front().metadata);
 }
 
 void ClassicProtocol::park_join(Member& member, JoinCall& call, const std::string& cause) {
@@ -173,8 +180,8 @@ void ClassicProtocol::park_join(Member& member, JoinCall& call, const std::strin
   answer_parked(member, ErrorCode::rebalance_in_progress);
   group_.heard_from(member, call.origin.connection);
   member.session.cancel();  // A parked member does not expire.
-  seats_.at(member.id).join = call.share();
-  rebalance(cause);
+  member_data_.at(member.id).join = call.share();
+  prepare_rebalance(cause);
   if (!phase_timer_.remaining() && !join_timed_out_) start_phase_timer();
   proceed();
 }
@@ -182,36 +189,38 @@ void ClassicProtocol::park_join(Member& member, JoinCall& call, const std::strin
 void ClassicProtocol::complete_join() {
   ++group_.generation;
   phase_timer_.cancel();
-  if (seats_.empty()) {
+  if (member_data_.empty()) {
     chosen_.clear();
     leader_.clear();
-    generation_topics_.clear();
+    test_awaits_rebalance_ = false;
+    read_generation_topics();
     return group_.move_to(GroupState::empty);
   }
   const auto has_joined = [](const auto& entry) { return entry.second.join != nullptr; };
-  const auto first_joined = std::ranges::find_if(seats_, has_joined);
-  if (const auto leader = seats_.find(leader_); leader == seats_.end() || !has_joined(*leader)) {
-    leader_ = first_joined == seats_.end() ? seats_.begin()->first : first_joined->first;
+  const auto first_joined = std::ranges::find_if(member_data_, has_joined);
+  if (const auto leader = member_data_.find(leader_);
+      leader == member_data_.end() || !has_joined(*leader)) {
+    leader_ =
+        first_joined == member_data_.end() ? member_data_.begin()->first : first_joined->first;
   }
   chosen_ = elect_protocol();
   group_.move_to(GroupState::completing);
-  group_.subscribe_played_members();
-  generation_topics_ = group_.subscribed_topics();
-  for (auto& [id, seat] : seats_) {
+  read_generation_topics();
+  for (auto& [id, data] : member_data_) {
     Member& member = *group_.find_member(id);
     member.informed = member.played;
-    if (!seat.join) continue;
-    std::exchange(seat.join, nullptr)->reply(join_result(member));
+    if (!data.join) continue;
+    std::exchange(data.join, nullptr)->reply(join_result(member));
     group_.heard_from(member, member.connection);
   }
   start_phase_timer();
-  if (first_joined == seats_.end()) assign_among_played();
+  if (first_joined == member_data_.end()) assign_among_played();
 }
 
 std::string ClassicProtocol::elect_protocol() const {
   std::map<std::string, int> votes;
-  for (const auto& [id, seat] : seats_) {
-    for (const JoinProtocol& offered : seat.protocols) {
+  for (const auto& [id, data] : member_data_) {
+    for (const JoinProtocol& offered : data.protocols) {
       if (!all_support(offered.name)) continue;
       ++votes[offered.name];
       break;
@@ -220,14 +229,6 @@ std::string ClassicProtocol::elect_protocol() const {
   const auto winner =
       std::ranges::max_element(votes, {}, [](const auto& entry) { return entry.second; });
   return winner == votes.end() ? "range" : winner->first;
-}
-
-protocol::Bytes ClassicProtocol::metadata_of(const Member& member) const {
-  // A played member can give up its partitions at once, so it never reports any as owned.
-  if (member.played) return protocol::write_subscription({.version = 1, .topics = member.topics});
-  const Protocols& protocols = seats_.at(member.id).protocols;
-  const auto found = std::ranges::find(protocols, chosen_, &JoinProtocol::name);
-  return found == protocols.end() ? protocol::Bytes{} : found->metadata;
 }
 
 protocol::JoinGroupResponse ClassicProtocol::join_result(const Member& member) const {

@@ -10,18 +10,27 @@
 
 namespace mini_broker {
 
-ClassicProtocol::ClassicProtocol(Group& group, const ProtocolsById& protocols)
+ClassicProtocol::ClassicProtocol(Group& group, const ProtocolsById& protocols,
+                                 const Assignment& targets)
     : group_(group), protocol_type_("consumer") {
-  for (const auto& [id, offered] : protocols) set_protocols(seats_[id], offered);
+  for (const auto& [id, offered] : protocols) set_protocols(member_data_[id], offered);
   chosen_ = elect_protocol();
-  generation_topics_ = group.subscribed_topics();
+  for (auto& [id, data] : member_data_) {
+    if (leader_.empty() && !data.protocols.empty()) leader_ = id;
+    const auto subscription = protocol::read_subscription(offered_metadata(data, chosen_));
+    data.assignment = protocol::write_assignment(
+        {.version = subscription.value_or(protocol::Subscription{}).version,
+         .partitions = targets.at(id)});
+  }
+  read_generation_topics();
+  store_group();
 }
 
 ClassicProtocol::ProtocolsById ClassicProtocol::hand_over() {
   ProtocolsById protocols;
-  for (const auto& [id, seat] : seats_) {
+  for (const auto& [id, data] : member_data_) {
     answer_parked(*group_.find_member(id), ErrorCode::rebalance_in_progress);
-    protocols[id] = seat.protocols;
+    protocols[id] = data.protocols;
   }
   return protocols;
 }
@@ -36,7 +45,7 @@ ErrorCode ClassicProtocol::check_member(const Identity& identity) const {
     if (holder == nullptr) return ErrorCode::unknown_member_id;
     if (holder->id != identity.member_id) return ErrorCode::fenced_instance_id;
   }
-  return seats_.contains(identity.member_id) ? ErrorCode::none : ErrorCode::unknown_member_id;
+  return member_data_.contains(identity.member_id) ? ErrorCode::none : ErrorCode::unknown_member_id;
 }
 
 ErrorCode ClassicProtocol::check_generation(const Identity& identity) const {
@@ -69,8 +78,9 @@ ErrorCode ClassicProtocol::leave(const Identity& identity) {
     remove(*holder, Reason::removed_by_admin);
     return ErrorCode::none;
   }
-  if (invitations_.erase(identity.member_id) != 0) {
-    if (group_.state() != GroupState::empty) rebalance("a member left before it had joined");
+  if (pending_.erase(identity.member_id) != 0) {
+    if (group_.state() != GroupState::empty)
+      prepare_rebalance("a member left before it had joined");
     proceed();
     return ErrorCode::none;
   }
@@ -80,10 +90,15 @@ ErrorCode ClassicProtocol::leave(const Identity& identity) {
 }
 
 void ClassicProtocol::rebalance(const std::string& cause) {
+  test_awaits_rebalance_ = true;
+  prepare_rebalance(cause);
+}
+
+void ClassicProtocol::prepare_rebalance(const std::string& cause) {
   if (group_.state() == GroupState::preparing) return;
-  for (auto& [id, seat] : seats_) {
-    if (group_.state() == GroupState::completing) seat.assignment = {};
-    if (seat.sync) answer_parked(*group_.find_member(id), ErrorCode::rebalance_in_progress);
+  for (auto& [id, data] : member_data_) {
+    if (group_.state() == GroupState::completing) data.assignment = {};
+    if (data.sync) answer_parked(*group_.find_member(id), ErrorCode::rebalance_in_progress);
   }
   join_timed_out_ = false;
   group_.move_to(GroupState::preparing, cause);
@@ -91,47 +106,44 @@ void ClassicProtocol::rebalance(const std::string& cause) {
 }
 
 void ClassicProtocol::reassign(const std::string& cause) {
+  test_awaits_rebalance_ = true;
   // An assignment that is still to be made will take the change into account.
-  if (group_.state() != GroupState::completing) rebalance(cause);
+  if (group_.state() != GroupState::completing) prepare_rebalance(cause);
 }
 
 void ClassicProtocol::remove(Member& member, Reason reason) {
   const std::string name = group_.name_of(member);
   answer_parked(member, ErrorCode::unknown_member_id);
-  set_protocols(seats_.at(member.id), {});
-  seats_.erase(member.id);
+  set_protocols(member_data_.at(member.id), {});
+  member_data_.erase(member.id);
   const bool led = member.id == leader_;
+  if (member.played) test_awaits_rebalance_ = true;
   group_.erase_member(member, reason);
   if (led) {
-    const auto heir = std::ranges::find_if(group_.members(),
-                                           [](const auto& entry) { return !entry.second.played; });
-    leader_ = heir == group_.members().end() ? "" : heir->first;
+    const auto successor = std::ranges::find_if(
+        group_.members(), [](const auto& entry) { return !entry.second.played; });
+    leader_ = successor == group_.members().end() ? "" : successor->first;
   }
-  rebalance(departure(name, reason));
+  prepare_rebalance(departure(name, reason));
 }
 
 void ClassicProtocol::played_member_added(Member& member) {
-  if (seats_.empty()) protocol_type_ = "consumer";
-  seats_.try_emplace(member.id);
+  if (group_.state() == GroupState::empty) store_group();
+  if (member_data_.empty()) protocol_type_ = "consumer";
+  member_data_.try_emplace(member.id);
   rebalance(group_.name_of(member) + " joined");
   proceed();
 }
 
-void ClassicProtocol::coordinator_moved() {
-  invitations_.clear();
-  for (auto& [id, seat] : seats_)
-    answer_parked(*group_.find_member(id), ErrorCode::not_coordinator);
-}
-
 void ClassicProtocol::answer_parked(Member& member, ErrorCode error) {
-  Seat& seat = seats_.at(member.id);
-  if (!seat.join && !seat.sync) return;
-  if (const auto call = std::exchange(seat.join, nullptr)) {
+  MemberData& data = member_data_.at(member.id);
+  if (!data.join && !data.sync) return;
+  if (const auto call = std::exchange(data.join, nullptr)) {
     call->reply({.error_code = error,
                  .protocol_name = std::nullopt,
                  .member_id = error == ErrorCode::unknown_member_id ? "" : member.id});
   }
-  if (const auto call = std::exchange(seat.sync, nullptr)) call->reply(error);
+  if (const auto call = std::exchange(data.sync, nullptr)) call->reply(error);
   group_.heard_from(member, member.connection);
 }
 
@@ -141,31 +153,31 @@ void ClassicProtocol::start_phase_timer() {
     longest = std::max(longest, member.rebalance_timeout);
   }
   phase_timer_.cancel();
-  if (!group_.has_real_members()) return;
+  if (!group_.has_real_members() || group_.is_suspended()) return;
   phase_timer_ =
       group_.broker.clock.after(std::max(longest, Millis{1}), [this] { time_out_phase(); });
 }
 
-bool ClassicProtocol::is_awaited(const std::string& member_id, const Seat& seat) const {
+bool ClassicProtocol::is_awaited(const std::string& member_id, const MemberData& data) const {
   const bool joining = group_.state() == GroupState::preparing;
-  if (joining ? seat.join != nullptr : seat.sync != nullptr) return false;
+  if (joining ? data.join != nullptr : data.sync != nullptr) return false;
   const Member& member = *group_.find_member(member_id);
   return !member.played && (joining || !member.informed);
 }
 
 std::vector<Member*> ClassicProtocol::awaited_members() const {
   std::vector<Member*> awaited;
-  for (const auto& [id, seat] : seats_) {
-    if (is_awaited(id, seat)) awaited.push_back(group_.find_member(id));
+  for (const auto& [id, data] : member_data_) {
+    if (is_awaited(id, data)) awaited.push_back(group_.find_member(id));
   }
   return awaited;
 }
 
-bool ClassicProtocol::awaits_invited() const {
+bool ClassicProtocol::awaits_pending_member() const {
   // Kafka completes the first generation of an empty group after its initial delay, here none.
   if (chosen_.empty()) return false;
   // A client that has hung up is not about to use its id.
-  return std::ranges::any_of(invitations_, [&](const auto& entry) {
+  return std::ranges::any_of(pending_, [&](const auto& entry) {
     return group_.broker.connections.is_open(entry.second.connection);
   });
 }
@@ -184,17 +196,32 @@ void ClassicProtocol::time_out_phase() {
 }
 
 void ClassicProtocol::proceed() {
-  if (group_.state() != GroupState::preparing || group_.is_held()) return;
-  const bool any_absent = find_round(seats_, laggard_, [this](const auto& entry) {
+  if (group_.state() != GroupState::preparing || group_.is_held() || group_.is_suspended()) return;
+  const bool any_absent = find_round(member_data_, last_awaited_, [this](const auto& entry) {
     return is_awaited(entry.first, entry.second);
   });
-  // A rebalance that began without members has no time to give to those who are invited.
-  const bool has_time = !seats_.empty() || phase_timer_.remaining();
-  if (!join_timed_out_ && (any_absent || (awaits_invited() && has_time))) return;
-  // Somebody must be there to assign.
-  const bool has_leader =
-      std::ranges::any_of(seats_, [](const auto& entry) { return entry.second.join != nullptr; });
-  if (!any_absent || has_leader) complete_join();
+  // A rebalance that began without members has no timeout, so it cannot wait for pending ones.
+  const bool has_time = !member_data_.empty() || phase_timer_.remaining();
+  if (!join_timed_out_ && (any_absent || (awaits_pending_member() && has_time))) return;
+  // After the timeout, at least one member must have rejoined, to lead.
+  const bool has_leader = std::ranges::any_of(
+      member_data_, [](const auto& entry) { return entry.second.join != nullptr; });
+  if (any_absent && !has_leader) return;
+  // Only now is it certain which assignor will see the played members.
+  const Refusal unplayable = check_played_member();
+  if (unplayable) group_.has_had_custom_assignor = true;
+  if (unplayable && !group_.played_members().empty()) {
+    return group_.remove_played_members(unplayable.reason);
+  }
+  complete_join();
+}
+
+std::optional<std::int64_t> ClassicProtocol::retained_since(std::int64_t committed_at_ms) const {
+  // A group without a type has only ever stored offsets.
+  if (protocol_type_.empty()) return committed_at_ms;
+  if (group_.state() == GroupState::empty) return group_.empty_since_ms;
+  if (group_.state() == GroupState::stable && generation_topics_) return committed_at_ms;
+  return std::nullopt;
 }
 
 Blockers ClassicProtocol::blockers() const {
@@ -216,7 +243,7 @@ Blockers ClassicProtocol::blockers() const {
       blocker.remedy = mini_broker::advance(*phase);
     }
   }
-  if (group_.state() == GroupState::preparing && awaits_invited()) {
+  if (group_.state() == GroupState::preparing && awaits_pending_member()) {
     found.push_back(
         {fmt::format("group {} waits for a new member to come back with its id", group_.id)});
   }

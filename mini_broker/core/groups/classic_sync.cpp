@@ -33,12 +33,12 @@ void ClassicProtocol::sync(SyncCall& call) {
   member.connection = call.origin.connection;
   if (group_.state() == GroupState::stable) {
     prepare_sync_reply(member, call);
-    if (const auto held = announcement_.lock()) return held->push_back(call.share());
+    if (const auto held = held_replies_.lock()) return held->push_back(call.share());
     return call.send_reply();
   }
   answer_parked(member, ErrorCode::rebalance_in_progress);
   member.session.cancel();
-  seats_.at(member.id).sync = call.share();
+  member_data_.at(member.id).sync = call.share();
   if (member.id != leader_) return;
   Assignments assignments;
   for (const auto& given : call.request.assignments)
@@ -64,6 +64,9 @@ void ClassicProtocol::assign_among_played() {
 void ClassicProtocol::apply_dictation(Assignments& assignments) const {
   auto dictated = group_.dictated();
   if (!dictated || protocol_type_ != "consumer") return;
+  if (const Refusal refusal = check_dictation(assignments)) {
+    return group_.broker.fail({refusal.reason});
+  }
 
   // Under these, members have given up everything before they join, whatever they report.
   const bool eager = chosen_ == "range" || chosen_ == "roundrobin" || chosen_ == "sticky";
@@ -92,22 +95,29 @@ void ClassicProtocol::apply_dictation(Assignments& assignments) const {
 }
 
 void ClassicProtocol::store_assignments(Assignments assignments) {
+  if (check_dictation(assignments)) group_.has_had_custom_assignor = true;
   apply_dictation(assignments);
-  const auto announcement = std::make_shared<Announcement>();
-  for (auto& [id, seat] : seats_) {
+  const auto replies = std::make_shared<HeldReplies>();
+  for (auto& [id, data] : member_data_) {
     Member& member = *group_.find_member(id);
-    seat.assignment = assignments[id];
-    const auto parsed =
-        protocol_type_ == "consumer" ? protocol::read_assignment(seat.assignment) : std::nullopt;
-    group_.set_assigned(member, parsed ? parsed->partitions : Partitions{});
-    if (!seat.sync) continue;
-    prepare_sync_reply(member, *seat.sync);
-    announcement->push_back(std::exchange(seat.sync, nullptr));
+    set_assignment(member, assignments[id]);
+    if (!data.sync) continue;
+    prepare_sync_reply(member, *data.sync);
+    replies->push_back(std::exchange(data.sync, nullptr));
   }
-  announcement_ = announcement;
-  group_.move_to(GroupState::stable, {}, [announcement] {
-    for (const auto& call : *announcement) call->send_reply();
+  held_replies_ = replies;
+  test_awaits_rebalance_ = false;
+  store_group();
+  group_.move_to(GroupState::stable, {}, [replies] {
+    for (const auto& call : *replies) call->send_reply();
   });
+}
+
+void ClassicProtocol::set_assignment(Member& member, protocol::Bytes assignment) {
+  const auto parsed =
+      protocol_type_ == "consumer" ? protocol::read_assignment(assignment) : std::nullopt;
+  group_.set_assigned(member, parsed ? parsed->partitions : Partitions{});
+  member_data_.at(member.id).assignment = std::move(assignment);
 }
 
 void ClassicProtocol::prepare_sync_reply(Member& member, SyncCall& call) {
@@ -119,7 +129,7 @@ void ClassicProtocol::prepare_sync_reply(Member& member, SyncCall& call) {
 }
 
 protocol::Bytes ClassicProtocol::assignment_of(const Member& member) const {
-  return seats_.at(member.id).assignment;
+  return member_data_.at(member.id).assignment;
 }
 
 }  // namespace mini_broker

@@ -36,9 +36,9 @@ ConsumerProtocol::PartitionKeys ConsumerProtocol::keys_for(const Partitions& par
   return keys;
 }
 
-ConsumerProtocol::PartitionKeys ConsumerProtocol::keys_in(const Holdings& holdings) {
+ConsumerProtocol::PartitionKeys ConsumerProtocol::keys_in(const PartitionEpochs& partitions) {
   PartitionKeys keys;
-  for (const auto& [key, epoch] : holdings) keys.insert(keys.end(), key);
+  for (const auto& [key, epoch] : partitions) keys.insert(keys.end(), key);
   return keys;
 }
 
@@ -51,76 +51,76 @@ std::optional<ConsumerProtocol::PartitionKeys> ConsumerProtocol::owned_in(const 
   return keys;
 }
 
-bool ConsumerProtocol::is_reconciled(const Seat& seat) const {
-  return seat.settled && seat.epoch == target_epoch_;
+bool ConsumerProtocol::is_reconciled(const MemberData& data) const {
+  return data.settled && data.epoch == target_epoch_;
 }
 
-bool ConsumerProtocol::is_behind(const Seat& seat) const {
-  return seat.epoch != target_epoch_ || would_assign();
+bool ConsumerProtocol::is_behind(const MemberData& data) const {
+  return data.epoch != target_epoch_ || would_assign();
 }
 
 bool ConsumerProtocol::is_gaining(const Member& member) const {
-  const Seat& seat = seats_.at(member.id);
-  return std::ranges::any_of(seat.granted,
-                             [&](const auto& held) { return !seat.reported.contains(held.first); });
+  const MemberData& data = member_data_.at(member.id);
+  return std::ranges::any_of(data.granted,
+                             [&](const auto& held) { return !data.reported.contains(held.first); });
 }
 
 bool ConsumerProtocol::is_up_to_date(const Member& member, const Request& request) const {
-  const Seat& seat = seats_.at(member.id);
-  return member.informed && request.member_epoch == seat.epoch && seat.revoking.empty() &&
-         seat.reported.size() == seat.granted.size() && !is_gaining(member);
+  const MemberData& data = member_data_.at(member.id);
+  return member.informed && request.member_epoch == data.epoch && data.revoking.empty() &&
+         data.reported.size() == data.granted.size() && !is_gaining(member);
 }
 
 Micros ConsumerProtocol::quiet_for() const { return group_.broker.pacing.now() - changed_at_; }
 
 std::string ConsumerProtocol::assignor() const {
   int lead_of_range = 0;
-  for (const auto& [id, seat] : seats_) {
-    if (seat.assignor) lead_of_range += *seat.assignor == "range" ? 1 : -1;
+  for (const auto& [id, data] : member_data_) {
+    if (data.assignor) lead_of_range += *data.assignor == "range" ? 1 : -1;
   }
   return lead_of_range > 0 ? "range" : "uniform";
 }
 
 ErrorCode ConsumerProtocol::check_commit(const Identity& identity, int version,
                                          bool transactional) const {
-  if (identity.generation < 0 && seats_.empty()) return ErrorCode::none;
+  if (identity.generation < 0 && member_data_.empty()) return ErrorCode::none;
   if (transactional && identity.generation == -1 && identity.member_id.empty() &&
       !identity.instance_id) {
     return ErrorCode::none;
   }
-  const auto seat = seats_.find(identity.member_id);
-  if (seat == seats_.end()) return ErrorCode::unknown_member_id;
-  if (!transactional && !seat->second.classic && version < 9) return ErrorCode::unsupported_version;
-  return identity.generation > seat->second.shown_epoch() ? seat->second.stale_error()
+  const auto data = member_data_.find(identity.member_id);
+  if (data == member_data_.end()) return ErrorCode::unknown_member_id;
+  if (!transactional && !data->second.classic && version < 9) return ErrorCode::unsupported_version;
+  return identity.generation > data->second.shown_epoch() ? data->second.stale_error()
                                                           : ErrorCode::none;
 }
 
 // KIP-1251: an older epoch will do, if the member has held the partition ever since.
 ErrorCode ConsumerProtocol::check_partition_commit(const Identity& identity,
                                                    const TopicPartition& partition) const {
-  const auto found = seats_.find(identity.member_id);
+  const auto found = member_data_.find(identity.member_id);
   const TopicState* topic = group_.broker.topics.find(partition.topic);
-  if (found == seats_.end() || topic == nullptr) return ErrorCode::none;
-  const Seat& seat = found->second;
-  if (identity.generation == seat.shown_epoch()) return ErrorCode::none;
-  for (const Holdings* holdings : {&seat.granted, &seat.revoking}) {
-    const auto held = holdings->find({topic->id, partition.partition});
-    if (held != holdings->end() && held->second <= identity.generation) return ErrorCode::none;
+  if (found == member_data_.end() || topic == nullptr) return ErrorCode::none;
+  const MemberData& data = found->second;
+  if (identity.generation == data.shown_epoch()) return ErrorCode::none;
+  for (const PartitionEpochs* partitions : {&data.granted, &data.revoking}) {
+    const auto held = partitions->find({topic->id, partition.partition});
+    if (held != partitions->end() && held->second <= identity.generation) return ErrorCode::none;
   }
-  return seat.stale_error();
+  return data.stale_error();
 }
 
 ErrorCode ConsumerProtocol::check_offset_fetch(const std::optional<std::string>& member_id,
                                                int epoch) const {
   if (!member_id && epoch < 0) return ErrorCode::none;
-  const auto seat = seats_.find(member_id.value_or(""));
-  if (seat == seats_.end()) return ErrorCode::unknown_member_id;
-  return epoch == seat->second.shown_epoch() ? ErrorCode::none : seat->second.stale_error();
+  const auto data = member_data_.find(member_id.value_or(""));
+  if (data == member_data_.end()) return ErrorCode::unknown_member_id;
+  return epoch == data->second.shown_epoch() ? ErrorCode::none : data->second.stale_error();
 }
 
 GroupState ConsumerProtocol::shown_state() const {
   const bool any_away =
-      std::ranges::any_of(seats_, [](const auto& entry) { return entry.second.away; });
+      std::ranges::any_of(member_data_, [](const auto& entry) { return entry.second.away; });
   return group_.state() == GroupState::stable && any_away ? GroupState::reconciling
                                                           : group_.state();
 }
@@ -141,37 +141,37 @@ protocol::ConsumerGroupDescribeResponse::Group ConsumerProtocol::describe() cons
                             .assignment_epoch = target_epoch_,
                             .assignor_name = assignor()};
   for (const auto& [id, member] : group_.members()) {
-    const Seat& seat = seats_.at(id);
-    PartitionKeys held = keys_in(seat.granted);
-    held.merge(keys_in(seat.revoking));
+    const MemberData& data = member_data_.at(id);
+    PartitionKeys held = keys_in(data.granted);
+    held.merge(keys_in(data.revoking));
     answer.members.push_back(
         {.member_id = id,
          .instance_id = member.instance_id,
-         .rack_id = seat.rack,
-         .member_epoch = seat.shown_epoch(),
+         .rack_id = data.rack,
+         .member_epoch = data.shown_epoch(),
          .client_id = member.client_id,
          .client_host = "/" + member.host,
          .subscribed_topic_names =
              member.played ? member.topics
-                           : std::vector(seat.topic_names.begin(), seat.topic_names.end()),
-         .subscribed_topic_regex = seat.pattern_text,
+                           : std::vector(data.topic_names.begin(), data.topic_names.end()),
+         .subscribed_topic_regex = data.pattern_text,
          .assignment = shown(held),
-         .target_assignment = shown(seat.target),
-         .member_type = static_cast<std::int8_t>(seat.classic ? 0 : 1)});
+         .target_assignment = shown(data.target),
+         .member_type = static_cast<std::int8_t>(data.classic ? 0 : 1)});
   }
   return answer;
 }
 
-Blocker ConsumerProtocol::blocker(const Member& member, const Seat& seat) const {
-  std::string step = seat.classic ? "rejoin" : "send a heartbeat";
-  if (seat.away) step = "come back";
-  if (!seat.revoking.empty())
-    step = "revoke " + mini_broker::describe(named(keys_in(seat.revoking)));
+Blocker ConsumerProtocol::blocker(const Member& member, const MemberData& data) const {
+  std::string step = data.classic ? "rejoin" : "send a heartbeat";
+  if (data.away) step = "come back";
+  if (!data.revoking.empty())
+    step = "revoke " + mini_broker::describe(named(keys_in(data.revoking)));
   Blocker blocker{
       fmt::format("group {} waits for {} to {}", group_.id, group_.name_of(member), step)};
   const auto session = member.session.remaining();
-  auto deadline = seat.revocation.remaining();
-  if (!deadline && seat.classic) deadline = seat.classic->deadline.remaining();
+  auto deadline = data.revocation.remaining();
+  if (!deadline && data.classic) deadline = data.classic->deadline.remaining();
   if (session && !group_.is_live(member) && (!deadline || *session <= *deadline)) {
     blocker.message += fmt::format(
         "; it is gone, and only its session timeout ends that: advance({}ms)", session->count());
@@ -188,10 +188,10 @@ Blockers ConsumerProtocol::blockers() const {
   if (!group_.is_rebalancing()) return {};
   Blockers found;
   for (const auto& [id, member] : group_.members()) {
-    const Seat& seat = seats_.at(id);
+    const MemberData& data = member_data_.at(id);
     // A member at the target's epoch that revokes nothing only waits for the others.
-    if (!member.played && (is_behind(seat) || !seat.revoking.empty() || !group_.is_live(member))) {
-      found.push_back(blocker(member, seat));
+    if (!member.played && (is_behind(data) || !data.revoking.empty() || !group_.is_live(member))) {
+      found.push_back(blocker(member, data));
     }
   }
   return found;

@@ -93,8 +93,15 @@ class ConsumerProtocol final : public GroupProtocol {
   ErrorCode leave(const Identity& identity) override;
   void played_member_added(Member& member) override;
   void proceed() override;
-  // A parked heartbeat looks for itself, when the group says that it has changed.
-  void coordinator_moved() override {}
+  void coordinator_moved() override;
+  void coordinator_loaded() override;
+  [[nodiscard]] bool is_subscribed_to(const std::string& topic) const override {
+    return group_.has_subscriber(topic);
+  }
+  [[nodiscard]] std::optional<std::int64_t> retained_since(
+      std::int64_t committed_at_ms) const override {
+    return committed_at_ms;
+  }
   void topics_changed() override;
   [[nodiscard]] ErrorCode check_commit(const Identity& identity, int version,
                                        bool transactional) const override;
@@ -107,9 +114,9 @@ class ConsumerProtocol final : public GroupProtocol {
   using PartitionKey = std::pair<protocol::Uuid, int>;
   using PartitionKeys = std::set<PartitionKey>;
   // With the member epoch at which each was gained.
-  using Holdings = std::map<PartitionKey, int>;
+  using PartitionEpochs = std::map<PartitionKey, int>;
 
-  struct ClassicSeat {
+  struct ClassicData {
     ClassicProtocol::Protocols protocols;
     Millis session_timeout{};
     // The rebalance timeout, for rejoining or for syncing.
@@ -117,9 +124,9 @@ class ConsumerProtocol final : public GroupProtocol {
   };
 
   // What this protocol adds to a Member.
-  struct Seat {
+  struct MemberData {
     // Set if the member speaks the classic protocol.
-    std::optional<ClassicSeat> classic;
+    std::optional<ClassicData> classic;
     int epoch = 0;
     int previous_epoch = -1;
     // A static member that has left, and keeps its partitions until its session ends.
@@ -131,11 +138,11 @@ class ConsumerProtocol final : public GroupProtocol {
     std::shared_ptr<const re2::RE2> pattern;
 
     PartitionKeys target;
-    // The target from before a recall, which the next one sticks to.
-    PartitionKeys recalled;
-    Holdings granted;
+    // The target from before `rebalance` emptied it. The next target sticks to this one.
+    PartitionKeys former_target;
+    PartitionEpochs granted;
     // Told to give these up. They are still its own until it says that it has.
-    Holdings revoking;
+    PartitionEpochs revoking;
     Timer revocation;
     // It has been granted exactly the target of its epoch, and revokes nothing.
     bool settled = false;
@@ -152,23 +159,23 @@ class ConsumerProtocol final : public GroupProtocol {
   [[nodiscard]] Partitions named(const PartitionKeys& keys) const;
   // Without those that do not exist.
   [[nodiscard]] PartitionKeys keys_for(const Partitions& partitions) const;
-  static PartitionKeys keys_in(const Holdings& holdings);
+  static PartitionKeys keys_in(const PartitionEpochs& partitions);
   // Nothing if the heartbeat does not say.
   static std::optional<PartitionKeys> owned_in(const Request& request);
-  [[nodiscard]] bool is_reconciled(const Seat& seat) const;
+  [[nodiscard]] bool is_reconciled(const MemberData& data) const;
   // A newer target is there, or would be made at once.
-  [[nodiscard]] bool is_behind(const Seat& seat) const;
-  [[nodiscard]] Blocker blocker(const Member& member, const Seat& seat) const;
+  [[nodiscard]] bool is_behind(const MemberData& data) const;
+  [[nodiscard]] Blocker blocker(const Member& member, const MemberData& data) const;
 
   // consumer_members.cpp
   [[nodiscard]] Refusal check_identity(const Request& request) const;
-  std::string hear(const Call& call, const Request& request, std::optional<ClassicSeat> classic);
-  Member& admit(const Call& call, const Request& request);
-  void step_away(Member& member);
+  std::string hear(const Call& call, const Request& request, std::optional<ClassicData> classic);
+  Member& add_member(const Call& call, const Request& request);
+  void leave_temporarily(Member& member);
   // Each says whether anything changed that a target depends on.
-  bool update_seat(Member& member, const Request& request);
+  bool update_member(Member& member, const Request& request);
   bool resolve_topics(Member& member);
-  bool measure_topics();
+  bool update_topic_sizes();
 
   // consumer_migration.cpp
   [[nodiscard]] bool is_due_to_downgrade() const;
@@ -182,23 +189,24 @@ class ConsumerProtocol final : public GroupProtocol {
   [[nodiscard]] bool is_target_due() const;
   void adopt_target();
   void reconcile_played();
-  void release(Holdings& holdings);
+  void release(PartitionEpochs& partitions);
+  void start_revocation_timer(Member& member);
   void end_revocation(Member& member);
   void step_towards_target(Member& member, const std::optional<PartitionKeys>& owned);
-  void publish(Member& member);
+  void update_assigned(Member& member);
   void assign_for_played();
   void note_change();
 
   Group& group_;
-  std::map<std::string, Seat> seats_;
-  std::string laggard_;
+  std::map<std::string, MemberData> member_data_;
+  std::string last_awaited_;
   int target_epoch_ = first_epoch;
   // Granted to a member, or being revoked by one.
   PartitionKeys taken_;
   // The ids and sizes of the subscribed topics.
   std::map<protocol::Uuid, std::size_t> topic_sizes_;
-  // Targets are empty until no member holds anything.
-  bool recalling_ = false;
+  // After `rebalance`, targets are empty until no member holds anything.
+  bool revoking_all_ = false;
   std::weak_ptr<const void> assigning_;
   Micros changed_at_{};
 };

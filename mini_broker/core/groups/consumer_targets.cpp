@@ -10,7 +10,7 @@
 namespace mini_broker {
 
 void ConsumerProtocol::reassign(const std::string& cause) {
-  measure_topics();
+  update_topic_sizes();
   group_.move_to(GroupState::assigning, cause);
   ++group_.generation;
   note_change();
@@ -19,7 +19,7 @@ void ConsumerProtocol::reassign(const std::string& cause) {
 // KIP-848 has no rebalance that leaves members as they were. The nearest is a target that gives
 // them nothing, followed by one that gives it all back.
 void ConsumerProtocol::rebalance(const std::string& cause) {
-  recalling_ = true;
+  revoking_all_ = true;
   reassign(cause);
 }
 
@@ -29,11 +29,11 @@ void ConsumerProtocol::note_change() {
 }
 
 bool ConsumerProtocol::is_target_due() const {
-  return group_.generation > target_epoch_ && !seats_.empty() && !group_.is_held() &&
+  return group_.generation > target_epoch_ && !member_data_.empty() && !group_.is_held() &&
          assigning_.expired();
 }
 
-bool ConsumerProtocol::would_assign() const { return is_target_due() && !recalling_; }
+bool ConsumerProtocol::would_assign() const { return is_target_due() && !revoking_all_; }
 
 Pause ConsumerProtocol::begin_assigning() {
   Pause pause = group_.broker.steps.add_after_pause(
@@ -43,34 +43,34 @@ Pause ConsumerProtocol::begin_assigning() {
 }
 
 void ConsumerProtocol::proceed() {
-  if (recalling_ && is_target_due()) {
-    for (auto& [id, seat] : seats_) seat.recalled.merge(std::exchange(seat.target, {}));
+  if (revoking_all_ && is_target_due()) {
+    for (auto& [id, data] : member_data_) data.former_target.merge(std::exchange(data.target, {}));
     adopt_target();
   }
-  if (recalling_ && group_.generation == target_epoch_) {
+  if (revoking_all_ && group_.generation == target_epoch_) {
     reconcile_played();
     if (taken_.empty()) {
-      recalling_ = false;
+      revoking_all_ = false;
       ++group_.generation;
       note_change();
     }
   }
-  if (seats_.empty() && group_.is_rebalancing() && !group_.is_held()) {
-    recalling_ = false;
+  if (member_data_.empty() && group_.is_rebalancing() && !group_.is_held()) {
+    revoking_all_ = false;
     return group_.move_to(GroupState::empty);
   }
   if (would_assign()) assign_for_played();
   review();
 }
 
-// As in Kafka, a heartbeat makes the target. Played members stand in when none can come.
+// As in Kafka, a heartbeat makes the target. If no real member can send one, it is made at once.
 void ConsumerProtocol::assign_for_played() {
   if (group_.played_members().empty()) return;
   for (const auto& [id, member] : group_.members()) {
     if (!member.played && group_.is_live(member)) return;
   }
   Pause pause = group_.broker.steps.add_after_pause(
-      group_.if_alive([&group = group_, turn = begin_assigning()] {
+      group_.if_alive([&group = group_, assigning = begin_assigning()] {
         if (ConsumerProtocol* consumer = of(&group)) consumer->assign();
       }));
   group_.broker.rules.raise(
@@ -87,9 +87,9 @@ Assignment ConsumerProtocol::computed() const {
   });
   std::vector<Subscriber> subscribers;
   for (const Member* member : members) {
-    const Seat& seat = seats_.at(member->id);
+    const MemberData& data = member_data_.at(member->id);
     subscribers.push_back(
-        {member->topics, named(seat.target.empty() ? seat.recalled : seat.target)});
+        {member->topics, named(data.target.empty() ? data.former_target : data.target)});
   }
   const PartitionCounts counts = partition_counts(group_);
   std::vector<Partitions> shares = assignor() == "range" ? assign_ranges(subscribers, counts)
@@ -106,9 +106,9 @@ void ConsumerProtocol::assign() {
   if (!would_assign()) return;
   auto assignment = group_.dictated();
   if (!assignment) assignment = computed();
-  for (auto& [id, seat] : seats_) {
-    seat.target = keys_for((*assignment)[id]);
-    seat.recalled.clear();
+  for (auto& [id, data] : member_data_) {
+    data.target = keys_for((*assignment)[id]);
+    data.former_target.clear();
   }
   adopt_target();
   reconcile_played();
@@ -134,70 +134,88 @@ void ConsumerProtocol::reconcile(Member& member, const Request& request) {
 
 void ConsumerProtocol::step_towards_target(Member& member,
                                            const std::optional<PartitionKeys>& owned) {
-  Seat& seat = seats_.at(member.id);
-  if (is_reconciled(seat) || !seat.revoking.empty()) return;
-  seat.previous_epoch = seat.epoch;
-  Holdings lost;
+  MemberData& data = member_data_.at(member.id);
+  if (is_reconciled(data) || !data.revoking.empty()) return;
+  data.previous_epoch = data.epoch;
+  PartitionEpochs lost;
   bool owns_lost = false;
-  for (const auto& [key, epoch] : seat.granted) {
-    if (seat.target.contains(key)) continue;
+  for (const auto& [key, epoch] : data.granted) {
+    if (data.target.contains(key)) continue;
     lost.emplace(key, epoch);
     owns_lost = owns_lost || !owned || owned->contains(key);
   }
-  for (const auto& [key, epoch] : lost) seat.granted.erase(key);
+  for (const auto& [key, epoch] : lost) data.granted.erase(key);
   bool changed = !lost.empty();
   if (owns_lost) {
-    seat.revoking = std::move(lost);
-    seat.revocation =
-        group_.broker.clock.after(std::max(member.rebalance_timeout, Millis{1}),
-                                  [this, &member] { remove(member, Reason::revoke_timeout); });
+    data.revoking = std::move(lost);
+    start_revocation_timer(member);
   } else {
     release(lost);
-    seat.epoch = target_epoch_;
-    for (const PartitionKey& key : seat.target) {
+    data.epoch = target_epoch_;
+    for (const PartitionKey& key : data.target) {
       if (!taken_.insert(key).second) continue;
-      seat.granted.emplace(key, seat.epoch);
+      data.granted.emplace(key, data.epoch);
       changed = true;
     }
   }
-  seat.settled = seat.revoking.empty() && seat.granted.size() == seat.target.size();
+  data.settled = data.revoking.empty() && data.granted.size() == data.target.size();
   if (!changed) return;
   member.informed = member.played;
-  publish(member);
+  update_assigned(member);
   note_change();
 }
 
-void ConsumerProtocol::release(Holdings& holdings) {
-  for (const auto& [key, epoch] : std::exchange(holdings, {})) taken_.erase(key);
+void ConsumerProtocol::release(PartitionEpochs& partitions) {
+  for (const auto& [key, epoch] : std::exchange(partitions, {})) taken_.erase(key);
+}
+
+void ConsumerProtocol::start_revocation_timer(Member& member) {
+  member_data_.at(member.id).revocation =
+      group_.broker.clock.after(std::max(member.rebalance_timeout, Millis{1}),
+                                [this, &member] { remove(member, Reason::revoke_timeout); });
+}
+
+// Kafka stores every change of a consumer group, so only the timers are lost.
+void ConsumerProtocol::coordinator_moved() {
+  for (auto& [id, data] : member_data_) {
+    data.revocation.cancel();
+    if (data.classic) data.classic->deadline.cancel();
+  }
+}
+
+void ConsumerProtocol::coordinator_loaded() {
+  for (const auto& [id, data] : member_data_) {
+    if (!data.revoking.empty()) start_revocation_timer(*group_.find_member(id));
+  }
 }
 
 void ConsumerProtocol::end_revocation(Member& member) {
-  Seat& seat = seats_.at(member.id);
-  if (seat.revoking.empty()) return;
-  release(seat.revoking);
-  seat.revocation.cancel();
-  publish(member);
+  MemberData& data = member_data_.at(member.id);
+  if (data.revoking.empty()) return;
+  release(data.revoking);
+  data.revocation.cancel();
+  update_assigned(member);
   note_change();
 }
 
-void ConsumerProtocol::publish(Member& member) {
-  const Seat& seat = seats_.at(member.id);
-  PartitionKeys keys = keys_in(seat.granted);
-  keys.merge(keys_in(seat.revoking));
+void ConsumerProtocol::update_assigned(Member& member) {
+  const MemberData& data = member_data_.at(member.id);
+  PartitionKeys keys = keys_in(data.granted);
+  keys.merge(keys_in(data.revoking));
   if (Partitions held = named(keys); held != member.assigned) {
     group_.set_assigned(member, std::move(held));
   }
 }
 
 ConsumerProtocol::Response ConsumerProtocol::tell(Member& member, const Request& request) {
-  const Seat& seat = seats_.at(member.id);
-  Response response{.member_id = member.id, .member_epoch = seat.epoch};
+  const MemberData& data = member_data_.at(member.id);
+  Response response{.member_id = member.id, .member_epoch = data.epoch};
   // A client repeats everything after an error, and is then told everything.
   const bool repeats = request.rebalance_timeout_ms != -1 && request.topic_partitions &&
                        (request.subscribed_topic_names || request.subscribed_topic_regex);
   if (std::exchange(member.informed, true) && !repeats) return response;
   auto& topics = response.assignment.emplace().topic_partitions;
-  for (const auto& [key, epoch] : seat.granted) {
+  for (const auto& [key, epoch] : data.granted) {
     if (topics.empty() || topics.back().topic_id != key.first) topics.push_back({key.first});
     topics.back().partitions.push_back(key.second);
   }
@@ -207,8 +225,8 @@ ConsumerProtocol::Response ConsumerProtocol::tell(Member& member, const Request&
 void ConsumerProtocol::review(Tasks::Task then) {
   if (group_.is_rebalancing()) reconcile_played();
   const bool arrived = group_.state() == GroupState::reconciling &&
-                       group_.generation == target_epoch_ && !recalling_ &&
-                       !find_round(seats_, laggard_,
+                       group_.generation == target_epoch_ && !revoking_all_ &&
+                       !find_round(member_data_, last_awaited_,
                                    [&](const auto& entry) { return !is_reconciled(entry.second); });
   if (arrived) return group_.move_to(GroupState::stable, {}, std::move(then));
   if (then) then();

@@ -93,6 +93,7 @@ void Group::subscribe_played_members() {
 }
 
 Moment Group::record_assignment() {
+  ++assignments_made_;
   const auto extra = std::make_shared<EventExtra>();
   for (const auto& [topic, count] : subscriber_counts_) extra->topics.push_back(topic);
   return broker.rules.record(PointKind::group_stable,
@@ -146,10 +147,55 @@ std::optional<Assignment> Group::dictated() const {
   return std::nullopt;
 }
 
-void Group::move_to(GroupState next, const std::string& cause, Tasks::Task then) {
+// An illegal move is our bug. A client's mistake gets an error code before it comes to this.
+GroupState Group::set_state(GroupState next) {
+  using enum GroupState;
+  constexpr std::pair<GroupState, GroupState> legal[] = {
+      // The classic protocol
+      {empty, preparing},
+      {stable, preparing},
+      {completing, preparing},
+      {preparing, completing},
+      {preparing, empty},
+      {completing, stable},
+      // KIP-848
+      {empty, assigning},
+      {stable, assigning},
+      {reconciling, assigning},
+      {assigning, assigning},
+      {assigning, reconciling},
+      {assigning, empty},
+      {reconciling, reconciling},
+      {reconciling, stable},
+      // A change of protocol during a rebalance
+      {preparing, assigning},
+      {completing, assigning},
+      {assigning, preparing},
+      {reconciling, preparing},
+      // A new coordinator, which knows nothing of an unfinished classic rebalance
+      {preparing, stable},
+      {completing, empty},
+  };
+  invariant(std::ranges::count(legal, std::pair(state_, next)) == 1,
+            "group {} cannot move from {} to {}", id, mini_broker::name_of(state_),
+            mini_broker::name_of(next));
   if (broker.storage != nullptr) broker.storage->group_changed(id);
+  return std::exchange(state_, next);
+}
+
+void Group::revert_to(GroupState stored) {
+  if (stored == state_) return;
+  set_state(stored);
+  if (stored == GroupState::stable) {
+    record_assignment();
+  } else {
+    broker.journal.add({.kind = EventKind::group_empty, .generation = generation, .group = id});
+  }
+}
+
+void Group::move_to(GroupState next, const std::string& cause, Tasks::Task then) {
   const bool was_rebalancing = is_rebalancing();
-  const GroupState before = std::exchange(state_, next);
+  const GroupState before = set_state(next);
   const bool starts_over =
       next != before && (next == GroupState::preparing || next == GroupState::assigning);
   const auto record_phase = [&] {
@@ -202,6 +248,27 @@ Pause Group::hold_rebalance() {
     --holds_;
     protocol->proceed();
   }));
+}
+
+void Group::suspend() {
+  suspended_ = true;
+  for (auto& [member_id, member] : members_) member.session.cancel();
+  protocol->coordinator_moved();
+  changed.notify(broker.steps, Wake::hurry);
+}
+
+void Group::resume() {
+  if (!suspended_ || coordinator == -1 || !loading.expired()) return;
+  suspended_ = false;
+  for (auto& [member_id, member] : members_) start_session(member);
+  protocol->coordinator_loaded();
+}
+
+void Group::inherit_setup(Group& deleted) {
+  coordinator = deleted.coordinator;
+  expected_members = deleted.expected_members;
+  has_had_custom_assignor = deleted.has_had_custom_assignor;
+  dictated_ = std::move(deleted.dictated_);
 }
 
 Tasks::Task Group::if_alive(Tasks::Task step) const {

@@ -58,14 +58,16 @@ class Group {
   void describe_member(const std::string& member_id, Moment& moment) const;
 
   [[nodiscard]] std::string new_member_id(const std::string& client);
-  // For protocols. `call` is null for a played member.
+  // For protocols. `call` is null for a member that is played or loaded.
   Member& add_member(Member member, const Call* call);
   void erase_member(Member& member, Reason reason);
   // Starts the member's session anew.
   void heard_from(Member& member, ConnectionId connection);
-  // Members that are connected and audible count as heard at this time on the cluster clock.
-  void hear_live_members_at(Micros time);
+  // At the start of an `advance`: members that are connected and audible outlast it.
+  void extend_live_sessions();
   [[nodiscard]] bool is_live(const Member& member) const;
+  // Says why in a failure of the test, and takes the played members out.
+  void remove_played_members(const std::string& why);
 
   // Assignment
 
@@ -79,6 +81,9 @@ class Group {
   Moment record_assignment();
   void set_topics(Member& member, std::vector<std::string> topics);
   [[nodiscard]] std::set<std::string> subscribed_topics() const;
+  [[nodiscard]] bool has_subscriber(const std::string& topic) const {
+    return subscriber_counts_.contains(topic);
+  }
   // What any member has subscribed to since a member last joined the empty group.
   [[nodiscard]] const std::set<std::string>& recent_topics() const { return recent_topics_; }
   // Played members that were given no topics take those of the others.
@@ -102,14 +107,27 @@ class Group {
   // Records the move, raises its point and wakes parked requests. After a move to Stable, `then`
   // runs once no rule holds that point.
   void move_to(GroupState next, const std::string& cause = {}, Tasks::Task then = {});
+  // Goes back to what a new coordinator has loaded, which is Stable or Empty. It raises no point.
+  void revert_to(GroupState stored);
   // For a group without real members. Played ones go along; without them, generations start anew.
   void switch_protocol(std::unique_ptr<GroupProtocol> next, int first_generation);
   // Whether a rebalance must not finish yet, because of a gate or expect_members.
   [[nodiscard]] bool is_held() const;
   // Counts rebalances and departures, for telling whether anything has happened since.
   [[nodiscard]] std::int64_t disturbances() const { return disturbances_; }
+  // Counts the assignments that took effect. Unlike the generation, it never goes back.
+  [[nodiscard]] std::int64_t assignments_made() const { return assignments_made_; }
   // Takes the step soon, unless the group is gone by then.
   [[nodiscard]] Tasks::Task if_alive(Tasks::Task step) const;
+
+  // Coordinator
+
+  // No timer of the group runs from the loss of its coordinator until the next one has loaded.
+  void suspend();
+  void resume();
+  [[nodiscard]] bool is_suspended() const { return suspended_; }
+  // Keeps what a test has set up for a group that Kafka has deleted.
+  void inherit_setup(Group& deleted);
 
   Broker& broker;
   const std::string id;
@@ -118,6 +136,8 @@ class Group {
   // The generation of a classic group, or the epoch of a consumer group.
   int generation = 0;
   std::size_t expected_members = 0;
+  // Some generation had an assignor that rules out played members or dictated assignments.
+  bool has_had_custom_assignor = false;
   std::int64_t empty_since_ms = 0;
   int coordinator = -1;
   // Alive while the coordinator is loading.
@@ -130,7 +150,9 @@ class Group {
  private:
   [[nodiscard]] int ordinal_for(const std::string& client, ConnectionId connection) const;
   [[nodiscard]] Event member_event(EventKind kind, const Member& member, Reason reason) const;
-  void start_session(Member& member, Micros from);
+  void start_session(Member& member);
+  // Returns the former state.
+  GroupState set_state(GroupState next);
   // A pause that keeps a rebalance from finishing.
   [[nodiscard]] Pause hold_rebalance();
 
@@ -147,7 +169,9 @@ class Group {
   std::size_t ordinals_after_sweep_ = 0;
   std::vector<Assignment> dictated_;
   std::int64_t disturbances_ = 0;
+  std::int64_t assignments_made_ = 0;
   int holds_ = 0;
+  bool suspended_ = false;
   std::shared_ptr<const bool> alive_ = std::make_shared<const bool>();
 };
 

@@ -159,11 +159,14 @@ void Group::heard_from(Member& member, ConnectionId connection) {
   if (member.played) return;
   member.connection = connection;
   member.superseded = false;
-  const Micros now = broker.clock.now();
-  start_session(member, is_live(member) ? broker.advancing_to.value_or(now) : now);
+  start_session(member);
 }
 
-void Group::start_session(Member& member, Micros from) {
+void Group::start_session(Member& member) {
+  if (member.played || suspended_) return;
+  // A live member would go on sending heartbeats for as long as an `advance` lasts.
+  const Micros now = broker.clock.now();
+  const Micros from = is_live(member) ? std::max(now, broker.advancing_to) : now;
   member.session = broker.clock.at(from + member.session_timeout, [this, &member] {
     protocol->remove(member, Reason::session_timeout);
   });
@@ -174,10 +177,17 @@ bool Group::is_live(const Member& member) const {
                            !broker.clients.is_unheard(member.client));
 }
 
-void Group::hear_live_members_at(Micros time) {
+void Group::extend_live_sessions() {
   for (auto& [member_id, member] : members_) {
-    if (member.session.remaining() && is_live(member)) start_session(member, time);
+    if (member.session.remaining() && is_live(member)) start_session(member);
   }
+}
+
+void Group::remove_played_members(const std::string& why) {
+  broker.fail({fmt::format("add_member cannot play {} in group {}: {}",
+                           played_.begin()->second->client, id, why)});
+  expected_members = 0;
+  while (!played_.empty()) protocol->remove(*played_.begin()->second, Reason::left);
 }
 
 }  // namespace mini_broker

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -38,8 +40,10 @@ class GroupProtocol {
   virtual void played_member_added(Member& member) = 0;
   // Something that a rebalance waited for has changed: a gate, expect_members or a connection.
   virtual void proceed() = 0;
-  // Parked requests must hear that they are at the wrong node.
+  // Answers parked requests, stops timers, and forgets what Kafka would not have stored.
   virtual void coordinator_moved() = 0;
+  // Starts the timers anew.
+  virtual void coordinator_loaded() = 0;
   virtual void topics_changed() {}
 
   // Kafka's answer to a commit, which changes nothing.
@@ -50,6 +54,16 @@ class GroupProtocol {
       const Identity& /*identity*/, const TopicPartition& /*partition*/) const {
     return ErrorCode::none;
   }
+
+  // Whether the topic's offsets are safe from OffsetDelete and from expiry.
+  [[nodiscard]] virtual bool is_subscribed_to(const std::string& topic) const = 0;
+  // From when the retention of an offset counts. Nothing while none can expire.
+  [[nodiscard]] virtual std::optional<std::int64_t> retained_since(
+      std::int64_t committed_at_ms) const = 0;
+
+  // Why a played member or a dictated assignment would break the real members, if it would.
+  [[nodiscard]] virtual Refusal check_played_member() const { return {}; }
+  [[nodiscard]] virtual Refusal check_dictation() const { return {}; }
 
   // Whom a rebalance is waiting for, and which cluster timer would end that.
   [[nodiscard]] virtual Blockers blockers() const = 0;

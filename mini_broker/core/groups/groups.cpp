@@ -56,7 +56,8 @@ Group& Groups::prepare(const std::string& id) {
 
 void Groups::erase(const std::string& id) {
   if (broker_.storage != nullptr) broker_.storage->group_changed(id);
-  groups_.erase(id);
+  auto deleted = groups_.extract(id);
+  prepare(deleted.key()).inherit_setup(deleted.mapped());
 }
 
 int Groups::coordinator_of(const std::string& id) const {
@@ -74,14 +75,13 @@ ErrorCode Groups::check_coordinator(const std::string& id, int node) const {
 
 Pause Groups::move_coordinator(Group& group, int node) {
   group.coordinator = node;
-  Pause loading = broker_.steps.add_after_pause([] {});
+  Pause loading = broker_.steps.add_after_pause(group.if_alive([&group] { group.resume(); }));
   group.loading = loading;
   if (!group.exists) return loading;
   Moment moved =
       broker_.rules.record(PointKind::coordinator_moved,
                            {.kind = EventKind::coordinator_moved, .node = node, .group = group.id});
-  group.protocol->coordinator_moved();
-  group.changed.notify(broker_.steps, Wake::hurry);
+  group.suspend();
   broker_.rules.raise(std::move(moved), loading);
   return loading;
 }
@@ -107,20 +107,27 @@ void Groups::connection_closed(ConnectionId connection) {
 }
 
 void Groups::expire_offsets() {
-  const std::int64_t cutoff =
-      broker_.clock.now_ms() - broker_.config.number("offsets.retention.minutes") * 60'000;
+  // Kafka's offsets.retention.check.interval.ms: an empty group may last this long in any case.
+  constexpr std::int64_t check_interval_ms = 600'000;
+  const std::int64_t now = broker_.clock.now_ms();
+  const std::int64_t retention_ms = broker_.config.number("offsets.retention.minutes") * 60'000;
+  std::vector<std::string> unused;
   for (auto& [id, group] : groups_) {
-    const bool empty = group.state() == GroupState::empty;
-    if (!empty && (group.is_rebalancing() || group.protocol->protocol_type() != "consumer"))
-      continue;
-    if (empty && group.empty_since_ms > cutoff) continue;
-    const auto subscribed = group.subscribed_topics();
-    group.offsets.remove_if(
-        [&](const TopicPartition& partition, const CommittedOffset& offset) {
-          return offset.committed_at_ms <= cutoff && !subscribed.contains(partition.topic);
-        },
-        {.reason = Reason::expired});
+    if (!group.exists || group.is_suspended()) continue;
+    const GroupProtocol& protocol = *group.protocol;
+    const auto has_expired = [&](const TopicPartition& partition, const CommittedOffset& offset) {
+      const auto since = protocol.retained_since(offset.committed_at_ms);
+      if (!since || protocol.is_subscribed_to(partition.topic)) return false;
+      return offset.own_retention_ms ? now - offset.committed_at_ms >= *offset.own_retention_ms
+                                     : now - *since >= retention_ms;
+    };
+    group.offsets.remove_if(has_expired, {.reason = Reason::expired});
+    if (group.state() == GroupState::empty && group.offsets.empty() &&
+        now - group.empty_since_ms >= check_interval_ms) {
+      unused.push_back(id);
+    }
   }
+  for (const std::string& id : unused) erase(id);
 }
 
 }  // namespace mini_broker

@@ -22,6 +22,7 @@ class Groups {
   Group& require(const std::string& id);
   // Makes a place for the group if it has none, without making it exist.
   Group& prepare(const std::string& id);
+  // Deletes an empty group. Its coordinator, and what a test has set up for it, stay.
   void erase(const std::string& id);
 
   // -1 if no node is running.
@@ -37,7 +38,7 @@ class Groups {
   void nodes_changed();
   void topics_changed();
   void connection_closed(ConnectionId connection);
-  // Applies offsets.retention.minutes.
+  // Applies offsets.retention.minutes, and deletes the empty groups that have no offsets left.
   void expire_offsets();
 
   // A group that is waiting on this connection proceeds when it closes.

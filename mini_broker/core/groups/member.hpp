@@ -38,7 +38,7 @@ struct Member {
   bool follows_subscriptions = false;
   // Where it was last heard.
   ConnectionId connection = 0;
-  // Its client has since joined under another id.
+  // Its client no longer uses this id, so an open connection does not keep its session alive.
   bool superseded = false;
 
   // Only its Group changes these two.

@@ -21,6 +21,8 @@ struct CommittedOffset {
   int leader_epoch = -1;
   std::string metadata;
   std::int64_t committed_at_ms = 0;  // On the cluster clock.
+  // Up to OffsetCommit v4, a client can ask for a retention of its own.
+  std::optional<std::int64_t> own_retention_ms;
 };
 
 // An offset that waits for the outcome of a transaction.
@@ -41,6 +43,9 @@ class Offsets {
 
   [[nodiscard]] const std::map<TopicPartition, CommittedOffset>& all() const { return offsets_; }
   [[nodiscard]] const CommittedOffset* find(const TopicPartition& partition) const;
+
+  // None is committed, and none waits for a transaction.
+  [[nodiscard]] bool empty() const { return offsets_.empty() && staged_.empty(); }
 
   // The stores that follow belong to one request, and are lost together.
   void begin_request() { ++request_; }

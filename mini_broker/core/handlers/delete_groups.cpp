@@ -21,9 +21,6 @@ ErrorCode delete_group(Broker& broker, const Call& call, const std::string& id) 
   group->offsets.remove_if([](const auto&...) { return true; },
                            call.event({}, Reason::group_deleted));
   broker.groups.erase(id);
-  // The coordinator belongs to the id, so one that has moved stays where it is.
-  if (broker.groups.coordinator_of(id) != call.origin.node)
-    broker.groups.prepare(id).coordinator = call.origin.node;
   return ErrorCode::none;
 }
 

@@ -33,7 +33,8 @@ DescribeTopicPartitionsResponse describe_topic_partitions(
   std::set<std::string> names;
   for (const auto& topic : request.topics) names.insert(topic.name);
   if (all) {
-    for (const auto& [name, topic] : broker.topics.all()) names.insert(name);
+    for (const std::string& name : broker.metadata.topic_names(call.origin.client))
+      names.insert(name);
   }
   const protocol::PartitionCursor from = request.cursor.value_or(protocol::PartitionCursor{});
   if (from.partition_index < 0 || (request.cursor && !all && !names.contains(from.topic_name))) {

@@ -57,15 +57,16 @@ MetadataResponse::Topic named_metadata(Broker& broker, const Call& call, const s
 MetadataResponse cluster_metadata(Broker& broker, const Call& call,
                                   const MetadataRequest& request) {
   MetadataResponse reply{.cluster_id = broker.ids.cluster_id()};
-  for (const int node : broker.nodes.running()) {
+  for (const int node : broker.metadata.nodes(call.origin.client)) {
+    // Kafka names any node that it lists, so a client soon finds one that runs.
+    if (!broker.nodes.is_running(reply.controller_id)) reply.controller_id = node;
     reply.brokers.push_back({node, broker.nodes.host(),
                              broker.nodes.port(call.origin.address_owner, node),
                              rack_of(broker.config, node)});
   }
-  if (!reply.brokers.empty()) reply.controller_id = reply.brokers.front().node_id;
 
   if (!request.topics || (call.version() == 0 && request.topics->empty())) {
-    for (const auto& [name, topic] : broker.topics.all()) {
+    for (const std::string& name : broker.metadata.topic_names(call.origin.client)) {
       if (auto view = broker.metadata.topic(call.origin.client, name)) {
         reply.topics.push_back(topic_metadata(std::move(*view)));
       }
@@ -81,14 +82,15 @@ MetadataResponse cluster_metadata(Broker& broker, const Call& call,
       return error_response(request, ErrorCode::invalid_request);
     }
     if (any_by_id && !by_id) continue;  // Kafka then ignores the names.
-    const TopicState* known = by_id ? broker.topics.find(wanted.topic_id) : nullptr;
-    if (by_id && known == nullptr) {
+    const auto known =
+        by_id ? broker.metadata.topic_name(call.origin.client, wanted.topic_id) : std::nullopt;
+    if (by_id && !known) {
       reply.topics.push_back({.error_code = ErrorCode::unknown_topic_id,
                               .name = std::nullopt,
                               .topic_id = wanted.topic_id});
       continue;
     }
-    const std::string name = by_id ? known->name : wanted.name.value_or("");
+    const std::string name = by_id ? *known : wanted.name.value_or("");
     if (!answered.insert(name).second) continue;
     reply.topics.push_back(named_metadata(broker, call, name, request.allow_auto_topic_creation));
   }

@@ -46,6 +46,7 @@ class OffsetCommitCall final : public CommitExchange<OffsetCommitRequest> {
 
   void take(Group& group, const TopicPartition& partition, CommittedOffset offset,
             Event event) override {
+    if (request.retention_time_ms != -1) offset.own_retention_ms = request.retention_time_ms;
     group.offsets.store(partition, std::move(offset), std::move(event));
   }
 };

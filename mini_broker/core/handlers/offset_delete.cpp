@@ -3,7 +3,6 @@
 #include <set>
 
 #include "mini_broker/core/broker.hpp"
-#include "mini_broker/core/groups/classic_protocol.hpp"
 #include "mini_broker/core/handlers/group_requests.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
 
@@ -24,13 +23,11 @@ OffsetDeleteResponse offset_delete(Broker& broker, const Call& call,
   if (group->state() != GroupState::empty && group->protocol->protocol_type() != "consumer") {
     return {.error_code = ErrorCode::non_empty_group};
   }
-  const ClassicProtocol* classic = ClassicProtocol::of(group);
-  const std::set<std::string> subscribed =
-      classic != nullptr ? classic->generation_topics() : group->subscribed_topics();
   const auto check = [&](const TopicPartition& id) {
     if (const ErrorCode error = call.injected_error(id); error != ErrorCode::none) return error;
     if (broker.topics.find(id) == nullptr) return ErrorCode::unknown_topic_or_partition;
-    return subscribed.contains(id.topic) ? ErrorCode::group_subscribed_to_topic : ErrorCode::none;
+    return group->protocol->is_subscribed_to(id.topic) ? ErrorCode::group_subscribed_to_topic
+                                                       : ErrorCode::none;
   };
   OffsetDeleteResponse reply;
   std::set<TopicPartition> going;

@@ -155,19 +155,19 @@ class ProduceCall final : public Exchange<ProduceRequest> {
   // As in Kafka, the leader asks the coordinator only about a transaction's first write here.
   [[nodiscard]] Refusal check_transaction(const Partition& partition,
                                           const protocol::BatchHeader& batch) const {
-    using enum Transactions::Dialect;
+    using enum Transactions::WriteProtocol;
     if (!request.transactional_id) return {ErrorCode::transactional_id_authorization_failed};
     if (continues_transaction(partition, batch)) return {};
     const auto* known = partition.producers.find(batch.producer_id);
     if (known != nullptr && batch.producer_epoch < known->epoch)
       return partition.producers.check(batch);
     const auto older = version() == 11 ? abortable : original;
-    const auto dialect = version() >= 12 ? implicit : older;
+    const auto write_protocol = version() >= 12 ? implicit : older;
     const ErrorCode error = broker.transactions.check_write(
         *request.transactional_id, {batch.producer_id, batch.producer_epoch}, partition.id,
-        dialect);
+        write_protocol);
     if (error == ErrorCode::coordinator_load_in_progress ||
-        (error == ErrorCode::concurrent_transactions && dialect != implicit)) {
+        (error == ErrorCode::concurrent_transactions && write_protocol != implicit)) {
       // The one error that every producer retries without looking for another leader.
       return {ErrorCode::not_enough_replicas,
               fmt::format("the transaction's coordinator answered {}", name_of(error))};

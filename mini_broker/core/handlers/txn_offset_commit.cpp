@@ -28,7 +28,7 @@ class TxnOffsetCommitCall final : public CommitExchange<TxnOffsetCommitRequest> 
   }
 
   [[nodiscard]] ErrorCode check() const override {
-    using enum Transactions::Dialect;
+    using enum Transactions::WriteProtocol;
     ErrorCode error = check_group_request(*this, request.group_id);
     if (error != ErrorCode::none) return error;
     const auto older = version() == 4 ? abortable : original;

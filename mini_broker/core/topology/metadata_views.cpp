@@ -20,13 +20,42 @@ TopicView MetadataViews::view_of(const TopicState& topic) const {
   return view;
 }
 
-std::optional<TopicView> MetadataViews::topic(const std::string& client,
-                                              const std::string& name) const {
+const MetadataViews::Frozen* MetadataViews::frozen_for(const std::string& client) const {
   auto frozen = frozen_.find(client);
   if (frozen == frozen_.end()) frozen = frozen_.find("");
-  if (frozen != frozen_.end()) {
-    const auto found = frozen->second.find(name);
-    if (found == frozen->second.end()) return std::nullopt;
+  return frozen == frozen_.end() ? nullptr : &frozen->second;
+}
+
+std::vector<int> MetadataViews::nodes(const std::string& client) const {
+  const Frozen* frozen = frozen_for(client);
+  return frozen == nullptr ? broker_.nodes.running() : frozen->nodes;
+}
+
+std::vector<std::string> MetadataViews::topic_names(const std::string& client) const {
+  std::vector<std::string> names;
+  if (const Frozen* frozen = frozen_for(client)) {
+    for (const auto& [name, view] : frozen->topics) names.push_back(name);
+  } else {
+    for (const auto& [name, topic] : broker_.topics.all()) names.push_back(name);
+  }
+  return names;
+}
+
+std::optional<std::string> MetadataViews::topic_name(const std::string& client,
+                                                     const protocol::Uuid& id) const {
+  if (const Frozen* frozen = frozen_for(client)) {
+    const auto found = frozen->names.find(id);
+    return found == frozen->names.end() ? std::nullopt : std::optional(found->second);
+  }
+  const TopicState* topic = broker_.topics.find(id);
+  return topic == nullptr ? std::nullopt : std::optional(topic->name);
+}
+
+std::optional<TopicView> MetadataViews::topic(const std::string& client,
+                                              const std::string& name) const {
+  if (const Frozen* frozen = frozen_for(client)) {
+    const auto found = frozen->topics.find(name);
+    if (found == frozen->topics.end()) return std::nullopt;
     return found->second;
   }
   const TopicState* topic = broker_.topics.find(name);
@@ -37,7 +66,12 @@ std::optional<TopicView> MetadataViews::topic(const std::string& client,
 void MetadataViews::freeze(const std::string& client) {
   const auto [entry, is_new] = frozen_.try_emplace(client);
   if (!is_new) return;
-  for (const auto& [name, topic] : broker_.topics.all()) entry->second[name] = view_of(topic);
+  Frozen& frozen = entry->second;
+  frozen.nodes = broker_.nodes.running();
+  for (const auto& [name, topic] : broker_.topics.all()) {
+    frozen.topics[name] = view_of(topic);
+    frozen.names[topic.id] = name;
+  }
 }
 
 void MetadataViews::thaw(const std::string& client) {
@@ -51,7 +85,7 @@ void MetadataViews::thaw(const std::string& client) {
 Blockers MetadataViews::blockers() const {
   Blockers found;
   found.reserve(frozen_.size());
-  for (const auto& [client, topics] : frozen_) {
+  for (const auto& [client, frozen] : frozen_) {
     found.push_back({fmt::format("{} gets stale metadata until fresh_metadata",
                                  client.empty() ? "every client" : client),
                      fresh_metadata(client)});

@@ -28,11 +28,15 @@ struct TopicView {
   std::vector<PartitionView> partitions;
 };
 
-// The topics as each client is told of them: as they are, or as they were.
+// The nodes and topics as each client is told of them: as they are, or as they were.
 class MetadataViews {
  public:
   explicit MetadataViews(Broker& broker) : broker_(broker) {}
 
+  [[nodiscard]] std::vector<int> nodes(const std::string& client) const;
+  [[nodiscard]] std::vector<std::string> topic_names(const std::string& client) const;
+  [[nodiscard]] std::optional<std::string> topic_name(const std::string& client,
+                                                      const protocol::Uuid& id) const;
   [[nodiscard]] std::optional<TopicView> topic(const std::string& client,
                                                const std::string& name) const;
 
@@ -42,10 +46,18 @@ class MetadataViews {
   [[nodiscard]] Blockers blockers() const;
 
  private:
+  struct Frozen {
+    std::vector<int> nodes;
+    std::map<std::string, TopicView> topics;
+    std::map<protocol::Uuid, std::string> names;
+  };
+
+  // Null if the client's metadata is fresh.
+  [[nodiscard]] const Frozen* frozen_for(const std::string& client) const;
   [[nodiscard]] TopicView view_of(const TopicState& topic) const;
 
   Broker& broker_;
-  std::map<std::string, std::map<std::string, TopicView>> frozen_;
+  std::map<std::string, Frozen> frozen_;
 };
 
 }  // namespace mini_broker

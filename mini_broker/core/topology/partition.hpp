@@ -60,6 +60,8 @@ struct Reassignment {
   // Alive while a rule holds the stage that was reached last.
   std::weak_ptr<const void> pause;
   bool moved_leader = false;
+
+  [[nodiscard]] bool only_reorders() const { return adding.empty() && removing.empty(); }
 };
 
 struct Partition {

@@ -60,7 +60,7 @@ void take_next_stage(Broker& broker, Partition& partition) {
   const std::vector<int> target = moving.target;
   const auto stage = static_cast<Stage>(static_cast<int>(moving.stage) + 1);
   moving.stage = stage;
-  if (stage >= Stage::leader_moved && !among(target, partition.leader)) {
+  if (stage >= Stage::leader_moved && among(moving.removing, partition.leader)) {
     moving.moved_leader = true;
     elect(broker, partition, first_in_sync(broker, partition, target).value());
   }
@@ -85,6 +85,12 @@ Refusal start_reassignment(Broker& broker, Partition& partition, const std::vect
                       .adding = without(target, current),
                       .removing = without(current, target),
                       .stop_at = stop_at};
+  // As in Kafka, a request that adds nothing leaves the new replicas of a running one new.
+  if (moving.adding.empty() && partition.reassignment) {
+    moving.adding = without(partition.reassignment->adding, moving.removing);
+  }
+  std::ranges::sort(moving.adding);
+  std::ranges::sort(moving.removing);
   std::vector<int> nodes = target;
   nodes.insert(nodes.end(), moving.removing.begin(), moving.removing.end());
   partition.reassignment = std::move(moving);
@@ -101,29 +107,40 @@ Refusal cancel_reassignment(Broker& broker, Partition& partition) {
   const std::vector<int> adding = partition.reassignment->adding;
   const std::vector<int> kept = without(partition.replica_nodes(), adding);
   const bool leader_goes = among(adding, partition.leader);
-  const auto successor = first_in_sync(broker, partition, kept);
-  if (without(partition.in_sync_nodes(), adding).empty() || (leader_goes && !successor)) {
+  auto successor = first_in_sync(broker, partition, kept);
+  const bool unclean = without(partition.in_sync_nodes(), adding).empty();
+  if (unclean && partition.policy->unclean_election) {
+    const auto running =
+        std::ranges::find_if(kept, [&](int node) { return broker.nodes.is_running(node); });
+    if (running != kept.end()) successor = *running;
+  }
+  if ((unclean || leader_goes) && !successor) {
     return {ErrorCode::invalid_replica_assignment,
             fmt::format("cancelling would leave {} with no in-sync replica", partition.id)};
   }
   partition.reassignment.reset();
   record_reassignment(broker, partition, {.reason = Reason::cancelled});
   set_replicas(broker, partition, kept);
-  if (!adding.empty() && partition.leader != no_leader) {
-    elect(broker, partition, leader_goes ? *successor : partition.leader);
+  if (unclean || (!adding.empty() && partition.leader != no_leader)) {
+    elect(broker, partition, unclean || leader_goes ? *successor : partition.leader);
   }
   replicate(broker, partition);
   return {};
 }
 
-std::optional<int> straggler(Broker& broker, const Partition& partition) {
+std::optional<int> awaited_replica(Broker& broker, const Partition& partition) {
   const Reassignment& moving = *partition.reassignment;
+  if (moving.only_reorders()) return std::nullopt;
+  // Kafka lowers the replication factor only once all that stay are in sync.
+  const bool needs_whole_target =
+      moving.stage >= Stage::in_sync && moving.adding.size() < moving.removing.size();
   for (const int node : moving.target) {
     const Replica& replica = *partition.replica_on(node);
     const bool stuck = replica.lagging || !broker.nodes.is_running(node);
-    if (stuck && !replica.in_sync && among(moving.adding, node)) return node;
+    if (stuck && !replica.in_sync && (among(moving.adding, node) || needs_whole_target))
+      return node;
   }
-  // An old replica that is out of sync matters only if no other could lead.
+  // Otherwise an old replica that is out of sync matters only if no other could lead.
   if (moving.stage >= Stage::in_sync && !first_in_sync(broker, partition, moving.target)) {
     return moving.target.front();
   }
@@ -136,8 +153,8 @@ void continue_reassignment(Broker& broker, const TopicPartition& id) {
     if (partition == nullptr || !partition->reassignment) return;
     const Reassignment& moving = *partition->reassignment;
     const bool stopped = moving.stop_at && moving.stage >= *moving.stop_at;
-    if (stopped || !moving.pause.expired() || partition->leader == no_leader ||
-        straggler(broker, *partition)) {
+    const bool lacks_leader = partition->leader == no_leader && !moving.only_reorders();
+    if (stopped || !moving.pause.expired() || lacks_leader || awaited_replica(broker, *partition)) {
       return;
     }
     take_next_stage(broker, *partition);

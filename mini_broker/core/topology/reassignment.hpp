@@ -19,6 +19,6 @@ Refusal cancel_reassignment(Broker& broker, Partition& partition);
 void continue_reassignment(Broker& broker, const TopicPartition& id);
 
 // A replica of the target that is stopped or lags, and so keeps the next stage from coming.
-std::optional<int> straggler(Broker& broker, const Partition& partition);
+std::optional<int> awaited_replica(Broker& broker, const Partition& partition);
 
 }  // namespace mini_broker

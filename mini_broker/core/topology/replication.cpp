@@ -48,6 +48,8 @@ void change_leader(Broker& broker, Partition& partition, int node) {
   if (node != no_leader) partition.log.begin_epoch(partition.leader_epoch);
   partition.changed.notify(broker.steps, Wake::changed);
   if (former == node) return;
+  // A new leader gives each follower the whole of replica.lag.time.max.ms.
+  for (Replica& replica : partition.replicas) replica.lag_limit.cancel();
   const Event change{.kind = EventKind::leader_changed,
                      .node = node,
                      .former_node = former,

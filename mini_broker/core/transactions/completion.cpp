@@ -21,8 +21,7 @@ void Transaction::raise(Moment moment, const Requester& requester) {
 }
 
 void Transaction::decide(bool commit, bool bumps_epoch, const Requester& requester) {
-  state_ = commit ? TransactionState::prepare_commit : TransactionState::prepare_abort;
-  note_change();
+  move_to(commit ? TransactionState::prepare_commit : TransactionState::prepare_abort);
   limit_.cancel();
   marked_as_ = producer_;
   if (bumps_epoch) {
@@ -61,7 +60,7 @@ bool Transaction::mark(Partition& partition, std::optional<Marker>& marker) {
 }
 
 void Transaction::proceed() {
-  if (is_completing()) complete_if_marked({});
+  if (is_completing() && is_coordinated()) complete_if_marked({});
 }
 
 void Transaction::complete_if_marked(const Requester& requester) {
@@ -79,7 +78,7 @@ void Transaction::complete_if_marked(const Requester& requester) {
   if (!partitions_.empty()) return;
 
   const bool commit = state_ == TransactionState::prepare_commit;
-  state_ = commit ? TransactionState::complete_commit : TransactionState::complete_abort;
+  move_to(commit ? TransactionState::complete_commit : TransactionState::complete_abort);
   expire_when_idle();
   const EventKind kind = commit ? EventKind::transaction_committed : EventKind::transaction_aborted;
   const PointKind point =

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "mini_broker/core/broker.hpp"
 
@@ -31,6 +32,50 @@ void Transaction::note_change() const {
   if (broker_.storage != nullptr) broker_.storage->transaction_changed(id);
 }
 
+// An illegal move is our bug. A client's mistake gets an error code before it comes to this.
+void Transaction::move_to(TransactionState next) {
+  using enum TransactionState;
+  constexpr std::pair<TransactionState, TransactionState> legal[] = {
+      // It begins.
+      {empty, ongoing},
+      {complete_commit, ongoing},
+      {complete_abort, ongoing},
+      // It is decided, and then its markers are replicated.
+      {ongoing, prepare_commit},
+      {ongoing, prepare_abort},
+      {prepare_commit, complete_commit},
+      {prepare_abort, complete_abort},
+      // A producer starts, or the id expires.
+      {empty, empty},
+      {complete_commit, empty},
+      {complete_abort, empty},
+  };
+  invariant(std::ranges::count(legal, std::pair(state_, next)) == 1,
+            "transaction {} cannot move from {} to {}", id, name_of(state_), name_of(next));
+  state_ = next;
+  overdue_ = false;
+  note_change();
+}
+
+Pause Transaction::move_coordinator(int node) {
+  coordinator = node;
+  ++coordinator_epoch;
+  // Kafka stores a producer's former id, but not its former epoch.
+  if (last_ && last_->id == producer_.id) last_.reset();
+  note_change();
+  Pause pause = broker_.steps.add_after_pause([this] {
+    if (overdue_) time_out();
+    proceed();
+  });
+  loading = pause;
+  return pause;
+}
+
+void Transaction::time_out() {
+  overdue_ = true;
+  if (is_coordinated()) abort();
+}
+
 Transaction::Saved Transaction::saved() const {
   return {state_,  producer_, last_,          marked_as_,   coordinator_epoch,
           client_, timeout_,  started_at_ms_, partitions(), groups_};
@@ -50,7 +95,7 @@ void Transaction::restore(Saved saved) {
   if (state_ == TransactionState::ongoing) {
     const Millis age =
         std::clamp(Millis{broker_.clock.now_ms() - started_at_ms_}, Millis{}, timeout_);
-    limit_ = broker_.clock.after(timeout_ - age, [this] { abort(); });
+    limit_ = broker_.clock.after(timeout_ - age, [this] { time_out(); });
   } else if (is_completing()) {
     proceed();
   } else {
@@ -91,9 +136,8 @@ ErrorCode Transaction::initialise(std::optional<ProducerEpoch> expected, Millis 
   if (expected && expected != producer_ && !is_retry) return ErrorCode::producer_fenced;
   if (!is_retry) next_epoch();
   if (!expected) last_.reset();
-  state_ = TransactionState::empty;
+  move_to(TransactionState::empty);
   timeout_ = timeout;
-  note_change();
   started_at_ms_ = -1;
   expire_when_idle();
   return ErrorCode::none;
@@ -120,11 +164,10 @@ Event Transaction::event(EventKind kind, ProducerEpoch producer) const {
 
 void Transaction::begin(const std::string& client) {
   if (state_ == TransactionState::ongoing) return;
-  note_change();
-  state_ = TransactionState::ongoing;
+  move_to(TransactionState::ongoing);
   client_ = client;
   started_at_ms_ = broker_.clock.now_ms();
-  limit_ = broker_.clock.after(timeout_, [this] { abort(); });
+  limit_ = broker_.clock.after(timeout_, [this] { time_out(); });
   broker_.journal.add(event(EventKind::transaction_began, producer_));
 }
 
@@ -180,17 +223,17 @@ void Transaction::fence() {
   next_epoch();
   last_.reset();
   if (is_completing()) return;
-  state_ = TransactionState::empty;
+  move_to(TransactionState::empty);
   started_at_ms_ = -1;
+  expire_when_idle();
 }
 
 void Transaction::expire_when_idle() {
   limit_ =
       broker_.clock.after(Millis{broker_.config.number("transactional.id.expiration.ms")}, [this] {
-        note_change();
         producer_ = {};
         last_.reset();
-        state_ = TransactionState::empty;
+        move_to(TransactionState::empty);
       });
 }
 

@@ -121,6 +121,9 @@ class Transaction {
   // Writes the markers that can be written now.
   void proceed();
 
+  // The new coordinator is loading for as long as the result is kept.
+  Pause move_coordinator(int node);
+
   // Why readers have to wait for it, if they do.
   [[nodiscard]] std::optional<Blocker> blocker() const;
 
@@ -145,6 +148,10 @@ class Transaction {
   [[nodiscard]] Event event(EventKind kind, ProducerEpoch producer) const;
   void raise(Moment moment, const Requester& requester);
   [[nodiscard]] bool holds_last_epoch(ProducerEpoch producer) const;
+  // A coordinator runs, and has loaded.
+  [[nodiscard]] bool is_coordinated() const { return coordinator != -1 && loading.expired(); }
+  void move_to(TransactionState next);
+  void time_out();
   void note_change() const;
   void next_epoch();
   void decide(bool commit, bool bumps_epoch, const Requester& requester);
@@ -166,6 +173,8 @@ class Transaction {
   std::set<std::string> groups_;
   // The timeout of an open transaction, or the expiry of an idle id.
   Timer limit_;
+  // The timeout passed while there was no coordinator to act on it.
+  bool overdue_ = false;
   std::shared_ptr<Waker> waker_;
 };
 

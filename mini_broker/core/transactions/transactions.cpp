@@ -55,32 +55,23 @@ ErrorCode Transactions::check_coordinator(const std::string& id, int node) const
              : ErrorCode::none;
 }
 
-Pause Transactions::move_coordinator(Transaction& transaction, int node) {
-  transaction.coordinator = node;
-  ++transaction.coordinator_epoch;
-  if (broker_.storage != nullptr) broker_.storage->transaction_changed(transaction.id);
-  Pause loading = broker_.steps.add_after_pause([] {});
-  transaction.loading = loading;
-  return loading;
-}
-
 void Transactions::nodes_changed() {
   for (auto& [id, transaction] : transactions_) {
     if (!broker_.nodes.is_running(transaction.coordinator)) {
-      move_coordinator(transaction, coordinator_for_key(broker_, id));
+      transaction.move_coordinator(coordinator_for_key(broker_, id));
     }
     transaction.proceed();
   }
 }
 
 ErrorCode Transactions::check_write(const std::string& id, ProducerEpoch producer,
-                                    const TopicPartition& partition, Dialect dialect) {
+                                    const TopicPartition& partition, WriteProtocol write_protocol) {
   const auto [transaction, missing] = find(id, coordinator_of(id));
   if (transaction == nullptr) return missing;
-  const ErrorCode error = dialect == Dialect::implicit
+  const ErrorCode error = write_protocol == WriteProtocol::implicit
                               ? transaction->check_add(producer)
                               : transaction->check_holds(producer, partition);
-  if (error == ErrorCode::transaction_abortable && dialect == Dialect::original) {
+  if (error == ErrorCode::transaction_abortable && write_protocol == WriteProtocol::original) {
     return ErrorCode::invalid_txn_state;
   }
   return fenced_as_known(error, false);

@@ -17,7 +17,7 @@ class Transactions {
     ErrorCode error = ErrorCode::none;
   };
   // How the version of a Produce or TxnOffsetCommit takes part in a transaction.
-  enum class Dialect {
+  enum class WriteProtocol {
     original,
     abortable,  // It knows TRANSACTION_ABORTABLE.
     implicit,   // It also adds its partitions by itself (KIP-890).
@@ -36,13 +36,12 @@ class Transactions {
   // -1 if no node is running.
   [[nodiscard]] int coordinator_of(const std::string& id) const;
   [[nodiscard]] ErrorCode check_coordinator(const std::string& id, int node) const;
-  // The new coordinator is loading for as long as the result is kept.
-  Pause move_coordinator(Transaction& transaction, int node);
   void nodes_changed();
 
   // What the leader of a partition hears when it asks whether the producer may write there.
   [[nodiscard]] ErrorCode check_write(const std::string& id, ProducerEpoch producer,
-                                      const TopicPartition& partition, Dialect dialect);
+                                      const TopicPartition& partition,
+                                      WriteProtocol write_protocol);
   // For a write that has passed that check.
   Transaction& add_write(const std::string& id, const TopicPartition& partition,
                          const std::string& client);

@@ -93,6 +93,7 @@ enum class Reason : std::uint8_t {
   replaced,
   changed_instance,
   removed_by_admin,
+  forgotten,  // It had joined after the group was last stored, and the coordinator changed.
   evicted,
   session_timeout,
   rejoin_timeout,

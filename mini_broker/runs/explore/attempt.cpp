@@ -131,6 +131,9 @@ class SupervisedTrial final : public Trial {
       broker.waits.postponed = nullptr;
       reached_ = !rules_.empty() && broker.rules.require(rules_.front().id).fired > 0;
       seen_.connected = broker.connections.ever_opened();
+      for (const auto& [id, group] : broker.groups.all()) {
+        if (group.has_had_custom_assignor) seen_.groups_with_custom_assignor.insert(id);
+      }
       for (const auto& [api, rule] : counters_) {
         if (const int count = skips_all - broker.rules.require(rule.id).skip)
           seen_.requests[api] = count;

@@ -92,6 +92,7 @@ class Fitter {
   }
 
   void fit_handover(const Point& point) {
+    if (run_.groups_with_custom_assignor.contains(site_.group)) return;
     Assignment members{{visitor, {}}};
     std::vector<std::string> topics;
     for (const auto& [member, partitions] : *site_.assignment) {

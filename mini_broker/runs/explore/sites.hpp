@@ -22,6 +22,8 @@ struct Observation {
   std::map<std::string, int> requests;
   // The clients that can be restarted. An empty name stands for all.
   std::set<std::string> restartable;
+  // The broker can neither play a member of these, nor dictate their assignment.
+  std::set<std::string> groups_with_custom_assignor;
 };
 
 enum class Step {

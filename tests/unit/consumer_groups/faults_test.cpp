@@ -161,5 +161,47 @@ TEST(ConsumerGroupDebugging, TheLengthenedPollIntervalKeepsItsUsualLengthOnTheCl
   EXPECT_EQ(a.beat(), ErrorCode::unknown_member_id);
 }
 
+TEST_F(ConsumerGroup, OffsetsOfAnEmptyGroupExpireByTheAgeOfTheirCommit) {
+  converge({&a});
+  ASSERT_EQ(a.commit({"orders", 0}, 1, a.epoch), ErrorCode::none);
+  script.perform(advance(24h * 6));
+  ASSERT_EQ(a.commit({"orders", 1}, 1, a.epoch), ErrorCode::none);
+  script.perform(advance(24h * 2));
+  const Offsets& offsets = script.broker.groups.require("g").offsets;
+  EXPECT_EQ(offsets.all().size(), 2);
+  a.leave();
+  script.perform(advance(1h));
+  EXPECT_THAT(offsets.all(), testing::ElementsAre(testing::Key(TopicPartition{"orders", 1})));
+}
+
+TEST_F(ConsumerGroup, TheTimeToRevokeStartsAnewOnceANewCoordinatorHasLoaded) {
+  converge({&a});
+  b.beat();
+  a.beat();
+  Group& group = script.broker.groups.require("g");
+  const Millis time_to_revoke = group.require_member("a").rebalance_timeout;
+  script.perform(move_coordinator("g", {}, "loading"));
+  script.perform(advance(2 * time_to_revoke));
+  script.perform(release("loading"));
+  script.perform(advance(time_to_revoke - 1ms));
+  EXPECT_TRUE(group.has_client("a"));
+  script.perform(advance(1ms));
+  EXPECT_FALSE(group.has_client("a"));
+}
+
+TEST_F(ConsumerGroup, TheCeilingBindsAnEvictedOwnerUntilItHasRejoined) {
+  const TopicPartition first{"orders", 0};
+  script.perform(append("orders", numbered(4), 0));
+  converge({&a, &b});
+  script.when(about_to_commit("g", first, Record{1}), {evict_member()});
+  ASSERT_EQ(a.commit(first, 2, a.epoch), ErrorCode::unknown_member_id);
+  converge({&b});
+  EXPECT_THAT(Script::offsets_in(script.fetch({"b"}, first, 0).get()), testing::SizeIs(4));
+  EXPECT_THAT(Script::offsets_in(script.fetch({"a"}, first, 0).get()), testing::SizeIs(2));
+  a.start_over();
+  converge({&a, &b});
+  EXPECT_THAT(Script::offsets_in(script.fetch({"a"}, first, 0).get()), testing::SizeIs(4));
+}
+
 }  // namespace
 }  // namespace mini_broker

@@ -84,5 +84,76 @@ TEST_F(AsKafka, ABatchThatIsCutShortUsesUpItsPartitionsShareOfAFetch) {
   EXPECT_EQ(second_batches(2 * size + 1), 1);
 }
 
+TEST_F(AsKafka, AnAdvanceInsideAnAdvanceEndsNoLiveSession) {
+  stable_group("g", {{"silent", {}}});
+  stable_group("other", {{"live", {}}});
+  when(member_left("g"), {advance(1ms)});
+  perform(silence("silent"));
+  perform(advance(1h));
+  EXPECT_THAT(transcript(), HasSubstr("session timed out"));
+  EXPECT_TRUE(holds(has_members("other", 1)));
+}
+
+using ReplicasAsKafka = ReplicaScript;
+
+TEST_F(ReplicasAsKafka, AShrinkingReassignmentWaitsForItsWholeTarget) {
+  perform(stop_node(2));
+  perform(reassign(orders0, {1, 2}));
+  EXPECT_THAT(partition().in_sync_nodes(), ElementsAre(1, 3));
+  perform(start_node(2));
+  EXPECT_THAT(partition().replica_nodes(), ElementsAre(1, 2));
+}
+
+TEST_F(ReplicasAsKafka, ARepeatedReassignmentStillWaitsForItsNewReplica) {
+  perform(reassign(orders0, {1, 2}));
+  perform(stop_node(3));
+  for (int i = 0; i < 2; ++i) perform(reassign(orders0, {1, 3}));
+  EXPECT_THAT(partition().replica_nodes(), ElementsAre(1, 3, 2));
+}
+
+TEST_F(ReplicasAsKafka, ANewOrderNeedsNoLeader) {
+  for (const int node : {1, 2, 3}) perform(stop_node(node));
+  perform(reassign(orders0, {3, 2, 1}));
+  EXPECT_FALSE(partition().reassignment);
+}
+
+TEST_F(ReplicasAsKafka, CancellingIsAnUncleanElectionIfOnlyNewReplicasAreInSync) {
+  perform(reassign(orders0, {1}));
+  perform(reassign(orders0, {2}, Stage::leader_moved));
+  perform(lag_replica(orders0, 1));
+  produce({"writer", 2}, orders0, batch({"a"}), 1);
+  perform(advance(30s));
+  EXPECT_THAT([&] { perform(cancel_reassignment(orders0)); }, IsRefused("no in-sync replica"));
+  perform(configure_topic("orders", {{"unclean.leader.election.enable", "true"}}));
+  perform(cancel_reassignment(orders0));
+  EXPECT_EQ(partition().leader, 1);
+  EXPECT_EQ(partition().log.end(), 0);
+}
+
+TEST_F(ReplicasAsKafka, ANewLeaderGivesALaggingFollowerItsWholeTime) {
+  perform(lag_replica(orders0, 3));
+  produce({"writer"}, orders0, batch({"a"}), 1);
+  perform(advance(20s));
+  perform(move_leader(orders0, 2));
+  perform(advance(29s));
+  EXPECT_THAT(partition().in_sync_nodes(), ElementsAre(1, 2, 3));
+  perform(advance(1s));
+  EXPECT_THAT(partition().in_sync_nodes(), ElementsAre(1, 2));
+}
+
+TEST_F(ReplicasAsKafka, StaleMetadataIsOfOneMoment) {
+  const protocol::Uuid id = broker.topics.require("orders").id;
+  perform(stale_metadata());
+  perform(stop_node(1));
+  perform(delete_topic("orders"));
+  const auto all = call({"reader", 2}, protocol::MetadataRequest{.topics = std::nullopt});
+  EXPECT_EQ(all.topics.at(0).partitions.at(0).leader_id, 1);
+  EXPECT_EQ(all.brokers.at(0).node_id, 1);
+  EXPECT_EQ(all.controller_id, 2);
+  protocol::MetadataRequest by_id;
+  by_id.topics.emplace().push_back({.topic_id = id});
+  EXPECT_EQ(call({"reader", 2}, by_id).topics.at(0).name, "orders");
+}
+
 }  // namespace
 }  // namespace mini_broker

@@ -195,7 +195,7 @@ TEST_F(Classic, OffsetsOfAnEmptyGroupExpireAfterSevenDays) {
   perform(advance(24h * 7 - 1ms));
   EXPECT_EQ(committed_offset(), 5);
   perform(advance(1ms));
-  EXPECT_EQ(committed_offset(), -1);
+  EXPECT_EQ(broker.groups.find("g"), nullptr) << "the group goes with its last offset";
 }
 
 }  // namespace

@@ -31,6 +31,15 @@ TEST(ConsumerProtocol, EachSubscriptionVersionAddsAField) {
   EXPECT_TRUE(read_subscription(wire("0009" + fields + "'from the future'")) == subscription);
 }
 
+TEST(ConsumerProtocol, TheBasicFieldsOfASubscriptionAreReadWhateverVersionItClaims) {
+  const Subscription expected{.topics = {"a"}, .user_data = Bytes{"u"}};
+  for (const std::string version : {"0001", "0004"}) {
+    const Bytes bytes = wire(version + "00000001 0001'a' 00000001'u'");
+    EXPECT_FALSE(read_subscription(bytes)) << version;
+    EXPECT_TRUE(read_basic_subscription(bytes) == expected) << version;
+  }
+}
+
 TEST(ConsumerProtocol, AnAssignmentKeepsItsUserData) {
   const MemberAssignment assignment{1, {{"a", {0, 1}}}, Bytes{"u"}};
   const Bytes bytes = wire("0001 00000001 0001'a' 00000002 00000000 00000001 00000001'u'");

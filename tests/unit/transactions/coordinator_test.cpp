@@ -210,6 +210,22 @@ TEST_P(Coordinator, DescribesAndListsWhatIsOpen) {
   EXPECT_THAT(list({{"Open", "Empty"}}).unknown_state_filters, ElementsAre("Open"));
 }
 
+TEST_P(Coordinator, ANewOneDoesNotKnowTheEpochBeforeTheLast) {
+  ScriptedProducer retry = producer;
+  ASSERT_EQ(producer.init(true), none);
+  script.perform(move_transaction_coordinator("t"));
+  EXPECT_EQ(retry.init(true), producer_fenced);
+}
+
+TEST_P(Coordinator, ATimeoutWaitsUntilItHasLoaded) {
+  ASSERT_EQ(producer.write(out0, {"a"}), none);
+  script.perform(move_transaction_coordinator("t", {}, "loading"));
+  script.perform(advance(1h));
+  EXPECT_EQ(script.broker.transactions.require("t").state(), TransactionState::ongoing);
+  script.perform(release("loading"));
+  EXPECT_EQ(producer.state(), "CompleteAbort");
+}
+
 TEST(TransactionVersion, IsAdvertisedAsAFeature) {
   const auto level = [](const Settings& config) {
     Script script{{.config = config}};

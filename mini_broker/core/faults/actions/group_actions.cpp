@@ -52,9 +52,8 @@ void do_add_member(Broker& broker, const ActionArguments& given) {
   const std::string name = given.text("member");
   const auto* topics = given.find<std::vector<std::string>>("topics");
   if (group.has_client(name)) refuse("group {} has a member called \"{}\" already", group.id, name);
-  if (!group.members().empty() && group.protocol->protocol_type() != "consumer") {
-    refuse("group {} is a \"{}\" group, and the broker plays only consumers", group.id,
-           group.protocol->protocol_type());
+  if (const Refusal refusal = group.protocol->check_played_member()) {
+    refuse("add_member cannot play {} in group {}: {}", name, group.id, refusal.reason);
   }
   Member member{.id = group.new_member_id(name),
                 .client = name,
@@ -96,6 +95,7 @@ void do_assign(Broker& broker, const ActionArguments& given) {
   for (const auto& [name, partitions] : members) {
     if (group.has_client(name)) static_cast<void>(group.require_member(name));
   }
+  refuse_if(group.protocol->check_dictation());
   const bool present = group.names_present_members(members);
   if (present) refuse_if(group.check_subscribed(members));
   group.dictate(members);

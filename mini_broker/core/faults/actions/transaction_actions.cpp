@@ -31,7 +31,7 @@ void do_move_transaction_coordinator(Broker& broker, const ActionArguments& give
   const std::string id = given.text("transactional_id");
   Transactions& transactions = broker.transactions;
   const int node = next_coordinator(broker, transactions.coordinator_of(id), given.small("to"));
-  Pause loading = transactions.move_coordinator(transactions.prepare(id), node);
+  Pause loading = transactions.prepare(id).move_coordinator(node);
   if (given.has("gate")) {
     broker.gates.hold(given.text("gate"), std::move(loading),
                       fmt::format("the loading of transaction {}", id));
