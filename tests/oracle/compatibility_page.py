@@ -19,7 +19,11 @@ LAYOUT = """\
 
 [The oracle](../tests/oracle/README.md) sends the same requests to Apache Kafka {kafka} and to
 mini-broker, as one node and as three, and compares the replies field by field. It masks ids,
-addresses, times and the wording of messages. It plays {cases:,} scripted cases and at least
+addresses, times and the wording of messages. It also compares faults, with the real operation on
+Kafka and the action here: a coordinator that moves in each state of a group or transaction, a node
+that restarts, reassignments with a stopped replica, and offsets that expire.
+
+It plays {cases:,} scripted cases and at least
 {least_random_requests:,} seeded random requests, and finds only the
 [known differences](#known-differences). Kafka's codec reads our encoding of each request and reply,
 in each version, and must find the same values under the same field names.

@@ -118,6 +118,14 @@
   why: Replication is modelled, so there are no bytes to copy.
   patterns: []
 
+- what: A reassignment that replaces a running one always ends on its target.
+  why: Kafka keeps the earlier lists of new and old replicas if the request brings none, and can then wait for ever or drop a replica of the target.
+  patterns: []
+
+- what: An empty group without offsets is deleted at the first `advance` after it has been empty for ten minutes.
+  why: Kafka looks every ten minutes, so it may delete one sooner.
+  patterns: []
+
 - what: Retention counts from when a batch was appended, not from its records' timestamps.
   why: Test records often carry old times, and would vanish.
   patterns: []

@@ -1,5 +1,6 @@
 # Each theme makes `scripts` scripts: its first steps, then random moves up to `length` steps.
 # <one|of|these> is a random choice. A step without a version gets a random one.
+# A theme that `extends` an earlier one has that one's first steps and moves too.
 
 - name: logs
   scripts: 40
@@ -30,16 +31,49 @@
     - "<a|b|c>: OffsetCommit partition: <0|1|2>, committedOffset: <1|2|3><||, generation: <-1|1|2>>"
     - "c: <OffsetFetch|DescribeGroups|ListGroups|OffsetDelete partition: <0|1>>"
 
+# Up to five members. Client a leads throughout, so Kafka never has to pick a leader.
+- name: large classic groups
+  scripts: 15
+  length: 150
+  first: [CreateTopics, "JoinGroup version: 3", SyncGroup, "e: set instance: <null|fifth>"]
+  moves:
+    - "<b: LeaveGroup; b|c: LeaveGroup; c|d: LeaveGroup; d>: JoinGroup member: '', version: 3"
+    - "e: <LeaveGroup version: 5|LeaveGroup version: 5; e: JoinGroup member: '', version: 9>"
+    - "<|b: JoinGroup; >c: JoinGroup; d: JoinGroup; e: JoinGroup version: 9; a: JoinGroup<|; b: JoinGroup>"
+    - "<a|a|b|c|d>: SyncGroup assignments: [{memberId: $member, assignment: <one|two>}]"
+    - "<a|b|c|d|e>: <Heartbeat|OffsetCommit committedOffset: <1|2|3>|<Heartbeat|OffsetCommit> generation: <1|2|3>>"
+    - "f: <OffsetFetch|DescribeGroups|OffsetDelete>"
+
+- name: classic groups whose coordinator moves
+  setup: three
+  scripts: 8
+  length: 100
+  extends: large classic groups
+  moves:
+    - "<move coordinator; f: DescribeGroups|f: LeaveGroup member: <b|c|d>/<1|2>>"
+
+- name: consumer groups whose coordinator moves
+  setup: three
+  scripts: 4
+  length: 70
+  first: ["CreateTopics numPartitions: <3|5|8>"]
+  moves:
+    - "<a|b|c|d|e>: ConsumerGroupHeartbeat.join"
+    - "<a|b|c|d|e>: ConsumerGroupHeartbeat.ack"
+    - "<a|b|c|d|e>: ConsumerGroupHeartbeat<.ack|| generation: <-1|2|3|4>>"
+    - "<a|b|c|d|e>: OffsetCommit partition: <0|1>, version: 9<|, generation: <2|3|4>>"
+    - "<move coordinator; |||>ConsumerGroupDescribe"
+
 - name: consumer groups
   scripts: 30
-  length: 80
-  first: ["CreateTopics numPartitions: <2|3|5>", "CreateTopics topic: $u"]
+  length: 100
+  first: ["CreateTopics numPartitions: <2|3|5|8>", "CreateTopics topic: $u"]
   moves:
-    - "<a|b|c>: ConsumerGroupHeartbeat.join subscribedTopicNames: [<$t|$t|$u|$t, $u>]"
-    - "<a|b|c>: ConsumerGroupHeartbeat.ack"
-    - "<a|b|c>: ConsumerGroupHeartbeat.ack"
-    - "<a|b|c>: ConsumerGroupHeartbeat<| subscribedTopicNames: [<$t|$u|$t, $u>]| generation: <-1|2|3|4|5>>"
-    - "<a|b|c>: OffsetCommit partition: <0|1><|, generation: <2|3|4>>"
+    - "<a|b|c|d|e>: ConsumerGroupHeartbeat.join subscribedTopicNames: [<$t|$t|$u|$t, $u>]"
+    - "<a|b|c|d|e>: ConsumerGroupHeartbeat.ack"
+    - "<a|b|c|d|e>: ConsumerGroupHeartbeat.ack"
+    - "<a|b|c|d|e>: ConsumerGroupHeartbeat<| subscribedTopicNames: [<$t|$u|$t, $u>]| generation: <-1|2|3|4|5>>"
+    - "<a|b|c|d|e>: OffsetCommit partition: <0|1><|, generation: <2|3|4>>"
     - "<ConsumerGroupDescribe|ListGroups|OffsetFetch memberId: $member, memberEpoch: <$generation|3>>"
 
 - name: transactions

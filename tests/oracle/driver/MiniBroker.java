@@ -5,6 +5,7 @@ import java.net.HttpURLConnection;
 import java.net.Proxy;
 import java.net.URL;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -49,12 +50,28 @@ final class MiniBroker implements Cluster, AutoCloseable {
 
   @Override
   public void stop(int node) throws IOException {
-    perform("stop_node", node);
+    perform(Map.of("do", "stop_node", "node", node));
   }
 
   @Override
   public void start(int node) throws IOException {
-    perform("start_node", node);
+    perform(Map.of("do", "start_node", "node", node));
+  }
+
+  @Override
+  public void move(Coordinator coordinator, int node) throws IOException {
+    perform(coordinator.kind() == Coordinator.Kind.GROUP
+        ? Map.of("do", "move_coordinator", "group", coordinator.key(), "to", node)
+        : Map.of("do", "move_transaction_coordinator", "transactional_id", coordinator.key(), "to", node));
+  }
+
+  /** Any node can take over. */
+  @Override
+  public void replicate(Coordinator coordinator) {}
+
+  @Override
+  public void advance(Duration time) throws IOException {
+    perform(Map.of("do", "advance", "ms", time.toMillis()));
   }
 
   /** All nodes share one state, which has changed by the time that a reply is sent. */
@@ -67,12 +84,11 @@ final class MiniBroker implements Cluster, AutoCloseable {
     process.destroyForcibly();
   }
 
-  private void perform(String action, int node) throws IOException {
+  private void perform(Map<String, Object> action) throws IOException {
     var http = (HttpURLConnection) new URL(control + "/v1/actions").openConnection(Proxy.NO_PROXY);
     http.setDoOutput(true);
     http.setRequestProperty("Content-Type", "application/json");
-    http.getOutputStream().write(
-        Messages.JSON.objectNode().put("do", action).put("node", node).toString().getBytes());
+    http.getOutputStream().write(new ObjectMapper().writeValueAsBytes(action));
     http.getInputStream().close();
   }
 }

@@ -3,6 +3,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
@@ -17,11 +18,12 @@ public final class Oracle {
 
   /** Given to both clusters, to bring limits within a script's reach and fix our heartbeat interval. */
   private static final Map<String, String> SETTINGS =
-      Map.of("group.max.size", "3", "group.min.session.timeout.ms", "1000",
-             "group.consumer.max.size", "3", "group.consumer.heartbeat.interval.ms", "5000",
+      Map.of("group.max.size", "5", "group.min.session.timeout.ms", "1000",
+             "group.consumer.max.size", "5", "group.consumer.heartbeat.interval.ms", "5000",
              "group.consumer.session.timeout.ms", "600000");
 
   private final Requests requests = new Requests();
+  private final Map<Coordinator.Partition, Object> locks = new ConcurrentHashMap<>();
   private Findings findings;
 
   private Oracle() throws Exception {}
@@ -84,20 +86,37 @@ public final class Oracle {
     return new MiniBroker(PROGRAMS.resolve("mini-broker"), nodes, SETTINGS, options, RESULTS.resolve("oracle-mini-broker.log"));
   }
 
-  private void play(List<Script> scripts, Cluster kafka, List<String> ourOptions) throws Exception {
+  private void play(List<Script> scripts, RealKafka kafka, List<String> ourOptions) throws Exception {
     if (scripts.isEmpty()) return;
-    long started = System.nanoTime();
     try (var ours = startOurs(kafka.nodes(), ourOptions)) {
-      var pool = Executors.newFixedThreadPool(SCRIPTS_AT_ONCE);
-      var runs = scripts.stream().filter(script -> !script.runsAlone())
-          .map(script -> pool.submit(() -> new Run(script, kafka, ours, requests, findings).play())).toList();
-      for (var run : runs) run.get();
-      pool.shutdown();
-      for (Script script : scripts) {
-        if (script.runsAlone()) new Run(script, kafka, ours, requests, findings).play();
+      for (Script.Phase phase : Script.Phase.values()) {
+        long started = System.nanoTime();
+        var pool = Executors.newFixedThreadPool(phase == Script.Phase.ALONE ? 1 : SCRIPTS_AT_ONCE);
+        var runs = scripts.stream().filter(script -> script.phase() == phase)
+            .map(script -> pool.submit(() -> play(script, kafka, ours))).toList();
+        for (var run : runs) run.get();
+        pool.shutdown();
+        if (runs.isEmpty()) continue;
+        System.err.printf("oracle: played %d scripts of setup %s, phase %s, in %d s%n", runs.size(),
+                          scripts.get(0).setup(), phase, TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - started));
       }
     }
-    System.err.printf("oracle: played %d scripts of setup %s in %d s%n", scripts.size(), scripts.get(0).setup(),
-                      TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - started));
+  }
+
+  private void play(Script script, RealKafka kafka, Cluster ours) {
+    var run = new Run(script, kafka, ours, requests, findings);
+    if (script.phase() != Script.Phase.MOVES_COORDINATORS) {
+      run.play();
+      return;
+    }
+    synchronized (lock(script.coordinator(Coordinator.Kind.GROUP))) {
+      synchronized (lock(script.coordinator(Coordinator.Kind.TRANSACTION))) {
+        run.play();
+      }
+    }
+  }
+
+  private Object lock(Coordinator coordinator) {
+    return locks.computeIfAbsent(coordinator.partition(), unused -> new Object());
   }
 }

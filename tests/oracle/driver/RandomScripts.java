@@ -1,5 +1,7 @@
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.function.Function;
 import java.util.regex.Matcher;
@@ -22,7 +24,13 @@ final class RandomScripts {
 
   List<Script> all() throws Exception {
     List<Script> scripts = new ArrayList<>();
+    Map<String, JsonNode> themes = new HashMap<>();
     for (JsonNode theme : Script.YAML.readTree(Oracle.HOME.resolve("random.yaml").toFile())) {
+      themes.put(theme.get("name").asText(), theme);
+      if (theme.has("extends")) {
+        JsonNode base = themes.get(theme.get("extends").asText());
+        for (String list : List.of("first", "moves")) base.get(list).forEach(theme.withArrayProperty(list)::add);
+      }
       for (int number = 1; number <= theme.get("scripts").asInt(); ++number) {
         List<String> steps = new ArrayList<>();
         theme.get("first").forEach(step -> steps.add(chosen(step.asText())));

@@ -6,10 +6,13 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
@@ -35,6 +38,9 @@ final class RealKafka implements Cluster {
   private final List<Integer> ports;
   private final String clusterId = Uuid.randomUuid().toString();
   private final Map<Integer, KafkaRaftServer> running = new ConcurrentHashMap<>();
+  /** The replicas of the internal partitions that a script has changed, with the leader first. */
+  private final Map<Coordinator.Partition, List<Integer>> moved = new ConcurrentHashMap<>();
+  private final OffsetClock clock;
   private boolean wantsLogin;
 
   RealKafka(int nodes, Map<?, ?> settings) throws Exception {
@@ -43,9 +49,11 @@ final class RealKafka implements Cluster {
     this.settings = settings;
     controller = nodes == 1 ? 1 : SEPARATE_CONTROLLER;
     ports = freePorts(nodes + 2);
-    if (nodes > 1) start(controller);
-    for (int node = 1; node <= nodes; ++node) start(node);
-    prepareCoordinators();
+    if (nodes > 1) launch(controller);
+    for (int node = 1; node <= nodes; ++node) launch(node);
+    createInternalTopics();
+    awaitCoordinators();
+    clock = nodes == 1 ? new OffsetClock(running.get(1)) : null;
   }
 
   @Override
@@ -70,6 +78,11 @@ final class RealKafka implements Cluster {
 
   @Override
   public void start(int node) throws Exception {
+    launch(node);
+    awaitCoordinators();
+  }
+
+  private void launch(int node) throws Exception {
     Properties properties = properties(node);
     Path file = folder.resolve(node + ".properties");
     if (Files.exists(file)) endSession(node);
@@ -85,7 +98,32 @@ final class RealKafka implements Cluster {
     KafkaRaftServer server = running.remove(node);
     server.shutdown();
     server.awaitShutdown();
-    awaitMetadata();
+    moved.replaceAll((partition, replicas) -> replicas.get(0) == node ? List.of(replicas.get(1), node) : replicas);
+    awaitCoordinators();
+  }
+
+  int nodeOf(Coordinator coordinator) {
+    return moved.getOrDefault(coordinator.partition(), List.of(coordinator.firstNode(nodes))).get(0);
+  }
+
+  @Override
+  public void move(Coordinator coordinator, int node) throws Exception {
+    int former = nodeOf(coordinator);
+    reassign(coordinator, List.of(node));
+    if (node == coordinator.firstNode(nodes)) moved.remove(coordinator.partition());
+    awaitAnswer(coordinator, node, "NONE");
+    if (former != node) awaitAnswer(coordinator, former, "NOT_COORDINATOR");
+  }
+
+  @Override
+  public void replicate(Coordinator coordinator) throws Exception {
+    reassign(coordinator, List.of(nodeOf(coordinator), nodeOf(coordinator) % nodes + 1));
+  }
+
+  @Override
+  public void advance(Duration time) {
+    if (clock == null) throw new IllegalArgumentException("advance needs setup one");
+    clock.advance(time);
   }
 
   @Override
@@ -103,23 +141,13 @@ final class RealKafka implements Cluster {
 
   /** The controller would refuse a node that comes back before its long session has run out. */
   private void endSession(int node) throws ReflectiveOperationException {
-    Object server = ((scala.Option<?>) inside(running.get(controller), "controller")).get();
-    var sessions = (Map<?, ?>) inside(server, "controller", "clusterControl", "heartbeatManager", "tracker", "contactTimes");
+    var sessions = (Map<?, ?>) Private.get(running.get(controller), "controller", "controller", "clusterControl",
+                                           "heartbeatManager", "tracker", "contactTimes");
     sessions.keySet().removeIf(session -> ((BrokerIdAndEpoch) session).id() == node);
   }
 
   private static SharedServer internals(KafkaRaftServer server) throws ReflectiveOperationException {
-    return (SharedServer) inside(server, "sharedServer");
-  }
-
-  private static Object inside(Object owner, String... privateFields) throws ReflectiveOperationException {
-    Object found = owner;
-    for (String name : privateFields) {
-      var field = found.getClass().getDeclaredField(name);
-      field.setAccessible(true);
-      found = field.get(found);
-    }
-    return found;
+    return (SharedServer) Private.get(server, "sharedServer");
   }
 
   static Properties read(String file) throws IOException {
@@ -165,34 +193,68 @@ final class RealKafka implements Cluster {
   }
 
   /** Kafka would create the internal topics on first use, and put their leaders anywhere. */
-  private void prepareCoordinators() throws Exception {
+  private void createInternalTopics() throws Exception {
     List<String> layout = new ArrayList<>();
-    List<String> keys = new ArrayList<>();
-    for (int index = 0; index < 50; ++index) {
+    for (int index = 0; index < Coordinator.PARTITIONS; ++index) {
       layout.add("{partitionIndex: %d, brokerIds: [%d]}".formatted(index, index % nodes + 1));
-      keys.add("s0-" + Character.toString(200 + index));  // Consecutive hashes reach every partition.
     }
-    try (var admin = new Connection(port(1), "setup")) {
-      for (String topic : List.of("__consumer_offsets", "__transaction_state")) {
-        JsonNode reply = admin.call(ApiMessageType.CREATE_TOPICS, 7, Script.parse(
-            "topics: [{name: %s, numPartitions: -1, replicationFactor: -1, assignments: %s}]"
-                .formatted(topic, layout)));
-        if (!Replies.errors(reply).isEmpty()) throw new IOException("cannot create " + topic + reply);
+    for (Coordinator.Kind kind : Coordinator.Kind.values()) {
+      administer(ApiMessageType.CREATE_TOPICS, 7,
+          "topics: [{name: %s, numPartitions: -1, replicationFactor: -1, assignments: %s}]".formatted(kind.topic, layout));
+    }
+  }
+
+  private void reassign(Coordinator coordinator, List<Integer> replicas) throws Exception {
+    Coordinator.Partition partition = coordinator.partition();
+    administer(ApiMessageType.ALTER_PARTITION_REASSIGNMENTS, 0,
+        "timeoutMs: 60000, topics: [{name: %s, partitions: [{partitionIndex: %d, replicas: %s}]}]"
+            .formatted(partition.topic(), partition.index(), replicas));
+    String question = "timeoutMs: 60000, topics: [{name: %s, partitionIndexes: [%d]}]"
+        .formatted(partition.topic(), partition.index());
+    Waiting.until("the internal partition has moved",
+        () -> administer(ApiMessageType.LIST_PARTITION_REASSIGNMENTS, 0, question).get("topics").isEmpty());
+    moved.put(partition, replicas);
+    awaitMetadata();
+  }
+
+  private JsonNode administer(ApiMessageType api, int version, String fields) throws Exception {
+    try (var admin = new Connection(port(Collections.min(running.keySet())), "setup")) {
+      JsonNode reply = admin.call(api, version, Script.parse(fields));
+      if (!Replies.errors(reply).isEmpty()) throw new IOException("Kafka refuses " + fields + ": " + reply);
+      return reply;
+    }
+  }
+
+  /** Waits until each coordinator on a running node has loaded. */
+  private void awaitCoordinators() throws Exception {
+    awaitMetadata();
+    for (Coordinator.Kind kind : Coordinator.Kind.values()) {
+      for (int index = 0; index < Coordinator.PARTITIONS; ++index) {
+        // Consecutive hashes reach every partition.
+        var coordinator = new Coordinator(kind, "s0-" + Character.toString(200 + index));
+        if (running.containsKey(nodeOf(coordinator))) awaitAnswer(coordinator, nodeOf(coordinator), "NONE");
       }
     }
-    awaitMetadata();
-    for (String key : keys) {
-      try (var node = new Connection(port(coordinator(key)), "setup")) {
-        awaitSuccess(node, ApiMessageType.DESCRIBE_GROUPS, "groups: [" + key + "]");
-        awaitSuccess(node, ApiMessageType.INIT_PRODUCER_ID,
-                     "transactionTimeoutMs: 1000, transactionalId: " + key);
+    for (int node = 1; node <= nodes; ++node) {
+      if (!running.containsKey(node)) continue;
+      try (var connection = new Connection(port(node), "setup")) {
+        Waiting.until("a node has producer ids to give", () -> Replies.errors(
+            connection.call(ApiMessageType.INIT_PRODUCER_ID, 0, Script.parse("transactionalId: null"))).isEmpty());
       }
     }
   }
 
-  private static void awaitSuccess(Connection node, ApiMessageType api, String fields) throws Exception {
-    Waiting.until("the coordinators have loaded",
-                  () -> Replies.errors(node.call(api, 0, Script.parse(fields))).isEmpty());
+  private void awaitAnswer(Coordinator coordinator, int node, String error) throws Exception {
+    boolean group = coordinator.kind() == Coordinator.Kind.GROUP;
+    var api = group ? ApiMessageType.DESCRIBE_GROUPS : ApiMessageType.DESCRIBE_TRANSACTIONS;
+    JsonNode question = Script.parse((group ? "groups" : "transactionalIds") + ": [" + coordinator.key() + "]");
+    try (var connection = new Connection(port(node), "setup")) {
+      Waiting.until("node %d answers %s for %s".formatted(node, error, coordinator), () -> {
+        Set<String> errors = Replies.errors(connection.call(api, 0, question));
+        errors.remove("TRANSACTIONAL_ID_NOT_FOUND");
+        return error.equals("NONE") ? errors.isEmpty() : errors.contains(error);
+      });
+    }
   }
 
   private static List<Integer> freePorts(int count) throws IOException {

@@ -1,5 +1,6 @@
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -25,6 +26,7 @@ final class Run {
   private final Script script;
   private final Findings findings;
   private final Requests requests;
+  private final RealKafka nodes;
   private final Side kafka;
   private final Side ours;
   private final Map<String, Integer> versions;
@@ -32,14 +34,13 @@ final class Run {
   private final Map<String, Sent> parked = new LinkedHashMap<>();
   private final List<String> transcript = new ArrayList<>();
 
-  Run(Script script, Cluster kafka, Cluster ours, Requests requests, Findings findings) {
+  Run(Script script, RealKafka kafka, Cluster ours, Requests requests, Findings findings) {
     this.script = script;
     this.requests = requests;
     this.findings = findings;
-    // The name decides the coordinator, so it must not depend on which other scripts run.
-    String prefix = "s" + Integer.toUnsignedString(script.title().hashCode()) + "-";
-    this.kafka = new Side(kafka, prefix, script.setup().equals("login"));
-    this.ours = new Side(ours, prefix, script.setup().equals("login"));
+    nodes = kafka;
+    this.kafka = new Side(kafka, script.prefix(), script.setup().equals("login"));
+    this.ours = new Side(ours, script.prefix(), script.setup().equals("login"));
     versions = findings.newestVersions();
   }
 
@@ -58,7 +59,7 @@ final class Run {
     String client = parts.group(1) == null ? "a" : parts.group(1);
     String rest = parts.group(3);
     String expected = script.random() ? null : parts.group(4) == null ? "NONE" : parts.group(4);
-    if (script.random() && parked.containsKey(client)) return;
+    if (script.random() && parked.containsKey(client) && !parts.group(2).equals("move")) return;
     transcript.add(step);
     switch (parts.group(2)) {
       case "versions" -> Script.parse(rest).properties().forEach(pin -> versions.put(pin.getKey(), pin.getValue().asInt()));
@@ -69,8 +70,38 @@ final class Run {
       case "scram" -> logIn(prepare(client, "SaslAuthenticate", ""), Script.parse(rest), expected);
       case "stop" -> { for (Side side : List.of(kafka, ours)) side.stop(Integer.parseInt(rest)); }
       case "start" -> { for (Side side : List.of(kafka, ours)) side.start(Integer.parseInt(rest)); }
+      case "move" -> move(coordinatorNamed(rest));
+      case "restart" -> restart(coordinatorNamed(rest));
+      case "advance" -> { for (Side side : List.of(kafka, ours)) side.cluster.advance(Duration.ofHours(hoursIn(rest))); }
       default -> exchange(prepare(client, parts.group(2), rest), expected);
     }
+  }
+
+  private Coordinator coordinatorNamed(String name) {
+    return script.coordinator(switch (name) {
+      case "coordinator" -> Coordinator.Kind.GROUP;
+      case "transaction coordinator" -> Coordinator.Kind.TRANSACTION;
+      default -> throw new IllegalArgumentException("there is no " + name);
+    });
+  }
+
+  private static long hoursIn(String time) {
+    Matcher parts = Pattern.compile("(\\d+) (hour|day)s?").matcher(time);
+    if (!parts.matches()) throw new IllegalArgumentException("cannot read the time " + time);
+    return Long.parseLong(parts.group(1)) * (parts.group(2).equals("day") ? 24 : 1);
+  }
+
+  private void move(Coordinator coordinator) throws Exception {
+    int next = nodes.nodeOf(coordinator) % nodes.nodes() + 1;
+    for (Side side : List.of(kafka, ours)) side.move(coordinator, next);
+    if (script.random()) collectAnswered();
+  }
+
+  /** Whether Kafka answers a parked request before it closes the connection is a race, so those are dropped. */
+  private void restart(Coordinator coordinator) throws Exception {
+    int node = nodes.nodeOf(coordinator);
+    parked.values().removeIf(sent -> sent.route().node() == node);
+    for (Side side : List.of(kafka, ours)) side.restart(coordinator, node);
   }
 
   private Sent prepare(String client, String template, String fields) {
@@ -78,9 +109,13 @@ final class Run {
     JsonNode request = requests.make(template, Script.parse(fields), variables);
     ApiMessageType api = Messages.api(template.split("\\.")[0]);
     String group = variables.get("$group").asText();
-    String key = api.name.matches(".*Group.*|Heartbeat|.*OffsetCommit|OffsetFetch|OffsetDelete") ? group
-        : api.name.matches(".*Txn|.*Transactions|InitProducerId") ? variables.get("$transaction").asText() : null;
-    int node = key == null ? 1 : kafka.cluster.coordinator(kafka.masks.realName(key));
+    int node = 1;
+    if (api.name.matches(".*Group.*|Heartbeat|.*OffsetCommit|OffsetFetch|OffsetDelete")) {
+      node = nodes.nodeOf(new Coordinator(Coordinator.Kind.GROUP, kafka.masks.realName(group)));
+    } else if (api.name.matches(".*Txn|.*Transactions|InitProducerId")) {
+      String id = kafka.masks.realName(variables.get("$transaction").asText());
+      node = nodes.nodeOf(new Coordinator(Coordinator.Kind.TRANSACTION, id));
+    }
     JsonNode chosen = variables.get("$node");
     node = chosen.asText().equals("other") ? node % kafka.cluster.nodes() + 1 : chosen.asInt(node);
     JsonNode version = variables.get("$version");

@@ -36,9 +36,28 @@ record Script(String name, String variant, String setup, List<String> steps, boo
     return variant.isEmpty() ? name : name + " [" + variant + "]";
   }
 
-  /** Stopping a node disturbs every other script. */
-  boolean runsAlone() {
-    return steps.stream().anyMatch(step -> step.startsWith("stop "));
+  /** Scripts that run at the same time must not disturb each other, so they run in this order. */
+  enum Phase {
+    TOGETHER,
+    /** These run together if their coordinators have different partitions. */
+    MOVES_COORDINATORS,
+    /** These stop a node or advance the clock. */
+    ALONE
+  }
+
+  Phase phase() {
+    if (steps.stream().anyMatch(step -> step.matches("(stop|restart|advance) .*"))) return Phase.ALONE;
+    return steps.stream().anyMatch(step -> step.startsWith("move ")) ? Phase.MOVES_COORDINATORS : Phase.TOGETHER;
+  }
+
+  /** Of its topics, groups and transactions. It decides the coordinators, so it depends on nothing but the title. */
+  String prefix() {
+    return "s" + Integer.toUnsignedString(title().hashCode()) + "-";
+  }
+
+  /** That of its own group or transaction. */
+  Coordinator coordinator(Coordinator.Kind kind) {
+    return new Coordinator(kind, prefix() + (kind == Coordinator.Kind.GROUP ? "g" : "x"));
   }
 
   /** `versions` gives those of an API that mini-broker serves. */

@@ -18,6 +18,7 @@ final class Side implements AutoCloseable {
   final Masks masks;
   private final boolean wantsLogin;
   private final Set<Integer> stopped = new HashSet<>();
+  private final Set<Coordinator> moved = new HashSet<>();
   private final Map<Route, Connection> connections = new HashMap<>();
 
   Side(Cluster cluster, String prefix, boolean wantsLogin) {
@@ -79,10 +80,25 @@ final class Side implements AutoCloseable {
     stopped.remove(node);
   }
 
+  void move(Coordinator coordinator, int node) throws Exception {
+    moved.add(coordinator);
+    cluster.move(coordinator, node);
+  }
+
+  /** The next node takes the coordinator over. */
+  void restart(Coordinator coordinator, int node) throws Exception {
+    moved.add(coordinator);
+    cluster.replicate(coordinator);
+    stop(node);
+    start(node);
+  }
+
+  /** Puts nodes and coordinators back for the next script. */
   @Override
   public void close() throws Exception {
     for (Connection connection : connections.values()) connection.close();
     for (int node : stopped) cluster.start(node);
+    for (Coordinator coordinator : moved) cluster.move(coordinator, coordinator.firstNode(cluster.nodes()));
   }
 
   private Connection observer(int node) throws Exception {
