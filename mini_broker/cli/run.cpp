@@ -13,6 +13,7 @@
 #include "mini_broker/cli/numbers.hpp"
 #include "mini_broker/cli/runs/exploring.hpp"
 #include "mini_broker/cli/runs/single_run.hpp"
+#include "mini_broker/runs/artifacts.hpp"
 
 namespace mini_broker::cli {
 namespace {
@@ -32,7 +33,7 @@ struct JobArguments {
   std::vector<std::string> until;
   std::optional<std::string> checks;
   std::string junit_file;
-  std::string artifacts = "artifacts";
+  std::string artifacts;
 };
 
 struct ExploreArguments : JobArguments {
@@ -44,6 +45,8 @@ struct ExploreArguments : JobArguments {
   bool no_pairs = false;
   std::optional<std::string> shard;
   std::string replay_file;
+  std::string test;
+  std::string language = "cpp";
   bool stdio = false;
 };
 
@@ -67,8 +70,7 @@ void add_job_options(CLI::App& app, JobArguments& arguments, const char* timeout
                   "Fail if stopping after SIGTERM takes longer (default 10s)");
   app.add_option("--junit", arguments.junit_file, "Write a JUnit XML report")->type_name("FILE");
   app.add_option("--artifacts", arguments.artifacts,
-                 "Where a failure's timeline page and schedule are saved (default artifacts)")
-      ->envname("MINI_BROKER_ARTIFACTS")
+                 "For a failure's page and schedule (default $MINI_BROKER_ARTIFACTS, or artifacts)")
       ->type_name("DIR");
 }
 
@@ -87,6 +89,12 @@ CommandPlan job_of(const JobArguments& arguments) {
     });
   }
   return job;
+}
+
+std::filesystem::path artifacts_of(const JobArguments& arguments, const std::string& test = {}) {
+  if (!arguments.artifacts.empty()) return arguments.artifacts;
+  if (test.empty()) return runs::artifacts_root();
+  return std::filesystem::absolute(runs::artifacts_root() / runs::folder_name(test));
 }
 
 // The command must not see it: a GoogleTest program would skip tests, or replay on its own.
@@ -131,11 +139,19 @@ ExploreOptions explore_options_of(const ExploreArguments& arguments, std::uint64
   return options;
 }
 
+auto code_writer(const std::string& language) {
+  if (language == "cpp") return &to_cpp;
+  if (language == "python") return &to_python;
+  refuse("--language: expected cpp or python, found {}", json::quote(language));
+}
+
 ExploreRequest request_of(const ExploreArguments& arguments) {
   ExploreRequest request{.plan = plan_cluster(arguments.cluster),
                          .job = job_of(arguments),
                          .junit_file = arguments.junit_file,
-                         .artifacts = arguments.artifacts};
+                         .artifacts = artifacts_of(arguments, arguments.test),
+                         .test = arguments.test,
+                         .as_code = code_writer(arguments.language)};
   if (request.job.command.empty() != arguments.stdio)
     refuse("explore needs either a command after --, or --stdio");
   if (!arguments.cluster.tls_dir.empty())
@@ -179,7 +195,7 @@ Examples:
     if (job.command.empty()) refuse("run needs a command after --");
     if (!job.until.empty() && !job.timeout) job.timeout = usual_timeout;
     return run_once(job, plan_cluster(arguments->cluster), arguments->junit_file,
-                    arguments->artifacts);
+                    artifacts_of(*arguments));
   };
 }
 
@@ -225,6 +241,12 @@ Command explore_command(CLI::App& app) {
       ->type_name("INDEX/COUNT");
   app.add_option("--replay", arguments->replay_file, "Run only this saved schedule")
       ->type_name("FILE");
+  app.add_option("--test", arguments->test,
+                 "The test's name, for its pages and folder of artifacts")
+      ->type_name("NAME");
+  app.add_option("--language", arguments->language,
+                 "Of the rules to paste: cpp (default) or python")
+      ->type_name("NAME");
   app.add_flag("--stdio", arguments->stdio, "The caller does each run, and speaks JSON Lines")
       ->excludes("--until", "--check", "--verify", "--stop-timeout");
   // Leaders and coordinators need somewhere to move to, and a slow machine must evict nobody.

@@ -16,6 +16,7 @@
 #include "mini_broker/cli/commands.hpp"
 #include "mini_broker/cli/final_trace.hpp"
 #include "mini_broker/cli/numbers.hpp"
+#include "mini_broker/cli/runs/fixture_calls.hpp"
 #include "mini_broker/cli/serve_storage.hpp"
 #include "mini_broker/cli/support/running_clusters.hpp"
 #include "mini_broker/cli/support/stop_signals.hpp"
@@ -34,6 +35,7 @@ struct ServeArguments {
   std::string history_file;
   std::string listen = ClusterOptions{}.listen_address;
   std::string advertise;
+  bool stdio = false;
 };
 
 constexpr int max_port = 65535;
@@ -142,7 +144,15 @@ ExitStatus serve(const ServeArguments& arguments) {
   // Only a program asks for any ports and shows nobody the output.
   if (arguments.port != 0 || ::isatty(STDERR_FILENO) != 0) advise(running, arguments);
 
-  show_failures_until(signals.token(), *cluster, storage);
+  if (arguments.stdio) {
+    JsonLines lines(signals.source());
+    FixtureCalls calls(*cluster, control.url(), lines);
+    const Scope listening = lines.listen([&](const json::Json& call) { calls.take(call); });
+    show_failures_until(signals.token(), *cluster, storage);
+    lines.throw_if_refused();
+  } else {
+    show_failures_until(signals.token(), *cluster, storage);
+  }
   for (const Failure& unfired : cluster->unfired_rules()) tell(printable_lines(unfired.message));
   export_final_trace(*cluster, control, {});
   return ExitStatus::passed;
@@ -170,6 +180,8 @@ Command serve_command(CLI::App& app) {
   add_storage_options(app, arguments->storage);
   app.add_option("--history", arguments->history_file, "Write each event as a line of JSON")
       ->type_name("FILE");
+  app.add_flag("--stdio", arguments->stdio,
+               "Take a test fixture's calls on standard input, and stop when it ends");
   app.footer(R"(
 The token is that in MINI_BROKER_TOKEN, or else a random one in the ready line.
 

@@ -44,6 +44,8 @@ struct Service {
 
 // {"field": value}
 Response response_with(const char* field, const json::Json& value);
+// {"field": [each message], "details": [each object]}, with no details if there are none.
+Response response_with_details(const char* field, const json::Json& details);
 Response error_response(unsigned status, std::string_view message);
 
 // A handler must not block. It either calls `reply` once, now or later, or throws UsageError.

@@ -1,25 +1,21 @@
-#include <vector>
+#include <utility>
 
 #include <nlohmann/json.hpp>
 
-#include "mini_broker/base/json/bytes.hpp"
 #include "mini_broker/control/handlers.hpp"
 #include "mini_broker/model/json/forms.hpp"
 
 // Rules, actions, and what went wrong with them.
 namespace mini_broker::control {
-namespace {
-
-json::Json messages_of(const std::vector<Failure>& failures) {
-  json::Json list = json::Json::array();
-  for (const Failure& failure : failures) list.push_back(json::encode_prose(failure.message));
-  return list;
-}
-
-}  // namespace
 
 void post_rule(const Call& call) {
-  call.reply(response_with("id", call.cluster.add_rule(json::read_rule(call.body)).id));
+  call.body.allow_only({"when", "then", "file", "line"});
+  json::Json form = call.body.value();
+  form.erase("file");
+  form.erase("line");
+  RuleSpec rule = json::read_rule(json::Input(form));
+  rule.declared_at = json::read_source_line(call.body);
+  call.reply(response_with("id", call.cluster.add_rule(std::move(rule)).id));
 }
 
 void delete_rule(const Call& call) {
@@ -33,16 +29,16 @@ void post_action(const Call& call) {
 }
 
 void get_unfired_rules(const Call& call) {
-  call.reply(response_with("unfired_rules", messages_of(call.cluster.unfired_rules())));
+  call.reply(
+      response_with_details("unfired_rules", json::write_failures(call.cluster.unfired_rules())));
 }
 
 void get_failures(const Call& call) {
-  call.reply(response_with("failures", messages_of(call.cluster.failures())));
+  call.reply(response_with_details("failures", json::write_failures(call.cluster.failures())));
 }
 
 void post_failure(const Call& call) {
-  call.body.allow_only({"message"});
-  call.cluster.report_failure({.message = call.body.at("message").text()});
+  call.cluster.report_failure(json::read_failure(call.body));
   call.reply({});
 }
 

@@ -18,6 +18,15 @@ constexpr std::chrono::milliseconds longest_wait = std::chrono::hours{24};
 // Not 408, which some HTTP clients answer by silently sending the request again.
 constexpr unsigned wait_failed_status = 409;
 
+Response failed_wait(const Failure& failure) {
+  json::Json object = json::write_failure(failure);
+  object["error"] = object.at("message");
+  object.erase("message");
+  Response response{.body = json::compact(object)};
+  response.status = wait_failed_status;
+  return response;
+}
+
 Condition awaited_condition(const json::Input& body) {
   if (const auto until = body.find("until")) {
     body.allow_only({"until", "timeout_ms"});
@@ -38,7 +47,7 @@ void post_wait(const Call& call) {
   Runtime::of(call.cluster)
       .wait(awaited_condition(call.body), timeout,
             [reply = call.reply](const std::optional<Failure>& failure) {
-              reply(failure ? error_response(wait_failed_status, failure->message) : Response{});
+              reply(failure ? failed_wait(*failure) : Response{});
             });
 }
 
@@ -51,7 +60,10 @@ void post_check(const Call& call) {
 }
 
 void get_blockers(const Call& call) {
-  call.reply(response_with("blockers", json::write_prose(call.cluster.blockers())));
+  json::Json details = json::Json::array();
+  for (const Blocker& blocker : call.cluster.diagnose())
+    details.push_back(json::write_blocker(blocker));
+  call.reply(response_with_details("blockers", details));
 }
 
 }  // namespace mini_broker::control

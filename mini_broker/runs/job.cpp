@@ -89,7 +89,7 @@ std::filesystem::path JobContext::new_output_file() {
 
 Job::Job(JobContext& context, JobSpec spec) : context_(context), spec_(std::move(spec)) {
   if (spec_.label.empty()) spec_.label = "process " + spec_.name;
-  spec_.process.environment.merge(context.variables(spec_.name));
+  if (spec_.uses_cluster) spec_.process.environment.merge(context.variables(spec_.name));
   if (spec_.captures_output) spec_.process.output_file = context.new_output_file();
   start();
 }
@@ -123,6 +123,7 @@ void Job::note_end(const ExitStatus& status) {
   });
   const std::lock_guard lock(state_mutex_);
   state_.status = status;
+  changed_.notify_all();
   if (crashed && !state_.stop_requested && !state_.killed) state_.crashed = true;
   const bool as_asked = state_.killed || (state_.stop_requested && is_from_sigterm(status));
   if (status.success() || as_asked || state_.crashed) return;
@@ -136,6 +137,13 @@ void Job::note_end(const ExitStatus& status) {
 std::optional<ExitStatus> Job::status() const {
   const std::lock_guard lock(state_mutex_);
   return state_.crashed ? std::nullopt : state_.status;
+}
+
+std::optional<ExitStatus> Job::wait(const std::stop_token& abandoned) {
+  std::unique_lock lock(state_mutex_);
+  const bool ended =
+      changed_.wait(lock, abandoned, [this] { return state_.status && !state_.crashed; });
+  return ended ? state_.status : std::nullopt;
 }
 
 std::optional<Failure> Job::failure() const {
@@ -154,6 +162,7 @@ void Job::request_stop() {
   const std::lock_guard child_lock(child_mutex_);
   const std::lock_guard lock(state_mutex_);
   state_.crashed = false;
+  changed_.notify_all();
   if (!std::exchange(state_.stop_requested, true) && child_) child_->process().terminate();
 }
 
@@ -181,6 +190,7 @@ void Job::kill() {
     const std::lock_guard lock(state_mutex_);
     state_.killed = true;
     state_.crashed = false;
+    changed_.notify_all();
   }
   end_child();
 }

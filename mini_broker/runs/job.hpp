@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <condition_variable>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -53,6 +54,8 @@ struct JobSpec {
   std::string label{};
   // Its variables take precedence over those of the context.
   ProcessOptions process{};
+  // False for a client of some other cluster, which gets none of the context's variables.
+  bool uses_cluster = true;
   // Keeps its output, and shows the last lines in a failure.
   bool captures_output = false;
   // Gets captured output as it comes, on another thread.
@@ -75,6 +78,8 @@ class Job {
   [[nodiscard]] int pid() const { return pid_; }
   // Nothing while it runs, or is down after a crash that the explorer will restart it from.
   [[nodiscard]] std::optional<ExitStatus> status() const;
+  // Blocks until there is a status, or `abandoned` is set.
+  std::optional<ExitStatus> wait(const std::stop_token& abandoned);
   // Set if it has ended with an error, other than by a signal that was asked for.
   [[nodiscard]] std::optional<Failure> failure() const;
   // Its last captured lines, each after a newline.
@@ -116,6 +121,7 @@ class Job {
   std::atomic<int> restarts_ = 0;
 
   mutable std::mutex state_mutex_;
+  std::condition_variable_any changed_;
   State state_;
 
   // Taken before `state_mutex_`, and never by the watcher.

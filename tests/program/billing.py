@@ -25,6 +25,7 @@ def charge(order):
 consumer = KafkaConsumer(
     "orders",
     bootstrap_servers=os.environ["KAFKA_BOOTSTRAP_SERVERS"],
+    client_id="billing-1",
     group_id="billing",
     api_version=(2, 5, 0),
     auto_offset_reset="earliest",

@@ -41,9 +41,10 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def call_control(control, path, body):
+def call_control(control, path, body=None):
+    method, content = ("GET", None) if body is None else ("POST", json.dumps(body))
     with closing(http.client.HTTPConnection(control.removeprefix("http://"))) as connection:
-        connection.request("POST", path, json.dumps(body))
+        connection.request(method, path, content)
         response = connection.getresponse()
         return response.status, json.loads(response.read())
 

@@ -1,5 +1,6 @@
 """`mini-broker explore` with a command."""
 
+import json
 import os
 import pty
 import re
@@ -43,6 +44,23 @@ class Explore(JobTest):
         lossy = self.explore_billing("crash", "idempotent", "commit-first")
         self.assert_status(lossy, 1, "crash at committed", "restarted", "| < 0")
         self.assert_status(self.explore_billing("crash", "idempotent"), 0, " 0 failed")
+
+    def test_a_crash_at_the_commit_that_ends_the_run_comes_before_sigterm(self):
+        last = {"point": "committed", "group": "billing", "topic": "orders", "partition": 0}
+        rule = {"when": last | {"record": 1}, "then": [{"do": "crash", "client": "billing-1"}]}
+        file = self.file_with(json.dumps({"rules": [rule]}).encode())
+        result = self.explore_billing("crash", "idempotent", options=["--replay", file])
+        self.assert_status(result, 0, "restarted billing-1")
+
+    def test_what_a_command_said_last_tells_its_failures_apart(self):
+        fired = 'curl -s "$MINI_BROKER_CONTROL/v1/history" | grep -q'
+        verify = (
+            f'if {fired} leader_changed; then echo "moved in $$"; exit 1; fi; '
+            f'if {fired} rule_fired; then echo "cut in $MINI_BROKER_RUN_DIR"; exit 1; fi'
+        )
+        result = run_program("explore", *self.orders(), "--verify", verify, *READER)
+        self.assert_status(result, 1, "| moved in", "| cut in")
+        self.assertEqual(result.stderr.count("To run it alone"), 2)
 
     def test_a_failing_baseline_shows_its_output_as_text(self):
         script = rf"{READ_ORDERS}; printf '\033[2J<&\377\357\277\276'; exit 1"

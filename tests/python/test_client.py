@@ -183,7 +183,31 @@ def test_a_program_fails_the_test_unless_we_stopped_it():
         kafka.spawn_process("killed", ["sleep", "600"]).kill()
         own = f'test "$KAFKA_BOOTSTRAP_SERVERS" = {kafka.bootstrap("c")} && exit 3'
         kafka.spawn_process("c", ["sh", "-c", own]).join()
-        assert kafka.failures() == ["c ended with status 3"]
+        assert kafka.failures() == ["The process c exited with status 3."]
+
+
+def test_a_program_gets_our_folder_and_variables_of_now(kafka, tmp_path, monkeypatch, capfd):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("SET_LATE", "late")
+    monkeypatch.setenv("KAFKA_BOOTSTRAP_SERVERS", "somewhere else")
+    script = 'test -d "$MINI_BROKER_RUN_DIR" && echo "$SET_LATE $OWN $KAFKA_BOOTSTRAP_SERVERS" >out'
+    kafka.spawn_process("c", ["sh", "-c", f"cat; echo said; {script}"], {"OWN": "own"}).join()
+    assert (tmp_path / "out").read_text() == f"late own {kafka.bootstrap('c')}\n"
+    assert capfd.readouterr().out == "said\n"
+
+
+def test_a_program_runs_against_a_cluster_that_another_launched():
+    with mb.LocalCluster() as owner, mb.Cluster(owner.control_url) as kafka:
+        own = f'test "$KAFKA_BOOTSTRAP_SERVERS" = {kafka.bootstrap("c")} && exit 3'
+        kafka.spawn_process("c", ["sh", "-c", own]).join()
+        assert owner.failures() == ["The process c exited with status 3."]
+
+
+def test_a_failed_wait_has_a_kind(kafka):
+    for until in mb.fetching("g"), lambda: False:
+        with pytest.raises(mb.CheckFailed) as failure:
+            kafka.eventually(until, timeout=0.01)
+        assert failure.value.kind == "timeout"
 
 
 def test_a_programs_children_end_with_it(kafka, tmp_path):

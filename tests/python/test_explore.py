@@ -73,6 +73,51 @@ def test_a_body_past_its_time_is_ended(explore):
         explore(lambda kafka: kafka.eventually(lambda: False, timeout=3600), timeout=0.1)
 
 
+def test_a_timeout_that_does_not_repeat_is_forgiven(explore):
+    timeouts = [True, False]
+
+    def body(kafka):
+        body_for(True)(kafka)
+        if timeouts and timeouts.pop():
+            kafka.eventually(lambda: False, timeout=0.01)
+
+    assert "seemed to hang" in explore(body, faults="leader_move", runs=1)
+
+
+WRITES_WHEN_STOPPED = """
+import os, signal, sys
+from confluent_kafka import Consumer
+from mini_broker import Cluster
+stopping, seen = [], 0
+signal.signal(signal.SIGTERM, lambda *_: stopping.append(True))
+settings = Cluster(os.environ["MINI_BROKER_CONTROL"]).client_config("c")
+settings |= {"group.id": "g", "auto.offset.reset": "earliest", "enable.auto.commit": False}
+consumer = Consumer(settings | {"log_level": 0})
+consumer.subscribe(["payment-events"])
+while not stopping:
+    if (record := consumer.poll(0.02)) is not None and not record.error():
+        seen += 1
+        consumer.commit(record)
+with open(sys.argv[1], "a") as file:
+    file.write("x" * seen)
+"""
+
+
+def test_a_crash_at_the_awaited_commit_kills_a_program(explore, tmp_path):
+    def body(kafka):
+        (out := tmp_path / "out").write_text("")
+        kafka.topic("payment-events").append(["paid"])
+        job = kafka.spawn_process("c", [sys.executable, "-c", WRITES_WHEN_STOPPED, str(out)])
+        kafka.eventually(mb.drained("g"))
+        job.stop()
+        assert out.read_text() == "x", "the payment is lost"
+
+    rule = {"when": mb.committed("g").to_json(), "then": [mb.crash("c").to_json()]}
+    (file := tmp_path / "crash.json").write_text(json.dumps({"rules": [rule]}))
+    with pytest.raises(mb.CheckFailed, match=r"(?s)the payment is lost.*restarted c"):
+        explore(body, replay=file)
+
+
 def test_a_bad_option_names_its_cause(explore):
     with pytest.raises(mb.UsageError, match="meteor"):
         explore(body_for(True), faults="meteor")

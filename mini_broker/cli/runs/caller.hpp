@@ -1,12 +1,18 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
-#include <memory>
+#include <condition_variable>
+#include <map>
+#include <mutex>
+#include <optional>
 #include <stop_token>
+#include <vector>
 
 #include <mini_broker/explore.hpp>
 
 #include "mini_broker/cli/cluster_options.hpp"
+#include "mini_broker/cli/runs/fixture_calls.hpp"
 #include "mini_broker/runs/explore/report.hpp"
 
 namespace mini_broker::cli {
@@ -25,8 +31,24 @@ class Caller {
   void conclude(const exploring::Conclusion& conclusion);
 
  private:
-  class Channel;
-  std::shared_ptr<Channel> channel_;
+  // A trial that has no answer yet.
+  struct Open {
+    FixtureCalls* calls = nullptr;
+    std::optional<std::vector<Failure>> answer{};
+    bool stopped = false;
+  };
+
+  void take(const json::Json& line);
+  // Each is false if `stop` or the end of the time comes first.
+  bool await_answer(int id, const std::stop_token& stop, std::chrono::milliseconds limit);
+  bool await_stopped(int id, std::chrono::milliseconds limit);
+
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  std::map<int, Open> open_;
+  std::atomic<int> last_id_ = 0;
+  JsonLines lines_;
+  Scope listening_;
 };
 
 }  // namespace mini_broker::cli

@@ -1,8 +1,5 @@
 #include "mini_broker/cli/runs/exploring.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <filesystem>
 #include <iostream>
 
@@ -10,7 +7,6 @@
 
 #include <mini_broker/pact/delivery.hpp>
 
-#include "mini_broker/base/descriptor.hpp"
 #include "mini_broker/base/text.hpp"
 #include "mini_broker/cli/runs/caller.hpp"
 #include "mini_broker/cli/runs/junit.hpp"
@@ -23,12 +19,6 @@ namespace {
 
 using exploring::Conclusion;
 
-// Runs must be alike, and only one of them could read what is piped in.
-void close_standard_input() {
-  const Descriptor nothing(::open("/dev/null", O_RDONLY | O_CLOEXEC));
-  ::dup2(nothing.get(), STDIN_FILENO);
-}
-
 class ExploreSession {
  public:
   explicit ExploreSession(const ExploreRequest& request)
@@ -36,6 +26,7 @@ class ExploreSession {
     if (request.job.command.empty()) {
       caller_.emplace(signals_.source());
     } else {
+      // Runs must be alike, and only one of them could read what is piped in.
       close_standard_input();
     }
   }
@@ -103,7 +94,9 @@ class ExploreSession {
   [[nodiscard]] exploring::ReportOptions report_options() const {
     const ExploreOptions& options = request_.options;
     return {.folder = request_.artifacts,
-            .prefix = options.shards > 1 ? fmt::format("shard-{}-", options.shard) : ""};
+            .prefix = options.shards > 1 ? fmt::format("shard-{}-", options.shard) : "",
+            .test = request_.test,
+            .as_code = request_.as_code};
   }
 
   static void show(const Conclusion& conclusion) {

@@ -20,6 +20,8 @@ struct ExploreRequest {
   std::optional<Schedule> replay;
   std::string junit_file;
   std::string artifacts;
+  std::string test{};
+  std::string (*as_code)(const Schedule&) = to_cpp;
   // It gives the faults, and the records of `pact_topic`.
   std::optional<pact::Pact> pact;
   std::string pact_topic;

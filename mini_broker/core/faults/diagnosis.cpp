@@ -166,11 +166,21 @@ std::string blocker_lines(const Blockers& blockers) {
 }
 
 std::optional<Failure> find_refused_commit(Broker& broker) {
-  const std::vector<Event> refused = refused_commits(broker);
-  if (refused.empty()) return std::nullopt;
-  return Failure{.message = printable(fmt::format("The {}.", describe_refused_commit(refused[0]))),
-                 .kind = FailureKind::refused_commit,
-                 .subject = refused[0].error};
+  for (const Event& event : refused_commits(broker)) {
+    const Group* group = broker.groups.find(event.group);
+    if (group == nullptr || group->members().empty() || group->is_rebalancing()) continue;
+    // A service that got the records again and then stopped has another problem.
+    const bool sent_again = broker.journal.any_after(event.sequence, [&](const Event& later) {
+      return later.kind == EventKind::delivered && later.group == event.group &&
+             later.topic == event.topic && later.partition == event.partition &&
+             later.first < event.offset;
+    });
+    if (sent_again && event.repeats == 0) continue;
+    return Failure{.message = printable(fmt::format("The {}.", describe_refused_commit(event))),
+                   .kind = FailureKind::refused_commit,
+                   .subject = event.error};
+  }
+  return std::nullopt;
 }
 
 Failure explain_timeout(Broker& broker, const std::string& what, Millis waited,

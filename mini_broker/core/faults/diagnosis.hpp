@@ -19,7 +19,7 @@ std::vector<std::string> messages_of(const Blockers& blockers);
 // The first few, each on a new line that begins with "Blocked by:".
 std::string blocker_lines(const Blockers& blockers);
 
-// A group's last commit on a partition was refused, and its offset is still short of that commit.
+// A group is healthy, but stays behind because its last commit on a partition was refused.
 std::optional<Failure> find_refused_commit(Broker& broker);
 
 // `state` says how things stand, and may be empty.

@@ -179,7 +179,7 @@ std::string summary(const Exploration& exploration);
 // The schedule, its reasons and, for a failure, its timeline.
 std::string describe(const RunResult& result);
 // The same, with whether it repeats and the rules to paste.
-std::string describe(const Problem& problem);
+std::string describe(const Problem& problem, std::string (*as_code)(const Schedule&) = to_cpp);
 
 // Writes the schedule as a scenario file, and makes its folder. Throws std::runtime_error.
 void save_schedule(const Schedule& schedule, const std::filesystem::path& file);

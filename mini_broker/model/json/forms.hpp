@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include <mini_broker/blocker.hpp>
 #include <mini_broker/json.hpp>
 
 #include "mini_broker/base/json/document.hpp"
@@ -37,6 +38,14 @@ Json write_rule(const RuleSpec& rule);
 // scenario.cpp
 ScenarioTopic read_topic(const Input& input);
 void create_filled(const ScenarioTopic& topic, Cluster& cluster);
+
+// failures.cpp
+// From the optional fields "file" and "line" of an object.
+SourceLine read_source_line(const Input& input);
+Failure read_failure(const Input& input);
+Json write_failure(const Failure& failure);
+Json write_failures(const std::vector<Failure>& failures);
+Json write_blocker(const Blocker& blocker);
 
 // snapshot.cpp
 Snapshot read_snapshot(const Input& input);

@@ -19,7 +19,7 @@ std::string save_page(const RunResult& run, const ReportOptions& options, const 
 ReportedProblem report_problem(const Problem& problem, const ReportOptions& options,
                                const std::string& name) {
   const RunResult& run = problem.smallest;
-  ReportedProblem reported{run, describe(problem) + save_page(run, options, name)};
+  ReportedProblem reported{run, describe(problem, options.as_code) + save_page(run, options, name)};
   const auto folder = options.folder / (options.prefix + name);
   // What was found is worth more than the file, so a failure to save it is only mentioned.
   try {

@@ -30,6 +30,8 @@ struct ReportOptions {
   std::string prefix{};
   // For the title of each page. It may be empty.
   std::string test{};
+  // Writes the rules to paste in the user's language.
+  std::string (*as_code)(const Schedule&) = to_cpp;
 };
 
 Conclusion conclude(const Exploration& found, const ReportOptions& options);

@@ -88,7 +88,7 @@ std::string describe(const RunResult& result) {
   return text;
 }
 
-std::string describe(const Problem& problem) {
+std::string describe(const Problem& problem, std::string (*as_code)(const Schedule&)) {
   std::vector<std::string_view> faults;
   for (const Fault fault : problem.faults) faults.push_back(name_of(fault));
   std::string text = describe(problem.smallest);
@@ -101,7 +101,7 @@ std::string describe(const Problem& problem) {
     text += fmt::format("This one failed again in {} of {}.\n", problem.repeats,
                         counted(problem.reruns, "run"));
   }
-  return text + "To pin it in a test:\n" + indented_lines(to_cpp(problem.smallest.schedule));
+  return text + "To pin it in a test:\n" + indented_lines(as_code(problem.smallest.schedule));
 }
 
 }  // namespace mini_broker

@@ -54,6 +54,71 @@ TEST(Verdicts, ATestThatShowsNothingDoesNotPass) {
   }
 }
 
+TEST(Verdicts, AGroupWithANewNameInEachRunCannotPass) {
+  std::atomic<int> runs = 0;
+  const auto body = [&](ExploredCluster& kafka) {
+    const std::string group = "g" + std::to_string(++runs);
+    kafka.create_topic("t").append(numbered(2));
+    kafka.perform(commit(group, {"t", 0}, Offset{0}));
+    auto running = kafka.spawn([&](const std::stop_token& stop) {
+      support::Consumer consumer(support::with(
+          kafka.client_config("c"), {{"group.id", group}, {"enable.auto.commit", "false"}}));
+      consumer.subscribe({"t"});
+      while (const auto record = consumer.poll(stop)) consumer.commit(*record);
+    });
+    kafka.eventually(drained(group));
+  };
+  const Exploration found =
+      explored(body, {.faults = {Fault::eviction, Fault::lost_reply}, .pairs = false});
+  EXPECT_GT(found.counts.passed, 0);
+  EXPECT_FALSE(found.passed());
+  EXPECT_THAT(summary(found), HasSubstr("Covered: eviction 0/"));
+  EXPECT_THAT(summary(found),
+              HasSubstr("No point of the fault \"eviction\" or in a consumer group"));
+}
+
+TEST(Verdicts, ARefusedCommitThatIsNotRetriedIsNamed) {
+  const auto body = [](ExploredCluster& kafka) {
+    if (has_faults(kafka))
+      kafka.when(about_to_commit("g")).always().then(fail("OFFSET_METADATA_TOO_LARGE"));
+    read_all(kafka, 1);
+  };
+  const Exploration found =
+      explored(body, {.faults = {Fault::leader_move}, .runs = 1, .patience = 100ms});
+  ASSERT_THAT(found.problems, SizeIs(1));
+  const Failure& cause = found.problems[0].smallest.reasons.front();
+  EXPECT_EQ(cause.kind, FailureKind::refused_commit);
+  EXPECT_THAT(cause.message, HasSubstr("OFFSET_METADATA_TOO_LARGE, and never tried again"));
+  EXPECT_THAT(cause.message, testing::Not(HasSubstr("hung")));
+}
+
+TEST(Verdicts, TheWordsOfAFailureDoNotMakeItATimeout) {
+  const RunResult run = replay(
+      runner_of([](auto& kafka) { kafka.trial().fail({"Timed out after 5 ms in our own code"}); }),
+      {});
+  EXPECT_EQ(run.outcome, Outcome::failed);
+  EXPECT_FALSE(run.hung);
+}
+
+TEST(Verdicts, ACrashIsSurvivedWhileTheGroupWaitsForItsMembers) {
+  const auto body = [](ExploredCluster& kafka) {
+    const Settings settings = reader_settings(kafka, 1);
+    kafka.perform(expect_members("g", 2));
+    const auto start = [&](const std::string& name) {
+      return kafka.spawn_restartable(name, [&settings, name](const std::stop_token& stop) {
+        support::Consumer consumer(support::with(settings, {{"client.id", name}}));
+        consumer.subscribe({"t"});
+        while (const auto record = consumer.poll(stop)) consumer.commit(*record);
+      });
+    };
+    const Scope first = start("a");
+    const Scope second = start("b");
+    kafka.eventually(drained("g"));
+  };
+  const Exploration found = explored(body, {.faults = {Fault::crash}, .pairs = false});
+  EXPECT_TRUE(found.passed()) << summary(found);
+}
+
 TEST(Verdicts, AFailureThatDoesNotRepeatSaysSo) {
   std::atomic<int> runs = 0;
   const Exploration found = explored(

@@ -1,0 +1,166 @@
+#include "mini_broker/cli/runs/fixture_calls.hpp"
+
+#include <utility>
+
+#include <nlohmann/json.hpp>
+
+#include "mini_broker/base/json/bytes.hpp"
+#include "mini_broker/core/broker.hpp"
+#include "mini_broker/model/json/forms.hpp"
+#include "mini_broker/runs/artifacts.hpp"
+#include "mini_broker/runtime/net/runtime.hpp"
+
+namespace mini_broker::cli {
+namespace {
+
+Settings variables_in(const json::Input& call, const char* field) {
+  Settings variables;
+  if (const auto given = call.find(field)) {
+    for (const auto& [name, value] : given->entries()) variables[name] = value.name();
+  }
+  return variables;
+}
+
+bool flag_in(const json::Input& call, const char* field) {
+  const auto flag = call.find(field);
+  return flag && flag->flag();
+}
+
+std::filesystem::path folder_in(const json::Input& call) {
+  const auto root = call.find("root");
+  return (root ? std::filesystem::path(root->name()) : runs::artifacts_root()) /
+         runs::folder_name(call.at("test").text());
+}
+
+}  // namespace
+
+FixtureCalls::FixtureCalls(Cluster& cluster, std::string control_url, JsonLines& lines)
+    : context_(cluster, std::move(control_url)), lines_(lines) {
+  runs::adopt_orphans();
+}
+
+FixtureCalls::~FixtureCalls() {
+  closing_.request_stop();
+  under_way_.clear();
+}
+
+void FixtureCalls::take(const json::Json& call) {
+  const int ref = json::Input(call).at("ref").small_number(1);
+  under_way_.remove_if([](const std::future<void>& reply) {
+    return reply.wait_for(Millis{}) == std::future_status::ready;
+  });
+  under_way_.push_back(std::async(std::launch::async, [this, call, ref] {
+    json::Json reply;
+    try {
+      reply = perform(json::Input(call));
+    } catch (const std::exception& error) {
+      reply["error"] = json::encode_prose(error.what());
+    }
+    reply["ref"] = ref;
+    lines_.send("reply", std::move(reply));
+  }));
+}
+
+json::Json FixtureCalls::perform(const json::Input& call) {
+  const std::string& name =
+      call.at("call").choice({"spawn", "wait", "request_stop", "stop", "kill", "new_failures",
+                              "last_checks", "explain", "folder"});
+  if (name == "spawn") return spawn(call);
+  if (name == "explain") return explain(call);
+  if (name == "folder") {
+    call.allow_only({"call", "ref", "id", "test", "root"});
+    return {{"folder", json::encode_name(folder_in(call).string())}};
+  }
+  if (name != "new_failures" && name != "last_checks") return act_on_job(name, call);
+  call.allow_only({"call", "ref", "id"});
+  const Cluster& cluster = context_.cluster();
+  const std::lock_guard lock(mutex_);
+  return {
+      {"failures", json::write_failures(name == "last_checks" ? ending_.last_checks(cluster)
+                                                              : ending_.new_failures(cluster))}};
+}
+
+json::Json FixtureCalls::spawn(const json::Input& call) {
+  call.allow_only({"call", "ref", "id", "name", "command", "environment", "inherited", "directory",
+                   "may_fail", "other_cluster", "file", "line"});
+  const int number = call.at("ref").small_number(1);
+  runs::JobSpec spec{.command = json::read_names(call.at("command")),
+                     .name = call.at("name").name(),
+                     .process = {.environment = variables_in(call, "environment"),
+                                 .inherits_environment = !call.find("inherited")},
+                     .uses_cluster = !flag_in(call, "other_cluster"),
+                     .captures_output = true,
+                     .reports_failure = !flag_in(call, "may_fail"),
+                     .where = json::read_source_line(call)};
+  if (spec.name.empty()) call.at("name").refuse_all_but("a name that is not empty");
+  if (const auto directory = call.find("directory")) spec.process.directory = directory->name();
+  if (spec.uses_cluster) spec.process.environment.merge(context_.variables(spec.name));
+  spec.process.environment.merge(variables_in(call, "inherited"));
+  spec.on_output = [this, number](std::string_view bytes) {
+    lines_.send("output", {{"job", number}, {"base64", json::to_base64(bytes)}});
+  };
+  const std::lock_guard lock(mutex_);
+  if (jobs_.contains(number)) call.at("ref").refuse_all_but("a number that no job has");
+  const auto job = std::make_shared<runs::Job>(context_, std::move(spec));
+  jobs_[number] = job;
+  return {{"job", number}, {"pid", job->pid()}};
+}
+
+json::Json FixtureCalls::act_on_job(const std::string& name, const json::Input& call) {
+  call.allow_only({"call", "ref", "id", "job", "timeout_ms"});
+  std::shared_ptr<runs::Job> job;
+  {
+    const std::lock_guard lock(mutex_);
+    const auto found = jobs_.find(call.at("job").small_number(1));
+    if (found == jobs_.end()) call.at("job").refuse_all_but("the number of a job");
+    job = found->second;
+  }
+  Cluster& cluster = context_.cluster();
+  const std::stop_token closing = closing_.get_token();
+  json::Json reply = json::Json::object();
+  if (name == "wait") {
+    if (const auto status = job->wait(closing))
+      reply = {{"code", status->code}, {"signal", status->signal}};
+    if (const auto failure = job->failure()) reply["failure"] = json::write_failure(*failure);
+    return reply;
+  }
+  // A crash that has struck comes first, also if the fixture's own polling has not seen it.
+  runs::poll_until(cluster, {}, closing, [&] {
+    return Runtime::of(cluster).run([](Broker& broker) { return !broker.waits.is_postponed(); });
+  });
+  if (name == "request_stop") job->request_stop();
+  if (name == "stop") {
+    const auto limit = call.find("timeout_ms");
+    if (const auto failure =
+            job->stop(Gates::keep, limit ? Millis{limit->number(0)} : Millis::max(), closing))
+      reply["failure"] = json::write_failure(*failure);
+  }
+  if (name != "request_stop") job->kill();
+  return reply;
+}
+
+json::Json FixtureCalls::explain(const json::Input& call) {
+  call.allow_only({"call", "ref", "id", "test", "root", "failures"});
+  auto failures = call.at("failures").list([](const json::Input& one) { return one.text(); });
+  const std::lock_guard lock(mutex_);
+  return {
+      {"text", json::encode_prose(ending_.explain(context_.cluster(), folder_in(call),
+                                                  call.at("test").text(), std::move(failures)))}};
+}
+
+std::vector<std::shared_ptr<runs::Job>> FixtureCalls::jobs() {
+  const std::lock_guard lock(mutex_);
+  std::vector<std::shared_ptr<runs::Job>> all;
+  for (const auto& [number, job] : jobs_) all.push_back(job);
+  return all;
+}
+
+void FixtureCalls::crash_programs() {
+  for (const auto& job : jobs()) job->crash();
+}
+
+void FixtureCalls::restart_programs() {
+  for (const auto& job : jobs()) job->restart();
+}
+
+}  // namespace mini_broker::cli
