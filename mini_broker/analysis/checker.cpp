@@ -1,4 +1,6 @@
 // Walks a history once, and hands each event to the checks that it concerns.
+#include <algorithm>
+#include <optional>
 #include <unordered_set>
 
 #include <fmt/format.h>
@@ -6,16 +8,36 @@
 
 #include "mini_broker/analysis/findings.hpp"
 #include "mini_broker/analysis/reading_checks.hpp"
+#include "mini_broker/base/text.hpp"
 
 namespace mini_broker {
 namespace {
 
+bool is_partial(const History& history) {
+  return history.dropped > 0 || (!history.events.empty() && history.events.front().sequence > 1);
+}
+
+[[noreturn]] void cannot_tell(const std::string& question, const std::string& why) {
+  throw CheckFailed(printable(fmt::format("cannot tell {}: {}", question, why)));
+}
+
+// Throws unless the history is whole, and has the group and the topics.
+void require_evidence(const History& history, const std::string& question, const std::string& group,
+                      const std::vector<std::string>& topics) {
+  if (is_partial(history)) cannot_tell(question, "the history lacks its oldest events");
+  const auto has = [&](const std::string& name, const std::string Event::*field) {
+    return !name.empty() && std::ranges::find(history.events, name, field) != history.events.end();
+  };
+  if (!has(group, &Event::group)) cannot_tell(question, "the history has no such group");
+  for (const std::string& topic : topics) {
+    if (!has(topic, &Event::topic)) cannot_tell(question, "the history has no topic " + topic);
+  }
+}
+
 class Checker {
  public:
-  Checker(const History& history, const std::string& group) : history_(history) {
-    for (const Event& event : history.events) {
-      if (event.kind == EventKind::append_unacknowledged) unacknowledged_.insert(event.cause);
-    }
+  Checker(const History& history, const std::string& group) : history_(history), group_(group) {
+    for (const Event& event : history.events) look_ahead(event);
     for (const Event& event : history.events) {
       if (event.group.empty()) {
         on_log_event(event);
@@ -26,16 +48,22 @@ class Checker {
   }
 
   Report report() && {
-    const bool partial =
-        history_.dropped > 0 || (!history_.events.empty() && history_.events.front().sequence > 1);
     for (auto& [id, partition] : partitions_) {
-      for (auto& [group, reading] : partition.readings) {
-        reading.check_progress();
-        // Without its start, the history would show records as lost that were processed long ago.
-        if (groups_[group].reports_work && !partial) reading.check_processed(false);
-      }
+      for (auto& [group, reading] : partition.readings) reading.check_progress();
+      check_committed_work(partition);
+      if (partition.log.unattributed.empty()) continue;
+      if (!group_.empty() && !groups_[group_].topics.contains(id.first)) continue;
+      for (const Check check :
+           {Check::skipped_records, Check::commit_past_delivery, Check::offset_reset})
+        findings_.doubt(check);
     }
     for (const auto& [id, group] : groups_) check_rebalance(group);
+    // What producers did right says nothing for a group that did nothing, or is misspelt.
+    if (!group_.empty() && !findings_.looked_at_a_group()) {
+      findings_.doubt(Check::lost_write);
+      findings_.doubt(Check::duplicate_append);
+    }
+    const bool partial = is_partial(history_);
     Report report = std::move(findings_).report(partial);
     if (partial) {  // The delivery may be among the missing events.
       std::erase_if(report.findings, [](const Finding& finding) {
@@ -46,15 +74,33 @@ class Checker {
     return report;
   }
 
-  std::vector<Finding> unprocessed(const std::string& group) && {
+  [[nodiscard]] bool reads_a_topic() { return !groups_[group_].topics.empty(); }
+
+  // Nothing if it cannot tell.
+  std::optional<std::vector<Finding>> unprocessed(const std::vector<std::string>& topics) && {
+    const auto counts = [&](std::string_view topic) {
+      return topics.empty() ? groups_[group_].topics.contains(topic)
+                            : std::ranges::count(topics, topic) != 0;
+    };
+    // No consumer owes a record whose transaction is still open.
+    for (const auto& [id, writes] : open_transactions_) {
+      for (const Event* write : writes) {
+        PartitionState& partition = partition_of(*write);
+        if (write->sequence > partition.deleted_at)
+          partition.log.records.remove({write->first, write->last});
+      }
+    }
     for (auto& [id, partition] : partitions_) {
-      if (!groups_[group].topics.contains(id.first)) continue;
-      reading({.partition = id.second, .group = group, .topic = std::string(id.first)}, partition)
+      if (!counts(id.first)) continue;
+      reading({.partition = id.second, .group = group_, .topic = std::string(id.first)}, partition)
           .check_processed(true);
     }
+    const bool unsure = findings_.doubts(Check::lost_processing);
     auto findings = std::move(findings_).report(false).findings;
-    std::erase_if(findings,
-                  [](const Finding& finding) { return finding.check != Check::lost_processing; });
+    std::erase_if(findings, [&](const Finding& finding) {
+      return finding.check != Check::lost_processing || !counts(finding.partition.topic);
+    });
+    if (unsure && findings.empty()) return std::nullopt;
     return findings;
   }
 
@@ -62,13 +108,16 @@ class Checker {
   struct PartitionState {
     LogRecords log;
     std::vector<const Event*> acknowledged;
+    std::vector<const Event*> trims;
+    std::int64_t deleted_at = 0;
     std::map<std::string, ReadingChecks> readings;
   };
   struct GroupProgress {
     int generation = 0;
     const Event* rebalancing_since = nullptr;
     bool reports_work = false;
-    std::set<std::string_view> topics;
+    // Those that it has read or subscribed to, each with the sequence number at which it began.
+    std::map<std::string_view, std::int64_t> topics;
   };
 
   PartitionState& partition_of(const Event& event) {
@@ -76,8 +125,34 @@ class Checker {
   }
 
   ReadingChecks& reading(const Event& event, PartitionState& partition) {
-    return partition.readings.try_emplace(event.group, findings_, partition.log, event)
+    if (const auto known = partition.readings.find(event.group); known != partition.readings.end())
+      return known->second;
+    const auto& topics = groups_[event.group].topics;
+    const auto since = topics.find(event.topic);
+    std::int64_t log_start = 0;
+    for (const Event* trim : partition.trims) {
+      if (since == topics.end() || trim->sequence < since->second) log_start = trim->last + 1;
+    }
+    return partition.readings.try_emplace(event.group, findings_, partition.log, event, log_start)
         .first->second;
+  }
+
+  // Some events are judged by what comes after them.
+  void look_ahead(const Event& event) {
+    using enum EventKind;
+    if (event.kind == append_unacknowledged) unacknowledged_.insert(event.cause);
+    if (event.kind == delivered && event.ambiguous)
+      partition_of(event).log.unattributed.add({event.first, event.last});
+    if (event.kind == processing || event.kind == processed || event.kind == processing_abandoned)
+      groups_[event.group].reports_work = true;
+    if (event.transactional_id.empty()) return;
+    if (event.kind == appended) open_transactions_[event.transactional_id].push_back(&event);
+    if (event.kind == transaction_aborted) {
+      for (const Event* write : open_transactions_[event.transactional_id])
+        aborted_.insert(write->sequence);
+    }
+    if (event.kind == transaction_aborted || event.kind == transaction_committed)
+      open_transactions_.erase(event.transactional_id);
   }
 
   [[nodiscard]] const Event* numbered_event(std::int64_t sequence) const {
@@ -99,26 +174,18 @@ class Checker {
         if (event.ambiguous) {
           std::int64_t& end = partition_of(event).log.unattributed_end;
           end = std::max(end, event.last + 1);
-          findings_.doubt(Check::skipped_records);
         }
         return;
-      case EventKind::transaction_began:
-        return open_transactions_[event.client].clear();
-      case EventKind::transaction_aborted:
-        for (const Event* write : open_transactions_[event.client]) {
-          partition_of(*write).log.records.remove({write->first, write->last});
-        }
-        [[fallthrough]];
-      case EventKind::transaction_committed:
-        open_transactions_.erase(event.client);
-        return;
-      case EventKind::compacted:
-        return partition_of(event).log.records.remove({event.first, event.last});
+      case EventKind::trimmed:
+        return partition_of(event).trims.push_back(&event);
+      case EventKind::compacted: {
+        LogRecords& log = partition_of(event).log;
+        for (const Range& gone : log.records.within({event.first, event.last}))
+          log.compacted.add(gone);
+        return log.records.remove({event.first, event.last});
+      }
       case EventKind::topic_deleted:
-        for (auto& [id, partition] : partitions_) {
-          if (id.first == event.topic) forget_from(partition, 0);
-        }
-        return;
+        return on_topic_deleted(event);
       default:
         return;
     }
@@ -126,12 +193,10 @@ class Checker {
 
   void on_appended(const Event& event) {
     PartitionState& partition = partition_of(event);
-    partition.log.records.add({event.first, event.last});
+    if (!aborted_.contains(event.sequence)) partition.log.records.add({event.first, event.last});
     if (event.client.empty()) return;
     findings_.looked(Check::duplicate_append);
-    if (const auto open = open_transactions_.find(event.client); open != open_transactions_.end()) {
-      open->second.push_back(&event);
-    }
+
     if (unacknowledged_.contains(event.sequence)) return;
     findings_.looked(Check::lost_write);
     partition.acknowledged.push_back(&event);
@@ -151,8 +216,30 @@ class Checker {
     forget_from(partition, event.first);
   }
 
+  void on_topic_deleted(const Event& event) {
+    for (auto entry = partitions_.lower_bound({event.topic, 0});
+         entry != partitions_.end() && entry->first.first == event.topic; ++entry) {
+      PartitionState& partition = entry->second;
+      check_committed_work(partition);
+      forget_from(partition, 0);
+      partition.trims.clear();
+      partition.deleted_at = event.sequence;
+      for (auto& [group, reading] : partition.readings) reading.on_topic_deleted();
+    }
+  }
+
+  void check_committed_work(PartitionState& partition) {
+    // Without its start, the history would show records as lost that were processed long ago.
+    if (is_partial(history_)) return;
+    for (auto& [group, reading] : partition.readings) {
+      if (groups_[group].reports_work) reading.check_processed(false);
+    }
+  }
+
   static void forget_from(PartitionState& partition, std::int64_t end) {
-    partition.log.records.remove({end, std::numeric_limits<std::int64_t>::max() - 1});
+    partition.log.records.remove({end, no_end});
+    partition.log.compacted.remove({end, no_end});
+    partition.log.unattributed_end = std::min(partition.log.unattributed_end, end);
     std::erase_if(partition.acknowledged,
                   [end](const Event* write) { return write->first >= end; });
     for (auto& [group, reading] : partition.readings) reading.on_truncated(end);
@@ -168,33 +255,40 @@ class Checker {
       group.rebalancing_since = nullptr;
       group.generation = event.generation;
     }
+    if (event.extra) {
+      for (const std::string& topic : event.extra->topics)
+        group.topics.try_emplace(topic, event.sequence);
+    }
     if (event.topic.empty() || event.kind == commit_refused) return;
-    group.topics.insert(event.topic);
+    group.topics.try_emplace(event.topic, event.sequence);
     ReadingChecks& checks = reading(event, partition_of(event));
     if (event.kind == delivered) checks.on_delivered(event, group.generation);
     if (event.kind == committed) checks.on_committed(event);
     if (event.kind == commit_lost || event.kind == offset_expired) checks.on_commit_gone(event);
     if (event.kind == offset_reset) checks.on_reset(event);
-    if (event.kind == processing || event.kind == processed || event.kind == processing_abandoned) {
-      group.reports_work = true;
+    if (event.kind == processing || event.kind == processed || event.kind == processing_abandoned)
       checks.on_work(event);
-    }
   }
 
   void check_rebalance(const GroupProgress& group) {
     constexpr std::chrono::seconds too_long{10};
     const Event* start = group.rebalancing_since;
     if (start == nullptr) return;
-    if (history_.taken_at - start->time < too_long) return findings_.doubt(Check::stuck_group);
+    if (history_.debug || history_.taken_at - start->time < too_long)
+      return findings_.doubt(Check::stuck_group);
     findings_.add(Check::stuck_group, *start,
                   fmt::format("a rebalance has gone on for over {} s", too_long.count()), {start});
   }
 
   const History& history_;
+  const std::string& group_;
   Findings findings_;
+  // Appends, by their sequence numbers.
   std::unordered_set<std::int64_t> unacknowledged_;
+  std::unordered_set<std::int64_t> aborted_;
   std::map<std::pair<std::string_view, int>, PartitionState> partitions_;
-  std::map<std::string_view, GroupProgress> groups_;
+  std::map<std::string, GroupProgress, std::less<>> groups_;
+  // The appends of each, by transactional id.
   std::map<std::string_view, std::vector<const Event*>> open_transactions_;
 };
 
@@ -204,8 +298,39 @@ Report check(const History& history, const std::string& group) {
   return Checker(history, group).report();
 }
 
-std::vector<Finding> unprocessed(const History& history, const std::string& group) {
-  return Checker(history, group).unprocessed(group);
+std::vector<Finding> unprocessed(const History& history, const std::string& group,
+                                 const std::vector<std::string>& topics) {
+  const std::string question = fmt::format("what group {} has not processed", group);
+  require_evidence(history, question, group, topics);
+  Checker checker(history, group);
+  if (topics.empty() && !checker.reads_a_topic()) cannot_tell(question, "it has read no topic");
+  auto findings = std::move(checker).unprocessed(topics);
+  if (!findings)
+    cannot_tell(question,
+                "records are gone that it may have been sent; give each client its own client.id");
+  return std::move(*findings);
+}
+
+int deliveries(const History& history, const std::string& group, const TopicPartition& partition,
+               Record record) {
+  const std::string question = fmt::format("how often group {} was sent record {} of {}", group,
+                                           record.offset, to_string(partition));
+  require_evidence(history, question, group, {partition.topic});
+  int count = 0;
+  for (auto event = history.events.rbegin(); event != history.events.rend(); ++event) {
+    if (event->topic != partition.topic) continue;
+    if (event->kind == EventKind::topic_created) break;
+    if (event->kind != EventKind::delivered || event->partition != partition.partition ||
+        record.offset < event->first || record.offset > event->last) {
+      continue;
+    }
+    if (event->ambiguous)
+      cannot_tell(question,
+                  fmt::format("several clients are called \"{}\"; give each its own client.id",
+                              event->client));
+    if (event->group == group) ++count;
+  }
+  return count;
 }
 
 }  // namespace mini_broker

@@ -24,6 +24,11 @@ std::string_view name_of(Verdict verdict) {
   return names[static_cast<int>(verdict)];
 }
 
+bool Findings::looked_at_a_group() const {
+  const auto bit = [](Check check) { return 1U << static_cast<unsigned>(check); };
+  return (looked_ & ~(bit(Check::lost_write) | bit(Check::duplicate_append))) != 0;
+}
+
 Findings::Entry* Findings::start(Check check, const Event& about,
                                  std::initializer_list<const Event*> causes) {
   constexpr std::size_t most_findings = 100;

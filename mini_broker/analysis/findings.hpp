@@ -17,6 +17,9 @@ class Findings {
   void looked(Check check) { looked_ |= 1U << static_cast<unsigned>(check); }
   // The check met something that it cannot judge.
   void doubt(Check check) { doubted_.insert(check); }
+  [[nodiscard]] bool doubts(Check check) const { return doubted_.contains(check); }
+  // Whether any check on consumers, as opposed to producers, had something to look at.
+  [[nodiscard]] bool looked_at_a_group() const;
 
   // Reads "<records> of <partition> <predicate>". `about` gives the group and partition,
   // and null causes are left out. Records that go on from the check's last finding extend it.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <limits>
 #include <map>
 #include <vector>
 
@@ -11,6 +12,8 @@ struct Range {
   std::int64_t first = 0;
   std::int64_t last = -1;
 };
+
+constexpr std::int64_t no_end = std::numeric_limits<std::int64_t>::max() - 1;
 
 // The last record that a commit covers, or -1. A client may commit any number.
 inline std::int64_t last_covered_by(std::int64_t offset) { return offset > 0 ? offset - 1 : -1; }
@@ -40,6 +43,14 @@ class Ranges {
       add({whole.first, part.first - 1});
       add({part.last + 1, whole.last});
     }
+  }
+
+  [[nodiscard]] bool empty() const { return runs_.empty(); }
+  [[nodiscard]] std::int64_t end() const { return empty() ? 0 : runs_.rbegin()->second + 1; }
+
+  [[nodiscard]] bool has(std::int64_t offset) {
+    const auto run = first_reaching(offset);
+    return run != runs_.end() && run->first <= offset;
   }
 
   // The parts of the range that are in the set.

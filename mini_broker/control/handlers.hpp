@@ -57,6 +57,7 @@ void get_history(const Call& call);
 void get_timeline(const Call& call);
 void get_report(const Call& call);
 void get_unprocessed(const Call& call);
+void get_deliveries(const Call& call);
 void get_snapshot(const Call& call);
 void post_diff(const Call& call);
 

@@ -58,7 +58,8 @@ const std::vector<Route>& route_table() {
       {"POST", "/v1/trace", post_trace},
       {"POST", "/v1/spans", post_span},
       {"GET", "/v1/report", get_report, {"group"}},
-      {"GET", "/v1/unprocessed", get_unprocessed, {"group"}},
+      {"GET", "/v1/unprocessed", get_unprocessed, {"group", "topics"}},
+      {"GET", "/v1/deliveries", get_deliveries, {"group", "topic", "partition", "record"}},
       {"GET", "/v1/snapshot", get_snapshot},
       {"POST", "/v1/diff", post_diff},
       {"GET", "/v1/unfired-rules", get_unfired_rules},
@@ -118,6 +119,8 @@ void dispatch(Service& service, const Request& request, const Reply& reply) {
     route_request(service, request, reply);
   } catch (const UsageError& error) {
     reply(error_response(400, error.what()));
+  } catch (const CheckFailed& error) {
+    reply(error_response(409, error.what()));
   } catch (const std::exception& error) {
     reply(error_response(500, error.what()));
   }

@@ -1,4 +1,6 @@
+#include <sstream>
 #include <string>
+#include <vector>
 
 #include <nlohmann/json.hpp>
 
@@ -31,8 +33,17 @@ void get_report(const Call& call) {
 }
 
 void get_unprocessed(const Call& call) {
-  const auto findings = unprocessed(call.cluster.history(), call.query.name("group"));
+  std::vector<std::string> topics;
+  std::istringstream list(call.query.has("topics") ? call.query.text("topics") : "");
+  for (std::string topic; std::getline(list, topic, ',');) topics.push_back(topic);
+  const auto findings = unprocessed(call.cluster.history(), call.query.name("group"), topics);
   call.reply(response_with("findings", json::write_findings(findings)));
+}
+
+void get_deliveries(const Call& call) {
+  const int count = deliveries(call.cluster.history(), call.query.name("group"),
+                               call.query.partition(), Record{call.query.number("record")});
+  call.reply(response_with("deliveries", count));
 }
 
 void get_snapshot(const Call& call) { call.reply({.body = to_json(call.cluster.snapshot())}); }

@@ -34,7 +34,7 @@ Broker::Broker(ClusterOptions options, Micros wall_time)
       started_at(wall_time),
       ids(this->options.seed),
       clock(wall_time),
-      journal(pacing, wall_time, this->options.max_events),
+      journal(pacing, wall_time, this->options.max_events, this->options.debug.value_or(false)),
       nodes(*this, this->options.brokers) {
   if (this->options.clock == ClockMode::real) schedule_expiry();
 }

@@ -160,7 +160,10 @@ void Journal::each_after(std::int64_t sequence,
 }
 
 History Journal::history(std::int64_t after) const {
-  History history{.dropped = dropped(), .taken_at = real_time_.now(), .started_at = started_at_};
+  History history{.dropped = dropped(),
+                  .taken_at = real_time_.now(),
+                  .started_at = started_at_,
+                  .debug = debug_};
   history.events.reserve(static_cast<std::size_t>(count_after(after)));
   each_after(after, [&](const Event& event) { history.events.push_back(event); });
   return history;

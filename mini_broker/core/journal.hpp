@@ -17,8 +17,8 @@ namespace mini_broker {
 // The events of a cluster, as they happen.
 class Journal {
  public:
-  Journal(const Timers& real_time, Micros started_at, std::size_t limit)
-      : real_time_(real_time), started_at_(started_at), limit_(limit) {}
+  Journal(const Timers& real_time, Micros started_at, std::size_t limit, bool debug)
+      : real_time_(real_time), started_at_(started_at), limit_(limit), debug_(debug) {}
 
   void stream_to(std::function<void(const Event&)> sink) { sink_ = std::move(sink); }
 
@@ -63,6 +63,7 @@ class Journal {
   const Timers& real_time_;
   Micros started_at_;
   std::size_t limit_;
+  bool debug_;
   std::int64_t last_sequence_ = 0;
   // What the kept events hold beyond their own size.
   std::size_t held_bytes_ = 0;

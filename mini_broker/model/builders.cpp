@@ -321,8 +321,8 @@ Condition fetching(std::string group) {
   return Make("fetching").with("group", std::move(group));
 }
 
-Condition drained(std::string group) {
-  return Make("drained").with("group", std::move(group));
+Condition drained(std::string group, std::vector<std::string> topics) {
+  return Make("drained").with("group", std::move(group)).with("topics", std::move(topics));
 }
 
 Condition has_members(std::string group, int count) {

@@ -524,10 +524,10 @@ const std::vector<Word>& condition_words() {
         {{"group", ParameterType::text}},
        }},
       {"drained", {"group"},
-       {},
-       {{"group", ParameterType::text}},
+       {"topics"},
+       {{"group", ParameterType::text}, {"topics", ParameterType::texts, true}},
        {
-        {{"group", ParameterType::text}},
+        {{"group", ParameterType::text}, {"topics", ParameterType::texts, true}},
        }},
       {"has_members", {"group", "count"},
        {},

@@ -155,6 +155,11 @@ class Calls(ProgramTest):
         self.assertEqual(self.get("/v1/report?group=other")["findings"], [])
         [rest] = self.get("/v1/unprocessed?group=g")["findings"]
         self.assertEqual((rest["first"], rest["last"]), (1, 9))
+        self.assertEqual(self.get("/v1/unprocessed?group=g&topics=orders")["findings"], [rest])
+        count = "/v1/deliveries?topic=orders&partition=0&record=0&group="
+        self.assertEqual(self.get(count + "g"), {"deliveries": 0})
+        for path in count + "other", "/v1/unprocessed?group=other":
+            self.assert_refused(self.served.call("GET", path), 409, "no such group")
 
     def test_a_guard_fails_only_while_it_is_open(self):
         move = {"do": "move_leader", **ORDERS_0}

@@ -71,6 +71,7 @@ class Run(JobTest):
         for until in [
             "committed:group=billing,topic=orders,partition=0,record=1",
             '{"condition": "drained", "group": "billing"}',
+            "drained:billing,topics=orders+orders",
         ]:
             with self.subTest(until):
                 result = run_program("run", *self.orders(), "--until", until, "--", *BILLING)

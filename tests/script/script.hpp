@@ -17,10 +17,12 @@
 
 namespace mini_broker {
 
-// Who sends a request, and to which node. Each pair has one connection, opened when first used.
+// Who sends a request, and to which node. Each has one connection, opened when first used.
 struct From {
   std::string client;
   int node = 1;
+  // Tells apart the connections of clients that share a name.
+  std::string socket;
 
   friend auto operator<=>(const From&, const From&) = default;
 };

@@ -34,8 +34,7 @@ Reply<protocol::ProduceRequest> ScriptedProducer::produce(const TopicPartition& 
       1,
       5000,
       {{.name = partition.topic, .partition_data = {{partition.partition, std::move(batch)}}}}};
-  auto reply =
-      script_.send({"p-" + id, script_.broker.topics.require(partition).leader}, request, version);
+  auto reply = script_.send(to(script_.broker.topics.require(partition).leader), request, version);
   if (reply.error() == ErrorCode::none) sequences_[partition] += static_cast<int>(values.size());
   return reply;
 }
@@ -62,7 +61,8 @@ ErrorCode ScriptedProducer::send_offset(const std::string& group, const TopicPar
       member.member_id,
       {},
       {{partition.topic, {{partition.partition, offset}}}}};
-  return script_.send(script_.coordinator("p-" + id, group), request, second_ ? 5 : 3).error();
+  return script_.send(to(script_.broker.groups.coordinator_of(group)), request, second_ ? 5 : 3)
+      .error();
 }
 
 Reply<protocol::EndTxnRequest> ScriptedProducer::send_end(bool commit) {

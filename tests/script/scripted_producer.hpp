@@ -19,7 +19,7 @@ class ScriptedProducer {
       : id(std::move(id)), script_(script), second_(protocol == TransactionProtocol::second) {}
 
   [[nodiscard]] From coordinator() const {
-    return {"p-" + id, script_.broker.transactions.coordinator_of(id)};
+    return to(script_.broker.transactions.coordinator_of(id));
   }
 
   // With `resume`, it names the epoch that it holds.
@@ -39,8 +39,13 @@ class ScriptedProducer {
 
   const std::string id;
   ProducerEpoch held;
+  // A client.id that others have too. Without one, it is "p-" and the id.
+  std::string shared_name;
 
  private:
+  [[nodiscard]] From to(int node) const {
+    return shared_name.empty() ? From{"p-" + id, node} : From{shared_name, node, id};
+  }
   ErrorCode end(bool commit);
   void take(ProducerEpoch next);
 

@@ -17,6 +17,7 @@ namespace {
 
 Value short_value(const std::string& field, const std::string& text, FieldType type) {
   if (type == FieldType::text) return text;
+  if (type == FieldType::texts) return split(text, '+');
   if (type == FieldType::number) return parse_number<std::int64_t>(field, text, 0);
   refuse("\"{}\" needs the JSON form", field);
 }

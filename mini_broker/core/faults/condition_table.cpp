@@ -98,7 +98,10 @@ Unmet is_drained(Broker& broker, const Arguments& given) {
   const Group* group = broker.groups.find(given.text("group"));
   if (group == nullptr) return no_group(given);
   std::set<std::string> topics = group->subscribed_topics();
-  if (group->members().empty()) {
+  if (const auto* named = given.find<std::vector<std::string>>("topics");
+      named != nullptr && !named->empty()) {
+    topics = {named->begin(), named->end()};
+  } else if (group->members().empty()) {
     topics = group->recent_topics();
     std::erase_if(topics, [&](const auto& name) { return broker.topics.find(name) == nullptr; });
     for (const auto& [partition, committed] : group->offsets.all()) topics.insert(partition.topic);
@@ -180,10 +183,14 @@ Unmet Watch::check(Broker& broker) {
 Unmet Watch::search_history(Broker& broker) {
   const Filter filter(condition_);
   const PointKind point = point_named(condition_.name);
+  // A record is one of the present topic, and not of a deleted one that had its name.
+  const TopicState* topic = filter.record ? broker.topics.find(filter.topic) : nullptr;
   const Journal& journal = broker.journal;
   missed_events_ = missed_events_ || journal.dropped() > searched_through_;
   const bool happened = journal.any_after(searched_through_, [&](const Event& event) {
     if (name_of(event.kind) != condition_.name) return false;
+    if (topic != nullptr && event.topic_id != TopicId{} && event.topic_id != topic->id.bytes)
+      return false;
     saw_ambiguous_ = saw_ambiguous_ || (event.ambiguous && event.group.empty());
     return filter.differences({point, event}) == 0;
   });

@@ -28,8 +28,10 @@ void note_work(Broker& broker, EventKind kind, const std::string& group_id,
     if (owner != nullptr && owner != member) fact.owner = group->name_of(*owner);
     fact.ambiguous = group->has_client(client) && group->sole_member_of(client) == nullptr;
   }
-  if (Partition* read = broker.topics.find(partition))
+  if (Partition* read = broker.topics.find(partition)) {
+    fact.topic_id = read->topic_id;
     fact.ambiguous = fact.ambiguous || has_several_readers(broker, *read, client);
+  }
   const PointKind point =
       kind == EventKind::processing ? PointKind::processing : PointKind::processed;
   if (kind == EventKind::processing_abandoned || !broker.rules.watching(point)) {

@@ -1,6 +1,7 @@
 #include "mini_broker/core/groups/reader.hpp"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "mini_broker/core/broker.hpp"
@@ -156,13 +157,13 @@ std::vector<std::string> reading_groups(Broker& broker, Partition& partition,
 bool has_several_readers(Broker& broker, Partition& partition, const std::string& client) {
   const Reader* reader = find_reader(partition, client);
   if (reader == nullptr || reader->fetchers.size() < 2) return false;
-  ConnectionId first = 0;
-  for (const Fetcher& fetcher : reader->fetchers) {
-    if (fetcher.claimant == 0 || !broker.connections.is_open(fetcher.connection)) continue;
-    if (first != 0 && fetcher.claimant != first) return true;
-    first = fetcher.claimant;
-  }
-  return false;
+  // One consumer has one connection to each node.
+  std::map<int, ConnectionId> claimant_by_node;
+  return std::ranges::any_of(reader->fetchers, [&](const Fetcher& fetcher) {
+    return fetcher.claimant != 0 && broker.connections.is_open(fetcher.connection) &&
+           claimant_by_node.try_emplace(fetcher.node, fetcher.claimant).first->second !=
+               fetcher.claimant;
+  });
 }
 
 void attribute_reader(Broker& broker, Moment& moment) {

@@ -244,7 +244,12 @@ class ProduceCall final : public Exchange<ProduceRequest> {
     }
     const Appended stored =
         append_batch(broker, partition, bytes, batch, producer_event(EventKind::appended));
-    if (const auto repeat = partition.retries.find_repeat(origin.client, bytes)) {
+    // A producer has one connection to each node.
+    const auto is_other = [this](ConnectionId id) {
+      const Connection* open = broker.connections.find(id);
+      return id != origin.connection && open != nullptr && open->origin.node == origin.node;
+    };
+    if (const auto repeat = partition.retries.find_repeat(origin.client, bytes, is_other)) {
       record(EventKind::append_repeated, partition.id,
              {repeat->first, repeat->last, repeat->original_event}, ErrorCode::none);
     }
@@ -311,7 +316,8 @@ class ProduceCall final : public Exchange<ProduceRequest> {
       if (write.stored.event == 0 || (error == ErrorCode::none && wants_reply)) continue;
       Partition* partition = broker.topics.find(write.partition);
       if (wants_reply && partition != nullptr && partition->log.end() > write.stored.first) {
-        partition->retries.suspect(origin.client, write.batch, write.stored.event);
+        partition->retries.suspect(origin.client, write.batch,
+                                   {write.stored.event, origin.connection});
       }
       record(EventKind::append_unacknowledged, write.partition, write.stored,
              wants_reply ? error : ErrorCode::none);

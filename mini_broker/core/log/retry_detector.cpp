@@ -18,17 +18,18 @@ std::size_t fingerprint(const protocol::Record& record, bool broker_set_the_time
 }  // namespace
 
 void RetryDetector::suspect(const std::string& client, const protocol::Bytes& batch,
-                            std::int64_t event) {
+                            Original original) {
   Suspects& suspects = suspects_[client];
   suspects.batches_to_watch = 1000;
   const bool broker_time = protocol::read_batch_header(batch).log_append_time;
   for (const auto& record : protocol::read_records(batch)) {
-    suspects.events_by_record.emplace(fingerprint(record, broker_time), event);
+    suspects.by_record.emplace(fingerprint(record, broker_time), original);
   }
 }
 
 std::optional<RetryDetector::Repeat> RetryDetector::find_repeat(const std::string& client,
-                                                                const protocol::Bytes& batch) {
+                                                                const protocol::Bytes& batch,
+                                                                const IsOther& is_other) {
   const auto found = suspects_.find(client);
   if (found == suspects_.end()) return std::nullopt;
   auto& [events, batches_to_watch] = found->second;
@@ -36,8 +37,8 @@ std::optional<RetryDetector::Repeat> RetryDetector::find_repeat(const std::strin
   std::optional<Repeat> repeat;
   for (const auto& record : protocol::read_records(batch)) {
     const auto original = events.find(fingerprint(record, broker_time));
-    if (original == events.end()) continue;
-    if (!repeat) repeat = Repeat{.first = record.offset, .original_event = original->second};
+    if (original == events.end() || is_other(original->second.connection)) continue;
+    if (!repeat) repeat = Repeat{.first = record.offset, .original_event = original->second.event};
     repeat->last = record.offset;
     events.erase(original);
   }

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -21,14 +22,23 @@ class RetryDetector {
     std::int64_t original_event = 0;
   };
 
-  void suspect(const std::string& client, const protocol::Bytes& batch, std::int64_t event);
+  // The append that was not acknowledged, and where it came from.
+  struct Original {
+    std::int64_t event = 0;
+    std::uint64_t connection = 0;
+  };
+  // Whether a connection is known to be another producer's, though it has the same client name.
+  using IsOther = std::function<bool(std::uint64_t connection)>;
+
+  void suspect(const std::string& client, const protocol::Bytes& batch, Original original);
   // The records of a stored batch that repeat suspected ones. Those are then forgotten.
-  std::optional<Repeat> find_repeat(const std::string& client, const protocol::Bytes& batch);
+  std::optional<Repeat> find_repeat(const std::string& client, const protocol::Bytes& batch,
+                                    const IsOther& is_other);
   void clear() { suspects_.clear(); }
 
  private:
   struct Suspects {
-    std::unordered_multimap<std::size_t, std::int64_t> events_by_record;
+    std::unordered_multimap<std::size_t, Original> by_record;
     // A retry comes within a few batches. After these the client's batches go unread again.
     int batches_to_watch = 0;
   };

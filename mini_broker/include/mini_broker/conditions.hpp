@@ -17,8 +17,9 @@ namespace mini_broker {
 // The group is stable, and every assigned partition is being fetched by its owner. A record that is
 // appended now reaches a consumer that starts from `latest`.
 Condition fetching(std::string group);
-// The group has committed every record of the topics that it reads.
-Condition drained(std::string group);
+// The group has committed every record of these topics, or else of all that it subscribes to. Once
+// it has no members, those are the topics that they subscribed to or committed on.
+Condition drained(std::string group, std::vector<std::string> topics = {});
 // The group is stable with this many members.
 Condition has_members(std::string group, int count);
 // The group is stable with exactly this assignment.

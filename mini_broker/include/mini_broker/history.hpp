@@ -32,6 +32,8 @@ struct History {
   std::chrono::microseconds started_at{};
   // Only from Cluster::decoded_history. In order of partition and offset.
   std::vector<DecodedRecord> records;
+  // The cluster ran in debug mode, so a long real time may be a pause in a debugger.
+  bool debug = false;
 };
 
 // One line in the words of the domain, with control characters escaped.

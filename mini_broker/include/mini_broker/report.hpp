@@ -52,12 +52,19 @@ struct Report {
   bool partial = false;
 };
 
-// With a group, judges only that group and the logs.
+// With a group, judges only that group and the logs. Nothing passes if the group gave no evidence.
 Report check(const History& history, const std::string& group = {});
 
-// Every record of the topics that the group reads which it has not processed, whether or not it has
-// committed past it. Records before an offset that the test seeded do not count.
-std::vector<Finding> unprocessed(const History& history, const std::string& group);
+// These two throw CheckFailed if the history cannot tell, as when it is partial or lacks the group.
+
+// Every record of these topics, or else of those that the group has read or subscribed to, which it
+// has not processed, whether or not it has committed past it. Records before an offset that the
+// test seeded do not count, nor do those that were trimmed before the group came to their topic.
+std::vector<Finding> unprocessed(const History& history, const std::string& group,
+                                 const std::vector<std::string>& topics = {});
+// How often the group was sent the record, since its topic was last created.
+int deliveries(const History& history, const std::string& group, const TopicPartition& partition,
+               Record record);
 
 std::ostream& operator<<(std::ostream& out, Check check);
 std::ostream& operator<<(std::ostream& out, Verdict verdict);

@@ -1,1 +1,1 @@
-mini_broker_add_test(history_tests FOLDERS . LIBRARIES mini_broker_broker)
+mini_broker_add_test(history_tests FOLDERS . LIBRARIES test_script)

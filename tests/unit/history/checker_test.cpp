@@ -147,6 +147,8 @@ TEST_F(Checks, RebalanceIsStuckOnlyOnceItHasLasted) {
   EXPECT_EQ(verdict(Check::stuck_group), Verdict::unknown);
   history.taken_at = std::chrono::seconds{30};
   EXPECT_EQ(verdict(Check::stuck_group), Verdict::failed);
+  history.debug = true;
+  EXPECT_EQ(verdict(Check::stuck_group), Verdict::unknown);
 }
 
 TEST_F(Checks, SameRecordInEveryGenerationIsStuckUntilCommitted) {
@@ -175,9 +177,8 @@ TEST_F(Checks, CommitPastUnprocessedRecords) {
 }
 
 TEST_F(Checks, AbortedRecordsAndMarkersNeedNoProcessing) {
-  in_log(EventKind::transaction_began);
-  append(10, 12);
-  in_log(EventKind::transaction_aborted);
+  append(10, 12).transactional_id = "t";
+  in_log(EventKind::transaction_aborted).transactional_id = "t";
   append(14, 14);
   deliver(0, 14);
   process_all(0, 9);
