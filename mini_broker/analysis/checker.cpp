@@ -177,6 +177,7 @@ class Checker {
         }
         return;
       case EventKind::trimmed:
+        partition_of(event).log.start = event.last + 1;
         return partition_of(event).trims.push_back(&event);
       case EventKind::compacted: {
         LogRecords& log = partition_of(event).log;
@@ -220,9 +221,15 @@ class Checker {
     for (auto entry = partitions_.lower_bound({event.topic, 0});
          entry != partitions_.end() && entry->first.first == event.topic; ++entry) {
       PartitionState& partition = entry->second;
+      // A group whose deliveries were all ambiguous may yet report on them.
+      for (const auto& [id, group] : groups_) {
+        if (group.topics.contains(event.topic) && partition.log.unattributed_end > 0)
+          reading({.partition = entry->first.second, .group = id, .topic = event.topic}, partition);
+      }
       check_committed_work(partition);
       forget_from(partition, 0);
       partition.trims.clear();
+      partition.log.start = 0;
       partition.deleted_at = event.sequence;
       for (auto& [group, reading] : partition.readings) reading.on_topic_deleted();
     }
@@ -239,10 +246,11 @@ class Checker {
   static void forget_from(PartitionState& partition, std::int64_t end) {
     partition.log.records.remove({end, no_end});
     partition.log.compacted.remove({end, no_end});
-    partition.log.unattributed_end = std::min(partition.log.unattributed_end, end);
+
     std::erase_if(partition.acknowledged,
                   [end](const Event* write) { return write->first >= end; });
     for (auto& [group, reading] : partition.readings) reading.on_truncated(end);
+    partition.log.unattributed_end = std::min(partition.log.unattributed_end, end);
   }
 
   void on_group_event(const Event& event) {
@@ -317,19 +325,22 @@ int deliveries(const History& history, const std::string& group, const TopicPart
                                            record.offset, to_string(partition));
   require_evidence(history, question, group, {partition.topic});
   int count = 0;
-  for (auto event = history.events.rbegin(); event != history.events.rend(); ++event) {
-    if (event->topic != partition.topic) continue;
-    if (event->kind == EventKind::topic_created) break;
-    if (event->kind != EventKind::delivered || event->partition != partition.partition ||
-        record.offset < event->first || record.offset > event->last) {
-      continue;
+  const Event* ambiguous = nullptr;
+  for (const Event& event : history.events) {
+    if (event.topic != partition.topic) continue;
+    if (event.kind == EventKind::topic_created) {
+      count = 0;
+      ambiguous = nullptr;
+    } else if (event.kind == EventKind::delivered && event.partition == partition.partition &&
+               event.first <= record.offset && record.offset <= event.last) {
+      if (event.ambiguous) ambiguous = &event;
+      if (event.group == group) ++count;
     }
-    if (event->ambiguous)
-      cannot_tell(question,
-                  fmt::format("several clients are called \"{}\"; give each its own client.id",
-                              event->client));
-    if (event->group == group) ++count;
   }
+  if (ambiguous != nullptr)
+    cannot_tell(question,
+                fmt::format("several clients are called \"{}\"; give each its own client.id",
+                            ambiguous->client));
   return count;
 }
 

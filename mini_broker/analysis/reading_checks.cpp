@@ -103,7 +103,8 @@ void ReadingChecks::on_committed(const Event& event) {
                     {&event});
     }
     const std::int64_t known = std::max(reached_.value_or(0), reached_before_truncation_);
-    const std::int64_t sent = std::max({known, log_.unattributed.end(), reached_in_deleted_topic_});
+    const std::int64_t sent =
+        std::max({known, log_.start, log_.unattributed.end(), reached_in_deleted_topic_});
     if (event.offset > known) findings_.doubt(Check::commit_past_delivery);
     if (reached_) owe({*reached_, last_covered_by(event.offset)});
     if (event.offset > sent) {
@@ -199,6 +200,8 @@ void ReadingChecks::on_truncated(std::int64_t end) {
   for (const Range& lost : owed_.within({end, no_end})) {
     for (const Range& unfinished : processed_.gaps(lost)) late_.add(unfinished);
   }
+  for (const Range& unfinished : processed_.gaps({end, log_.unattributed_end - 1}))
+    late_.add(unfinished);
   for (Ranges* offsets : {&owed_, &excused_, &processed_}) offsets->remove({end, no_end});
   if (attempted_record_ >= end) attempts_ = 0;
   std::erase_if(first_processed_, [end](const auto& entry) { return entry.first >= end; });

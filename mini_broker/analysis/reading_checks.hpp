@@ -18,6 +18,7 @@ struct LogRecords {
   // Trimmed ones stay, since a group that had not read them has lost them.
   Ranges records;
   Ranges compacted;
+  std::int64_t start = 0;
   // What deliveries that could be tied to no group cover, in the whole history.
   Ranges unattributed;
   // Where they end so far, among the records that the log has now.

@@ -1,5 +1,6 @@
 // No check passes a consumer that made its mistake, and none fails one that did not.
-// MINI_BROKER_HISTORIES=10000 plays more histories than the default.
+// MINI_BROKER_HISTORIES=10000 plays more histories than the default, and MINI_BROKER_HISTORY=SEED
+// prints one.
 #include <gtest/gtest.h>
 
 #include <cstdlib>
@@ -85,7 +86,9 @@ TEST(GroundTruth, NoCheckPassesAFaultyConsumerOrFailsACorrectOne) {
   const int histories = wanted == nullptr ? 180 : std::stoi(wanted);
   constexpr int mistakes = static_cast<int>(Mistake::never_gets_past_a_record);
   Counts counts;
-  for (int seed = 0; seed < histories; ++seed) {
+  const char* shown = std::getenv("MINI_BROKER_HISTORY");
+  for (int seed = shown == nullptr ? 0 : std::stoi(shown); shown != nullptr || seed < histories;
+       ++seed) {
     const auto planned = static_cast<Mistake>(seed % 2 == 0 ? 0 : 1 + seed / 2 % mistakes);
     SCOPED_TRACE(fmt::format("seed {}, mistake {}", seed, static_cast<int>(planned)));
     PlayedGroup played(static_cast<unsigned>(seed), planned);
@@ -94,6 +97,7 @@ TEST(GroundTruth, NoCheckPassesAFaultyConsumerOrFailsACorrectOne) {
     for (const std::string& trouble : played.met) ++counts["with " + trouble];
     const auto wrong = wrong_verdicts(played, history, counts);
     EXPECT_TRUE(wrong.empty()) << fmt::format("{}\n", wrong) << check(history, "g");
+    if (shown != nullptr) GTEST_SKIP() << played.transcript();
   }
   for (const auto& [what, count] : counts) std::cout << what << ": " << count << '\n';
 
