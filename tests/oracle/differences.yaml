@@ -89,11 +89,6 @@
   patterns:
     - {case: '.*: join with an empty subscription', path: memberEpoch, kafka: '1', ours: '2'}
 
-- what: Before Produce v12, a producer's first write to a partition may have any sequence, even if the transaction's coordinator refused an earlier one.
-  why: Kafka remembers the sequence of the refused write, and that is not modelled.
-  patterns:
-    - {case: '.*: a later write overtakes one that was refused', path: '.*\.(errorCode|baseOffset)'}
-
 - what: The KIP-848 heartbeat interval is short, unless `group.consumer.heartbeat.interval.ms` is set, as the oracle does.
   why: Kafka's five seconds would be spent on each step of a rebalance.
   patterns: []

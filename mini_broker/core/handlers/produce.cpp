@@ -139,11 +139,7 @@ class ProduceCall final : public Exchange<ProduceRequest> {
   [[nodiscard]] Refusal check_sequence(const Partition& partition,
                                        const protocol::BatchHeader& batch) const {
     if (partition.producers.duplicate_of(batch)) return {};
-    if (batch.transactional && version() >= 12 && batch.base_sequence != 0 &&
-        partition.producers.find(batch.producer_id) == nullptr) {
-      return {ErrorCode::out_of_order_sequence_number, "a transaction's first sequence must be 0"};
-    }
-    return partition.producers.check(batch);
+    return partition.producers.check(batch, version() >= 12);
   }
 
   [[nodiscard]] static bool continues_transaction(const Partition& partition,
@@ -183,6 +179,9 @@ class ProduceCall final : public Exchange<ProduceRequest> {
     protocol::BatchHeader batch;
     Refusal refusal{injected_error(partition.id)};
     if (!refusal) refusal = check(partition, data, batch, answer);
+    if (batch.transactional && !continues_transaction(partition, batch)) {
+      partition.producers.note_first_write(batch, version() >= 12);
+    }
     if (!refusal) refusal = apply_policy(partition, *data.records, batch, answer);
     if (refusal) return refuse_write(answer, &partition, std::move(refusal));
     // The partition joins the transaction even if its log then refuses the batch.

@@ -26,7 +26,40 @@ std::optional<ProducerStates::Written> ProducerStates::duplicate_of(
   return std::nullopt;
 }
 
-Refusal ProducerStates::check(const protocol::BatchHeader& batch) const {
+void ProducerStates::note_first_write(const protocol::BatchHeader& batch, bool second_protocol) {
+  const State* known = find(batch.producer_id);
+  if (known != nullptr && batch.producer_epoch < known->epoch) return;
+  // Producers that are refused and never come back would otherwise pile up.
+  constexpr std::size_t most_kept = 10'000;
+  if (first_writes_.size() > most_kept) first_writes_.erase(first_writes_.begin());
+  const FirstWrite fresh{batch.producer_epoch, batch.base_sequence, second_protocol};
+  FirstWrite& first = first_writes_.try_emplace(batch.producer_id, fresh).first->second;
+  if (fresh.epoch > first.epoch ||
+      (fresh.epoch == first.epoch && fresh.lowest_sequence < first.lowest_sequence)) {
+    first.epoch = fresh.epoch;
+    first.lowest_sequence = fresh.lowest_sequence;
+  }
+}
+
+Refusal ProducerStates::check_first_write(const protocol::BatchHeader& batch,
+                                          bool second_protocol) const {
+  const State* known = find(batch.producer_id);
+  if (!batch.transactional || (known != nullptr && batch.producer_epoch < known->epoch)) return {};
+  const auto found = first_writes_.find(batch.producer_id);
+  const FirstWrite first =
+      found == first_writes_.end()
+          ? FirstWrite{batch.producer_epoch, batch.base_sequence, second_protocol}
+          : found->second;
+  const bool is_new = first.second_protocol && known == nullptr;
+  const std::int32_t highest = is_new ? 0 : first.lowest_sequence;
+  if (batch.base_sequence <= highest) return {};
+  return {ErrorCode::out_of_order_sequence_number,
+          fmt::format("producer {} sent sequence {}, but its transaction starts here with {}",
+                      batch.producer_id, batch.base_sequence, highest)};
+}
+
+Refusal ProducerStates::check(const protocol::BatchHeader& batch, bool second_protocol) const {
+  if (Refusal refusal = check_first_write(batch, second_protocol)) return refusal;
   const auto found = states_.find(batch.producer_id);
   if (found == states_.end()) return {};
   const State& state = found->second;
@@ -54,6 +87,7 @@ void ProducerStates::remember(const StoredBatch& stored) {
   constexpr std::size_t batches_kept = 5;
   const protocol::BatchHeader batch = protocol::read_batch_header(stored.bytes);
   if (batch.producer_id < 0) return;
+  if (batch.transactional) first_writes_.erase(batch.producer_id);
   State& state = states_[batch.producer_id];
   if (batch.producer_epoch > state.epoch) {
     state.recent.clear();

@@ -40,7 +40,11 @@ class ProducerStates {
 
   // The earlier write that this batch repeats, if any.
   [[nodiscard]] std::optional<Written> duplicate_of(const protocol::BatchHeader& batch) const;
-  [[nodiscard]] Refusal check(const protocol::BatchHeader& batch) const;
+  [[nodiscard]] Refusal check(const protocol::BatchHeader& batch,
+                              bool second_protocol = false) const;
+  // A transaction's first write here has been put to its coordinator. If that refuses, no later
+  // batch may overtake the retry. On the second protocol, a new producer must also start from 0.
+  void note_first_write(const protocol::BatchHeader& batch, bool second_protocol);
   void remember(const StoredBatch& stored);
   // For a write that was trimmed before a restart. These come first, in order.
   void recall(std::int64_t producer_id, std::int16_t epoch, const Written& written);
@@ -67,6 +71,14 @@ class ProducerStates {
   [[nodiscard]] bool hides(const StoredBatch& batch, bool read_committed) const;
 
  private:
+  struct FirstWrite {
+    std::int16_t epoch = -1;
+    std::int32_t lowest_sequence = 0;
+    bool second_protocol = false;
+  };
+
+  [[nodiscard]] Refusal check_first_write(const protocol::BatchHeader& batch,
+                                          bool second_protocol) const;
   void remember_marker(const StoredBatch& stored, std::int64_t producer_id, State& state);
   template <class Visit>
   void each_ended_within(std::int64_t first, std::int64_t last, const Visit& visit) const;
@@ -74,6 +86,7 @@ class ProducerStates {
   std::map<std::int64_t, State> states_;
   std::map<std::int64_t, std::int64_t> open_;
   std::vector<Ended> ended_;
+  std::map<std::int64_t, FirstWrite> first_writes_;
 };
 
 }  // namespace mini_broker

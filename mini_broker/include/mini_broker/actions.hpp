@@ -21,6 +21,7 @@ Action rebalance(std::string group = {});
 // Removes the member, as a session timeout does.
 Action evict_member(std::string group = {}, std::string member = {});
 // A member that the broker plays joins. Without topics it subscribes to those of the other members.
+// A group with a custom assignor refuses it.
 Action add_member(std::string group, std::string member, std::vector<std::string> topics = {});
 // A member that the broker plays leaves.
 Action remove_member(std::string group, std::string member);
@@ -28,8 +29,8 @@ Action remove_member(std::string group, std::string member);
 Action expect_members(std::string group, int count);
 // Dictates the assignment of every generation that has exactly these members.
 Action assign(std::string group, Assignment members);
-// Moves the coordinator, by default to the next running node. With a gate, that node answers
-// `COORDINATOR_LOAD_IN_PROGRESS` until the release.
+// Moves the coordinator, by default to the next running node, which knows the group as it was last
+// stored. With a gate, that node answers `COORDINATOR_LOAD_IN_PROGRESS` until the release.
 Action move_coordinator(std::string group = {}, std::optional<int> to = {}, std::string gate = {});
 // Forgets the last `count` commit requests, or all since the first that covered the record, as an
 // unclean election of the offsets partition does. The coordinator stays. About the last 10,000
@@ -70,7 +71,8 @@ Action cancel_reassignment(TopicPartition partition);
 Action lag_replica(TopicPartition partition, int node);
 // The replica copies again.
 Action catch_up(TopicPartition partition, int node);
-// That replica leads, and its log becomes the truth. `log_end` says how far it had copied.
+// That replica leads, and its log becomes the truth. `log_end` says how far it had copied. A batch
+// that an idempotent producer is still waiting for is lost whole.
 Action elect_unclean(TopicPartition partition, std::optional<int> to = {},
     std::optional<Offset> log_end = {});
 // Leaders and coordinators move, and the port refuses connections. A partition whose last in-sync
@@ -81,7 +83,7 @@ Action start_node(std::optional<int> node = {});
 // Stops and starts each node in turn, and gives it back the partitions that prefer it. Hold it at
 // `node_stopped` or `node_started`.
 Action rolling_restart();
-// Metadata for one client, or for all, keeps showing the topics as they are now.
+// Metadata for one client, or for all, keeps showing the nodes and topics as they are now.
 Action stale_metadata(std::string client = {});
 // Ends `stale_metadata`.
 Action fresh_metadata(std::string client = {});

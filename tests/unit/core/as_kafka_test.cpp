@@ -141,6 +141,16 @@ TEST_F(ReplicasAsKafka, ANewLeaderGivesALaggingFollowerItsWholeTime) {
   EXPECT_THAT(partition().in_sync_nodes(), ElementsAre(1, 2));
 }
 
+TEST_F(ReplicasAsKafka, AnUncleanElectionLosesAllOfABatchThatWillBeRetried) {
+  const auto sent = batch({"a", "b"}, {.producer_id = 7, .producer_epoch = 0, .base_sequence = 0});
+  perform(lag_replica(orders0, 3));
+  const auto first_try = produce({"writer"}, orders0, sent);
+  perform(elect_unclean(orders0, 2, Offset{1}));
+  EXPECT_EQ(first_try.error(), ErrorCode::not_leader_or_follower);
+  EXPECT_EQ(produce({"writer", 2}, orders0, sent).error(), ErrorCode::none);
+  EXPECT_EQ(partition().log.end(), 2);
+}
+
 TEST_F(ReplicasAsKafka, StaleMetadataIsOfOneMoment) {
   const protocol::Uuid id = broker.topics.require("orders").id;
   perform(stale_metadata());

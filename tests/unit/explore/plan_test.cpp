@@ -71,6 +71,13 @@ TEST(Planning, RepeatedDeliveriesAndCommitsAddNoSchedule) {
   EXPECT_EQ(std::set(once.begin(), once.end()).size(), once.size());
 }
 
+TEST(Planning, NoHandoverFitsAGroupWithACustomAssignor) {
+  Observation run = consumer_of(3);
+  EXPECT_THAT(Plan(run, {Fault::handover}).injections, Not(IsEmpty()));
+  run.groups_with_custom_assignor = {"g"};
+  EXPECT_THAT(Plan(run, {Fault::handover}).injections, IsEmpty());
+}
+
 TEST(Planning, NothingMovesOnOneNode) {
   EXPECT_THAT(Plan(consumer_of(3, 1), {Fault::leader_move, Fault::coordinator_move}).injections,
               IsEmpty());

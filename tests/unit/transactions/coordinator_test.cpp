@@ -226,6 +226,29 @@ TEST_P(Coordinator, ATimeoutWaitsUntilItHasLoaded) {
   EXPECT_EQ(producer.state(), "CompleteAbort");
 }
 
+TEST_P(Coordinator, AWriteThatWasRefusedWhileItLoadedIsNotOvertaken) {
+  if (!second()) {
+    ASSERT_EQ(producer.add(out0), none);
+  }
+  const auto write = [&](int sequence) {
+    const protocol::Bytes batch = Script::batch({"a"}, {.transactional = true,
+                                                        .producer_id = producer.held.id,
+                                                        .producer_epoch = producer.held.epoch,
+                                                        .base_sequence = sequence});
+    const protocol::ProduceRequest request{
+        .transactional_id = "t",
+        .acks = -1,
+        .topic_data = {{.name = "out", .partition_data = {{0, batch}}}}};
+    return script.send({"p-t"}, request, second() ? 12 : 11).error();
+  };
+  script.perform(move_transaction_coordinator("t", {}, "loading"));
+  EXPECT_EQ(write(0), not_enough_replicas);
+  script.perform(release("loading"));
+  EXPECT_EQ(write(1), out_of_order_sequence_number);
+  EXPECT_EQ(write(0), none);
+  EXPECT_EQ(write(1), none);
+}
+
 TEST(TransactionVersion, IsAdvertisedAsAFeature) {
   const auto level = [](const Settings& config) {
     Script script{{.config = config}};

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/faults/actions/action_functions.hpp"
 #include "mini_broker/core/topology/reassignment.hpp"
@@ -17,6 +19,17 @@ Replica& replica_of(Partition& partition, int node) {
            list_of(partition.replica_nodes()));
   }
   return *replica;
+}
+
+// Replicas copy whole batches. To cut one is only as if its producer had sent two, unless an
+// idempotent producer is still waiting for it: its retry would be out of sequence.
+std::int64_t possible_log_end(const Partition& partition, std::int64_t end) {
+  const auto later = partition.log.from(end);
+  if (later.empty() || later.front().last < partition.high_watermark ||
+      protocol::read_batch_header(later.front().bytes).producer_id < 0) {
+    return end;
+  }
+  return std::clamp(later.front().first, partition.log.start(), end);
 }
 
 Replica& leader_to_be(Broker& broker, Partition& partition, const Arguments& given, bool unclean) {
@@ -63,7 +76,7 @@ void do_elect_unclean(Broker& broker, const ActionArguments& given) {
       refuse("\"log_end\" is {}, but must be from {} to {}", *end, partition.log.start(),
              replica.end);
     }
-    replica.end = *end;
+    replica.end = possible_log_end(partition, *end);
   }
   replica.in_sync = false;
   elect(broker, partition, replica.node);
