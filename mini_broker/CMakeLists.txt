@@ -15,6 +15,8 @@ mini_broker_optimise_lightly(mini_broker_broker
 mini_broker_require_jthread(mini_broker_broker)
 include(analysis/page/embed.cmake)
 mini_broker_embed_page(mini_broker_broker)
+include(runs/clock/clock.cmake)
+mini_broker_add_virtual_clock(mini_broker_broker)
 set_target_properties(mini_broker_broker PROPERTIES EXPORT_NAME broker)
 target_include_directories(mini_broker_broker PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>

@@ -44,6 +44,7 @@ java       maven               has_program mvn
 clients    python3-venv        has_module ensurepip
 clients    nodejs              has_program node
 clients    npm                 has_program npm
+clock      postgresql          test -x /usr/lib/postgresql/15/bin/initdb
 contracts  python3-venv        has_module ensurepip
 page       chromium-headless-shell has_program ${CHROMIUM:-chromium-headless-shell}
 page       fonts-liberation    test -d /usr/share/fonts/truetype/liberation

@@ -279,7 +279,8 @@ class Checker {
   }
 
   void check_rebalance(const GroupProgress& group) {
-    constexpr std::chrono::seconds too_long{10};
+    // In virtual time a rebalance may sit out a session, or the stock rebalance timeout.
+    const std::chrono::seconds too_long{history_.is_virtual ? 360 : 10};
     const Event* start = group.rebalancing_since;
     if (start == nullptr) return;
     if (history_.debug || history_.taken_at - start->time < too_long)

@@ -129,6 +129,7 @@ std::string timeline(const History& history, std::size_t max_lines) {
   const std::vector<TimelineRow> rows = fold(history.events);
   const std::vector<bool> shown = rows_to_show(rows, max_lines);
   std::string text;
+  if (history.is_virtual && !rows.empty()) text += "  (in virtual time)\n";
   if (history.dropped > 0)
     text += fmt::format("  ... {} older events were dropped\n", history.dropped);
   constexpr std::size_t most_per_row = 3;

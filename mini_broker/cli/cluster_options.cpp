@@ -102,8 +102,8 @@ void add_cluster_options(CLI::App& app, ClusterArguments& arguments) {
       ->allow_extra_args(false);
   add_number_option(app, "--seed", arguments.seed, "The source of every generated id (default 1)",
                     std::uint64_t{0});
-  app.add_option("--clock", arguments.clock, "Whether the cluster clock runs by itself")
-      ->check(CLI::IsMember({"real", "manual"}))
+  app.add_option("--clock", arguments.clock, "Whether the cluster clock runs by itself, and how")
+      ->check(CLI::IsMember({"real", "manual", "virtual"}))
       ->type_name("")
       ->capture_default_str();
   app.add_option("--user", arguments.users, "Require SASL, and let this user in; may be repeated")
@@ -128,6 +128,7 @@ ClusterPlan plan_cluster(const ClusterArguments& arguments) {
   plan.options.brokers = arguments.brokers.value_or(plan.options.brokers);
   plan.options.seed = arguments.seed.value_or(plan.options.seed);
   plan.options.clock = arguments.clock == "real" ? ClockMode::real : ClockMode::manual;
+  if (arguments.clock == "virtual") plan.options.clock = ClockMode::virtual_time;
   for (const std::string& setting : arguments.config) set_config(setting, plan.options.config);
   for (const std::string& user : arguments.users) add_user(user, plan.options.users);
   if (arguments.tls) plan.options.tls = Tls::on;

@@ -19,6 +19,8 @@ namespace mini_broker::cli {
 namespace {
 
 constexpr std::chrono::seconds usual_timeout{60};
+// Time for the longest of Kafka's own timeouts, and to recover from it.
+constexpr std::chrono::minutes usual_virtual_timeout{15};
 
 constexpr const char* job_help = R"(
 The command gets KAFKA_BOOTSTRAP_SERVERS, SCHEMA_REGISTRY_URL, MINI_BROKER_CONTROL, and in
@@ -82,6 +84,7 @@ CommandPlan job_of(const JobArguments& arguments) {
   }
   for (const std::string& text : arguments.until)
     job.until.push_back(json::at_place("--until", [&] { return parse_condition(text); }));
+  job.virtual_timeout = job.timeout.value_or(usual_virtual_timeout);
   const bool has_no_verdict = !job.until.empty() && job.verify.empty();
   if (arguments.checks || has_no_verdict) {
     job.checks = json::at_place("--check", [&] {
@@ -251,7 +254,7 @@ Command explore_command(CLI::App& app) {
       ->excludes("--until", "--check", "--verify", "--stop-timeout");
   // Leaders and coordinators need somewhere to move to, and a slow machine must evict nobody.
   arguments->cluster.usual_brokers = 3;
-  arguments->cluster.clock = "manual";
+  arguments->cluster.clock = "virtual";
   add_cluster_options(app, arguments->cluster);
   app.footer(std::string(job_help) + R"(
 Examples:
@@ -259,7 +262,11 @@ Examples:
   mini-broker explore --records orders=orders.jsonl --faults default,crash \
       --until drained:billing --verify ./check-ledger -- ./billing-service
   mini-broker explore --records orders=orders.jsonl --replay artifacts/schedule-1.json -- ./billing-test)");
-  return [arguments] { return explore_job(request_of(*arguments)); };
+  return [arguments, clock = app.get_option("--clock")] {
+    // The caller's own threads cannot be on the virtual clock.
+    if (arguments->stdio && clock->empty()) arguments->cluster.clock = "manual";
+    return explore_job(request_of(*arguments));
+  };
 }
 
 }  // namespace mini_broker::cli

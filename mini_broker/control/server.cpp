@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "mini_broker/control/routes.hpp"
+#include "mini_broker/runtime/net/runtime.hpp"
 
 namespace mini_broker::control {
 namespace {
@@ -35,6 +36,9 @@ RegistryOptions beside(const Cluster& cluster, const std::string& token, Registr
 Server::Server(Cluster& cluster, int port, std::string token, RegistryOptions registry)
     : registry_(cluster, beside(cluster, token, std::move(registry))),
       service_{.cluster = cluster, .registry = registry_},
-      server_(site_of(service_, std::move(token)), port) {}
+      server_(site_of(service_, std::move(token)), port) {
+  if (cluster.options().clock == ClockMode::virtual_time)
+    Runtime::of(cluster).add_server(server_.port(), server_.thread());
+}
 
 }  // namespace mini_broker::control

@@ -47,7 +47,7 @@ Broker::~Broker() {
 void Broker::set_time(Micros elapsed) {
   const Micros passed = std::max(elapsed - pacing.now(), Micros{});
   run_timers(pacing, elapsed);
-  if (options.clock == ClockMode::real) run_timers(clock, clock.now() + passed);
+  if (options.clock != ClockMode::manual) run_timers(clock, clock.now() + passed);
 }
 
 std::optional<Micros> Broker::next_wakeup() const {

@@ -120,6 +120,8 @@ SchemaRegistry::SchemaRegistry(Cluster& cluster, const RegistryOptions& options)
   parts_->shared->serve_at(url());
   Runtime& runtime = Runtime::of(cluster);
   runtime.run([&](Broker& /*broker*/) { runtime.registry = parts_->shared; });
+  if (cluster.options().clock == ClockMode::virtual_time)
+    runtime.add_server(parts_->server.port(), parts_->server.thread());
 }
 
 SchemaRegistry::~SchemaRegistry() { parts_->shared->serve_at({}); }

@@ -14,6 +14,7 @@
 #include "mini_broker/base/signals.hpp"
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/faults/diagnosis.hpp"
+#include "mini_broker/runs/virtual_clock.hpp"
 #include "mini_broker/runtime/net/runtime.hpp"
 
 namespace mini_broker::runs {
@@ -89,7 +90,10 @@ std::filesystem::path JobContext::new_output_file() {
 
 Job::Job(JobContext& context, JobSpec spec) : context_(context), spec_(std::move(spec)) {
   if (spec_.label.empty()) spec_.label = "process " + spec_.name;
-  if (spec_.uses_cluster) spec_.process.environment.merge(context.variables(spec_.name));
+  if (spec_.uses_cluster) {
+    spec_.process.environment.merge(context.variables(spec_.name));
+    virtual_time::add_variables(context.cluster(), spec_.process);
+  }
   if (spec_.captures_output) spec_.process.output_file = context.new_output_file();
   start();
 }
@@ -97,8 +101,10 @@ Job::Job(JobContext& context, JobSpec spec) : context_(context), spec_(std::move
 Job::~Job() { kill(); }
 
 void Job::start() {
+  const Polling time_stands(Runtime::of(context_.cluster()), Polling::Role::watches_news);
   child_ = std::make_unique<Child>(spec_.command, spec_.process);
   pid_ = child_->process().pid();
+  virtual_time::add_process(context_.cluster(), pid_);
   {
     const std::lock_guard lock(state_mutex_);
     state_ = {};
@@ -113,7 +119,9 @@ void Job::watch(Child& child) {
     status = child.process().wait_for(Millis{20});
     if (spec_.on_output) relay_output(spec_.process.output_file, relayed, spec_.on_output);
   }
+  Runtime::of(context_.cluster()).release_last_requests();
   note_end(*status);
+  virtual_time::remove_process(context_.cluster(), child.process().pid());
 }
 
 void Job::note_end(const ExitStatus& status) {
@@ -176,7 +184,10 @@ std::optional<Failure> Job::stop(Gates gates, Millis limit, const std::stop_toke
   request_stop();
   if (has_stopped()) return std::nullopt;
   const Shutdown closing = cluster.let_clients_stop(gates);
-  if (poll_until(cluster, limit, abandoned, [this] { return has_stopped(); })) return std::nullopt;
+  if (poll_until(
+          cluster, TimeLimit::of(limit), abandoned, [this] { return has_stopped(); },
+          Polling::Role::awaits_anything))
+    return std::nullopt;
   Failure failure = timeout_failure(
       cluster, limit, fmt::format("the {} to stop after SIGTERM", spec_.label), spec_.where);
   failure.message += last_output();
@@ -220,14 +231,12 @@ void Job::restart() {
   ++restarts_;
 }
 
-bool poll_until(const Cluster& cluster, std::optional<Millis> limit,
-                const std::stop_token& abandoned, const std::function<bool()>& done) {
-  const auto started = std::chrono::steady_clock::now();
+bool poll_until(const Cluster& cluster, const TimeLimit& limit, const std::stop_token& abandoned,
+                const std::function<bool()>& done, Polling::Role role) {
+  Polling polling(Runtime::of(cluster), role, *cluster.options().debug ? TimeLimit{} : limit);
   while (!done() && !abandoned.stop_requested()) {
-    const auto spent =
-        std::chrono::duration_cast<Millis>(std::chrono::steady_clock::now() - started);
-    if (limit && !*cluster.options().debug && spent >= *limit) return false;
-    std::this_thread::sleep_for(Millis{1});
+    if (polling.is_late()) return false;
+    polling.rest(Millis{1});
   }
   return true;
 }
@@ -241,12 +250,11 @@ Failure timeout_failure(const Cluster& cluster, Millis limit, const std::string&
 }
 
 void let_rebalances_end(const Cluster& cluster) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds{1};
+  Polling polling(Runtime::of(cluster), Polling::Role::awaits_anything,
+                  TimeLimit::of(Millis{1000}));
   for (const auto& [id, group] : cluster.snapshot().groups) {
-    while (!group.members.empty() && cluster.why_not(fetching(id)) &&
-           std::chrono::steady_clock::now() < deadline) {
-      std::this_thread::sleep_for(Millis{2});
-    }
+    while (!group.members.empty() && cluster.why_not(fetching(id)) && !polling.is_late())
+      polling.rest(Millis{2});
   }
 }
 

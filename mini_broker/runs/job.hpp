@@ -19,6 +19,7 @@
 
 #include "mini_broker/base/temporary_folder.hpp"
 #include "mini_broker/runs/child.hpp"
+#include "mini_broker/runtime/polling.hpp"
 
 // Programs under test. Every front end starts, watches and stops them through this file.
 namespace mini_broker::runs {
@@ -132,8 +133,8 @@ class Job {
 
 // Polls until `done`. False if the limit passed first; in debug mode it never does. An abandoned
 // run counts as done.
-bool poll_until(const Cluster& cluster, std::optional<std::chrono::milliseconds> limit,
-                const std::stop_token& abandoned, const std::function<bool()>& done);
+bool poll_until(const Cluster& cluster, const TimeLimit& limit, const std::stop_token& abandoned,
+                const std::function<bool()>& done, Polling::Role role = Polling::Role::awaits_news);
 
 // "Timed out after 60 s waiting for WHAT.", and on further lines what is in the way.
 Failure timeout_failure(const Cluster& cluster, std::chrono::milliseconds limit,

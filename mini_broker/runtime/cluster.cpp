@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <future>
-#include <thread>
 
 #include "mini_broker/base/text.hpp"
 #include "mini_broker/core/broker.hpp"
@@ -11,6 +10,7 @@
 #include "mini_broker/core/topology/inspection.hpp"
 #include "mini_broker/runtime/client_config.hpp"
 #include "mini_broker/runtime/net/runtime.hpp"
+#include "mini_broker/runtime/polling.hpp"
 #include "mini_broker/runtime/security_settings.hpp"
 
 namespace mini_broker {
@@ -165,9 +165,9 @@ void Cluster::eventually(const Condition& condition,
 void Cluster::eventually(const std::string& what, const std::function<bool()>& holds,
                          std::optional<std::chrono::milliseconds> timeout, SourceLine where) {
   const auto limit = runtime_->limit_for(timeout);
-  const auto started = std::chrono::steady_clock::now();
+  Polling polling(*runtime_, Polling::Role::awaits_anything, TimeLimit::of(limit));
   while (true) {
-    const bool late = limit && std::chrono::steady_clock::now() - started >= *limit;
+    const bool late = polling.is_late();
     bool met = holds();
     auto failure = runtime_->run([&](Broker& broker) -> std::optional<Failure> {
       if (!broker.failures().empty()) return explain_interruption(broker, what);
@@ -177,7 +177,7 @@ void Cluster::eventually(const std::string& what, const std::function<bool()>& h
     });
     if (failure) check_failed(placed(std::move(*failure), where));
     if (met) return;
-    std::this_thread::sleep_for(Micros{500});
+    polling.rest(Micros{500});
   }
 }
 
@@ -217,7 +217,9 @@ void Cluster::processed(const std::string& group, const TopicPartition& partitio
 }
 
 History Cluster::history(std::int64_t after) const {
-  return runtime_->run([&](Broker& broker) { return broker.journal.history(after); });
+  History history = runtime_->run([&](Broker& broker) { return broker.journal.history(after); });
+  history.is_virtual = runtime_->driver() != nullptr;
+  return history;
 }
 
 Snapshot Cluster::snapshot() const {

@@ -1,6 +1,7 @@
 """A `mini-broker serve` of three nodes, driven over HTTP."""
 
 import http.client
+import itertools
 import json
 import os
 import subprocess
@@ -10,17 +11,19 @@ from driver import TIMEOUT_S
 
 
 class Cluster:
-    def __init__(self, program, debug):
+    def __init__(self, program, debug, clock="manual"):
         # On a manual clock, a loaded machine evicts nobody.
-        options = ["--port", "0", "--brokers", "3", "--clock", "manual"]
+        options = ["--port", "0", "--brokers", "3", "--clock", clock, "--stdio"]
         self._process = subprocess.Popen(
             [program, "serve", *options],
+            stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
+            text=True,
             env={**os.environ, "MINI_BROKER_DEBUG": "1" if debug else "0"},
         )
-        with self._process.stdout as output:
-            ready = json.loads(output.readline())
+        self._refs = itertools.count(1)
+        ready = json.loads(self._process.stdout.readline())
         self.bootstrap = ready["bootstrap"]
         self._control = http.client.HTTPConnection(
             urlsplit(ready["control"]).netloc, timeout=2 * TIMEOUT_S
@@ -29,7 +32,16 @@ class Cluster:
     def close(self):
         self._control.close()
         self._process.kill()
-        self._process.wait()
+        self._process.communicate()
+
+    def ask_program(self, call, **fields):
+        """A call of docs/fixtures.md."""
+        request = {"call": call, "ref": next(self._refs), **fields}
+        print(json.dumps(request), file=self._process.stdin, flush=True)
+        while (reply := json.loads(self._process.stdout.readline()))["event"] != "reply":
+            pass
+        assert "error" not in reply, reply["error"]
+        return reply
 
     def _call(self, method, path, body=None):
         self._control.request(method, f"/v1/{path}", body)

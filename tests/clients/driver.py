@@ -18,9 +18,11 @@ Admin     create_topic and grow_topic (topic, partitions), delete_topic (topic),
 
 import itertools
 import json
+import os
 import subprocess
 import threading
 import time
+from types import SimpleNamespace
 
 # Only a failure waits this long.
 TIMEOUT_S = 60
@@ -69,9 +71,7 @@ class Command:
 
 class Driver:
     def __init__(self, arguments, log):
-        self._process = subprocess.Popen(
-            arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log, text=True
-        )
+        self._process = self._launch(arguments, log)
         self._changed = threading.Condition()
         self._writing = threading.Lock()
         self._numbers = itertools.count(1)
@@ -80,6 +80,15 @@ class Driver:
         self._log = log.name
         self.version = None
         threading.Thread(target=self._listen, daemon=True).start()
+
+    def _launch(self, arguments, log):
+        return subprocess.Popen(
+            arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log, text=True
+        )
+
+    def _await(self, holds):
+        with self._changed:
+            return self._changed.wait_for(holds, TIMEOUT_S)
 
     def _listen(self):
         try:
@@ -109,10 +118,8 @@ class Driver:
 
     def wait(self, what, holds, commands):
         """Waits until `holds()`, and fails at once if one of the commands does."""
+        held = self._await(lambda: holds() or self._exited or any(each.error for each in commands))
         with self._changed:
-            held = self._changed.wait_for(
-                lambda: holds() or self._exited or any(each.error for each in commands), TIMEOUT_S
-            )
             for command in commands:
                 assert not command.error, f"{command.name} failed: {command.error}"
             assert not self._exited, f"the driver exited; see {self._log}"
@@ -121,3 +128,35 @@ class Driver:
     def close(self):
         self._process.kill()
         self._process.wait()
+
+
+class DriverOnVirtualClock(Driver):
+    """The cluster's program starts it, and it lasts as long as that."""
+
+    def __init__(self, arguments, log, kafka):
+        self._kafka = kafka
+        super().__init__(arguments, log)
+
+    def _launch(self, arguments, log):
+        (its_input, commands), (events, its_output) = os.pipe(), os.pipe()
+        self._its_ends = its_input, its_output
+        ends = f"/proc/{os.getpid()}/fd"
+        script = f'exec "$@" <{ends}/{its_input} >{ends}/{its_output} 2>>"$0"'
+        command = ["sh", "-c", script, log.name, *map(str, arguments)]
+        self._kafka.ask_program("spawn", name="driver", command=command)
+        return SimpleNamespace(stdin=os.fdopen(commands, "w"), stdout=os.fdopen(events))
+
+    def _await(self, holds):
+        pause = {"late": False, "began": None}
+        while True:
+            with self._changed:
+                if (held := holds()) or pause["late"]:
+                    return held
+            pause = self._kafka.ask_program(
+                "rest", timeout_ms=TIMEOUT_S * 1000, began=pause["began"]
+            )
+
+    def close(self):
+        self._process.stdin.close()
+        for end in self._its_ends:
+            os.close(end)

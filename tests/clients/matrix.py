@@ -12,7 +12,7 @@ from pathlib import Path
 
 from clients import CLIENTS, INSTALLED, ROOT, install
 from cluster import Cluster
-from driver import Driver
+from driver import Driver, DriverOnVirtualClock
 from kafka_tools import TOOL_SCENARIOS, TOOLS
 from rebalance_times import TIMINGS
 from scenarios import SCENARIOS, Stage
@@ -28,6 +28,7 @@ def parse_options():
     option("--repeat", type=int, default=1, help="runs of each; one failure fails it")
     option("--jobs", type=int, default=6, help="scenarios at once")
     option("--program", type=Path, default=ROOT / "build/debug/bin/mini-broker")
+    option("--virtual", action="store_true", help="on the virtual clock, a driver for each run")
     option("--verbose", action="store_true", help="print each run's time")
     option("--rebalance-times", action="store_true", help="time a second member's join instead")
     options = parser.parse_args()
@@ -37,6 +38,8 @@ def parse_options():
         parser.error(f"{options.program} is not built; ./dev conformance clients builds it")
     if options.rebalance_times:
         everything = [(client, TIMINGS) for client in CLIENTS]
+    elif options.virtual:
+        everything = [(client, SCENARIOS) for client in CLIENTS if client.folder != "go"]
     else:
         everything = [*((client, SCENARIOS) for client in CLIENTS), (TOOLS, TOOL_SCENARIOS)]
     options.plan = [
@@ -63,7 +66,10 @@ def describe_failure(stage):
 
 def passes(client, driver, scenario, options, after_driver):
     started = time.monotonic()
-    kafka = Cluster(options.program, scenario.debug)
+    kafka = Cluster(options.program, scenario.debug, "virtual" if options.virtual else "manual")
+    if options.virtual:
+        with log_of(client).open("a") as log:
+            driver = DriverOnVirtualClock(client.command(), log, kafka)
     stage = Stage(client, driver, kafka)
     try:
         scenario.run(stage)
@@ -79,16 +85,22 @@ def passes(client, driver, scenario, options, after_driver):
                 command.interrupt()
         return False
     kafka.close()
+    if options.virtual:
+        driver.close()
     if options.verbose:
         print(f"{time.monotonic() - started:5.2f} s {client.label}: {scenario.name}\n", end="")
     return True
 
 
-def start_driver(client, cleanup):
+def log_of(client):
+    return INSTALLED / f"{client.name}-{client.version}.log"
+
+
+def start_driver(client, cleanup, options):
     install(client.folder)
-    if client is TOOLS:
+    if client is TOOLS or options.virtual:
         return None
-    log = cleanup.enter_context((INSTALLED / f"{client.name}-{client.version}.log").open("w"))
+    log = cleanup.enter_context(log_of(client).open("w"))
     driver = cleanup.enter_context(closing(Driver(client.command(), log)))
     driver.wait("the driver starts", lambda: driver.version, [])
     assert driver.version == client.version, f"the installed version is {driver.version}"
@@ -103,7 +115,7 @@ def run_client(client, scenarios, pool, options):
     }
     with ExitStack() as after_driver, ExitStack() as cleanup:
         try:
-            driver = start_driver(client, cleanup)
+            driver = start_driver(client, cleanup, options)
         except (subprocess.CalledProcessError, AssertionError, OSError) as error:
             print(f"FAIL {client.label} cannot be installed and started: {error}")
             return results
@@ -123,7 +135,7 @@ def run_client(client, scenarios, pool, options):
 
 def main():
     options = parse_options()
-    whole = not (options.client or options.scenario or options.rebalance_times)
+    whole = not (options.client or options.scenario or options.rebalance_times or options.virtual)
     if whole:
         MATRIX.unlink(missing_ok=True)
     # Clients mostly wait on timers, so they overlap, unless they are being timed.

@@ -1,6 +1,7 @@
 # Debian's python3-kafka is installed for this interpreter, whichever one comes first on the PATH.
 find_program(MINI_BROKER_TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
 
+set(has_clock MINI_BROKER_HAS_VIRTUAL_CLOCK=$<BOOL:${MINI_BROKER_HAS_VIRTUAL_CLOCK}>)
 file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
 foreach(module IN LISTS modules)
   string(REGEX REPLACE "^test_(.*)\\.py$" "program_\\1" name ${module})
@@ -8,5 +9,5 @@ foreach(module IN LISTS modules)
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES
     TIMEOUT 300
-    ENVIRONMENT MINI_BROKER_PROGRAM=$<TARGET_FILE:mini_broker_program>)
+    ENVIRONMENT "MINI_BROKER_PROGRAM=$<TARGET_FILE:mini_broker_program>;${has_clock}")
 endforeach()

@@ -60,10 +60,10 @@ std::string page_data(const History& history, const Snapshot& snapshot,
                       const std::optional<Report>& report, const PageText& text) {
   const std::vector<const Event*> events = events_for_page(history);
   return fmt::format(R"({{"title":{},"failures":{},"started_at_us":{},"taken_at_us":{},)"
-                     R"("snapshot":{},"report":{},"records":{},"events":{}}})",
+                     R"("virtual":{},"snapshot":{},"report":{},"records":{},"events":{}}})",
                      json::prose_literal(text.title),
                      json::compact(json::write_prose(text.failures)), history.started_at.count(),
-                     history.taken_at.count(), to_json(snapshot),
+                     history.taken_at.count(), history.is_virtual, to_json(snapshot),
                      report ? described_report(*report) : "null",
                      json::list_text(history.records, write_decoded_record),
                      json::list_text(events, write_described_event));

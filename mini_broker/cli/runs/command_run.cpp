@@ -12,6 +12,7 @@
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/faults/diagnosis.hpp"
 #include "mini_broker/runs/job.hpp"
+#include "mini_broker/runs/virtual_clock.hpp"
 #include "mini_broker/runtime/net/runtime.hpp"
 
 namespace mini_broker::cli {
@@ -34,7 +35,9 @@ class CommandRun {
     runs::adopt_orphans();
   }
 
-  std::string run() {
+  RunNotes run() {
+    virtual_time::start(*cluster_);
+    const Polling time_stands(Runtime::of(*cluster_), Polling::Role::watches_news);
     std::exception_ptr cannot_start;
     trial_.run(*cluster_, [&] {
       std::optional<runs::Job> job;
@@ -48,9 +51,11 @@ class CommandRun {
       if (!trial_.abandoned().stop_requested()) judge_history();
     });
     if (cannot_start) std::rethrow_exception(cannot_start);
+    notes_.clock = virtual_time::why_real_time(*cluster_);
+    notes_.was_all_in_real_time = virtual_time::has_reached_nobody(*cluster_);
     // Outside Trial::run, so that its traffic is neither explored nor struck by a fault.
     if (!plan_.verify.empty() && is_sound() && cluster_->unfired_rules().empty()) verify();
-    return note_;
+    return notes_;
   }
 
  private:
@@ -78,15 +83,30 @@ class CommandRun {
 
   // False if the run's time ran out first.
   bool await(const std::function<bool()>& done) {
-    std::optional<Millis> left = plan_.timeout;
-    if (left)
-      *left -= std::chrono::duration_cast<Millis>(std::chrono::steady_clock::now() - started_);
-    return runs::poll_until(*cluster_, left, trial_.abandoned(), done);
+    if (!plan_.timeout) return runs::poll_until(*cluster_, {}, trial_.abandoned(), done);
+    const Millis left = *plan_.timeout - std::chrono::duration_cast<Millis>(
+                                             std::chrono::steady_clock::now() - started_);
+    TimeLimit limit{.real_bound = left, .otherwise = left};
+    // After a fault the service may have to sit out Kafka's timeouts, and the explorer finds hangs.
+    if (trial_.schedule().rules.empty())
+      limit.virtual_time = *plan_.virtual_timeout - virtual_now();
+    return runs::poll_until(*cluster_, limit, trial_.abandoned(), done);
+  }
+
+  [[nodiscard]] Millis virtual_now() const {
+    return std::chrono::duration_cast<Millis>(virtual_time::progress_of(*cluster_).now);
+  }
+
+  [[nodiscard]] Failure timeout_failure(const std::string& what) const {
+    const bool is_virtual =
+        trial_.schedule().rules.empty() && virtual_now() >= *plan_.virtual_timeout;
+    return runs::timeout_failure(*cluster_, is_virtual ? *plan_.virtual_timeout : *plan_.timeout,
+                                 what);
   }
 
   std::optional<Failure> await_exit(const runs::Job& job) {
     if (await([&] { return job.status().has_value(); })) return {};
-    Failure failure = runs::timeout_failure(*cluster_, *plan_.timeout, "the command to exit");
+    Failure failure = timeout_failure("the command to exit");
     failure.message +=
         "\nIf it is a service that never exits, say with --until when a run is over.";
     return failure;
@@ -104,7 +124,7 @@ class CommandRun {
                                           {},
                                           FailureKind::exit_status,
                                           "before " + what}
-                                : runs::timeout_failure(*cluster_, *plan_.timeout, what);
+                                : timeout_failure(what);
       failure.message += "\nNow: " + *unmet;
       return failure;
     }
@@ -118,11 +138,14 @@ class CommandRun {
     for (const Event& event : cluster_->history().events) {
       if (event.kind == EventKind::delivered && !event.group.empty()) groups.insert(event.group);
     }
-    runs::poll_until(*cluster_, plan_.stop_timeout, trial_.abandoned(), [&] {
-      return job.status() || std::ranges::none_of(groups, [this](const std::string& group) {
-               return cluster_->why_not(fetching(group)).has_value();
-             });
-    });
+    runs::poll_until(
+        *cluster_, TimeLimit::of(plan_.stop_timeout), trial_.abandoned(),
+        [&] {
+          return job.status() || std::ranges::none_of(groups, [this](const std::string& group) {
+                   return cluster_->why_not(fetching(group)).has_value();
+                 });
+        },
+        Polling::Role::awaits_anything);
   }
 
   void judge_history() {
@@ -131,7 +154,7 @@ class CommandRun {
     if (plan_.checks.chosen.empty() || !is_sound()) return;
     runs::Judgement judgement = runs::judge(history, plan_.checks);
     for (Failure& found : judgement.failures) fail(std::move(found));
-    note_ = std::move(judgement.note);
+    notes_.checks = std::move(judgement.note);
   }
 
   void require_traffic(const History& history) {
@@ -155,8 +178,10 @@ class CommandRun {
 
   void verify() {
     const runs::Job job(context_, spec_of({"/bin/sh", "-c", plan_.verify}, "command of --verify"));
-    if (!runs::poll_until(*cluster_, plan_.timeout, trial_.abandoned(),
-                          [&] { return job.status().has_value(); })) {
+    if (!runs::poll_until(
+            *cluster_,
+            {plan_.timeout ? plan_.virtual_timeout : std::nullopt, plan_.timeout, plan_.timeout},
+            trial_.abandoned(), [&] { return job.status().has_value(); })) {
       Failure failure = runs::timeout_failure(*cluster_, *plan_.timeout, "--verify to exit");
       failure.message += job.last_output();
       fail(std::move(failure));
@@ -183,12 +208,12 @@ class CommandRun {
   runs::JobContext context_;
   const std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
   bool failed_ = false;
-  std::string note_;
+  RunNotes notes_;
 };
 
 }  // namespace
 
-std::string run_planned(const CommandPlan& job, const ClusterPlan& plan, Trial& trial) {
+RunNotes run_planned(const CommandPlan& job, const ClusterPlan& plan, Trial& trial) {
   return CommandRun(job, plan, trial).run();
 }
 

@@ -21,14 +21,24 @@ struct CommandPlan {
   std::string verify;
   runs::Checks checks;
   std::optional<std::chrono::milliseconds> timeout;
+  // The same on the virtual clock, where `timeout` is the bound in real time.
+  std::optional<std::chrono::milliseconds> virtual_timeout;
   std::chrono::milliseconds stop_timeout = std::chrono::seconds{10};
   bool allow_idle = false;
   // Shows output only as part of a failure.
   bool quiet = false;
 };
 
-// Runs the job once on a fresh cluster, and tells the trial of each failure. Returns what the
-// checker has to add. Throws UsageError if the command cannot start.
-std::string run_planned(const CommandPlan& job, const ClusterPlan& plan, Trial& trial);
+struct RunNotes {
+  // What the checker has to add.
+  std::string checks;
+  // Why the virtual clock did not apply, and whether it did to none of the clients.
+  std::string clock;
+  bool was_all_in_real_time = false;
+};
+
+// Runs the job once on a fresh cluster, and tells the trial of each failure. Throws UsageError if
+// the command cannot start.
+RunNotes run_planned(const CommandPlan& job, const ClusterPlan& plan, Trial& trial);
 
 }  // namespace mini_broker::cli

@@ -32,8 +32,9 @@ class ExploreSession {
   }
 
   ExitStatus run() {
-    const Conclusion conclusion =
+    Conclusion conclusion =
         junit_.noting_errors([this] { return request_.replay ? replay_one() : explore_all(); });
+    conclusion.summary += clock_note_;
     caller_ ? caller_->conclude(conclusion) : show(conclusion);
     junit_.write();
     if (signals_.received()) return ExitStatus::interrupted;
@@ -44,9 +45,13 @@ class ExploreSession {
   Runner runner() {
     return [this](Trial& trial) {
       if (caller_) return caller_->run(request_.plan, *request_.job.timeout, trial);
-      const std::string note = run_planned(request_.job, request_.plan, trial);
-      // The run without faults has the machine to itself.
-      if (trial.schedule().rules.empty() && !note.empty()) checks_note_ = note + '\n';
+      const RunNotes notes = run_planned(request_.job, plan_, trial);
+      // The run without faults has the machine to itself, as a replay has.
+      if (!trial.schedule().rules.empty() && !request_.replay) return;
+      if (!notes.checks.empty()) checks_note_ = notes.checks + '\n';
+      if (!notes.clock.empty()) clock_note_ = notes.clock + '\n';
+      // In real time, a slow machine must evict nobody.
+      if (notes.was_all_in_real_time) plan_.options.clock = ClockMode::manual;
     };
   }
 
@@ -110,10 +115,12 @@ class ExploreSession {
   }
 
   const ExploreRequest& request_;
+  ClusterPlan plan_ = request_.plan;
   const StopSignals signals_;
   JunitFile junit_;
   std::optional<Caller> caller_;
   std::string checks_note_;
+  std::string clock_note_;
 };
 
 }  // namespace

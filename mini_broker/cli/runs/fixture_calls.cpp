@@ -1,5 +1,6 @@
 #include "mini_broker/cli/runs/fixture_calls.hpp"
 
+#include <thread>
 #include <utility>
 
 #include <nlohmann/json.hpp>
@@ -8,6 +9,7 @@
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/model/json/forms.hpp"
 #include "mini_broker/runs/artifacts.hpp"
+#include "mini_broker/runs/virtual_clock.hpp"
 #include "mini_broker/runtime/net/runtime.hpp"
 
 namespace mini_broker::cli {
@@ -30,6 +32,32 @@ std::filesystem::path folder_in(const json::Input& call) {
   const auto root = call.find("root");
   return (root ? std::filesystem::path(root->name()) : runs::artifacts_root()) /
          runs::folder_name(call.at("test").text());
+}
+
+// One pause of a fixture's loop that polls. The reply's `began` is for its later pauses to send.
+json::Json rest(Cluster& cluster, const json::Input& call) {
+  call.allow_only({"call", "ref", "id", "timeout_ms", "began"});
+  const auto timeout = call.find("timeout_ms");
+  const auto began = call.find("began");
+  const auto now = [&] {
+    return Polling::Start{
+        virtual_time::progress_of(cluster).now,
+        std::chrono::duration_cast<Micros>(std::chrono::steady_clock::now().time_since_epoch())};
+  };
+  const Polling::Start called = now();
+  const Polling::Start start = began ? Polling::Start{Micros{began->at("virtual").number(0)},
+                                                      Micros{began->at("real").number(0)}}
+                                     : called;
+  Polling polling(Runtime::of(cluster), Polling::Role::awaits_anything,
+                  timeout ? TimeLimit::of(Millis{timeout->number(0)}) : TimeLimit{}, start);
+  // A new loop is roused once before time moves.
+  polling.rest(Millis{1});
+  if (now().virtual_time == called.virtual_time) polling.rest(Millis{1});
+  const bool is_late = polling.is_late();
+  // For the fixture's other threads to take in a job's output and its end, before the last look.
+  if (is_late) std::this_thread::sleep_for(Millis{100});
+  return {{"late", is_late},
+          {"began", {{"virtual", start.virtual_time.count()}, {"real", start.real_time.count()}}}};
 }
 
 }  // namespace
@@ -63,9 +91,10 @@ void FixtureCalls::take(const json::Json& call) {
 
 json::Json FixtureCalls::perform(const json::Input& call) {
   const std::string& name =
-      call.at("call").choice({"spawn", "wait", "request_stop", "stop", "kill", "new_failures",
-                              "last_checks", "explain", "folder"});
+      call.at("call").choice({"spawn", "wait", "join", "request_stop", "stop", "kill",
+                              "new_failures", "last_checks", "explain", "folder", "rest"});
   if (name == "spawn") return spawn(call);
+  if (name == "rest") return rest(context_.cluster(), call);
   if (name == "explain") return explain(call);
   if (name == "folder") {
     call.allow_only({"call", "ref", "id", "test", "root"});
@@ -118,7 +147,11 @@ json::Json FixtureCalls::act_on_job(const std::string& name, const json::Input& 
   Cluster& cluster = context_.cluster();
   const std::stop_token closing = closing_.get_token();
   json::Json reply = json::Json::object();
-  if (name == "wait") {
+  const auto limit = call.find("timeout_ms");
+  if (name == "wait" || name == "join") {
+    const auto has_ended = [&] { return job->status().has_value(); };
+    const TimeLimit time_limit = limit ? TimeLimit::of(Millis{limit->number(0)}) : TimeLimit{};
+    if (name == "join" && !runs::poll_until(cluster, time_limit, closing, has_ended)) return reply;
     if (const auto status = job->wait(closing))
       reply = {{"code", status->code}, {"signal", status->signal}};
     if (const auto failure = job->failure()) reply["failure"] = json::write_failure(*failure);
@@ -130,7 +163,6 @@ json::Json FixtureCalls::act_on_job(const std::string& name, const json::Input& 
   });
   if (name == "request_stop") job->request_stop();
   if (name == "stop") {
-    const auto limit = call.find("timeout_ms");
     if (const auto failure =
             job->stop(Gates::keep, limit ? Millis{limit->number(0)} : Millis::max(), closing))
       reply["failure"] = json::write_failure(*failure);

@@ -54,7 +54,7 @@ ExitStatus run_once(const CommandPlan& job, const ClusterPlan& plan, const std::
   const StopSignals signals;
   JunitFile junit(junit_file, "mini-broker run");
   PlainTrial trial(signals.token());
-  const std::string note = junit.noting_errors([&] { return run_planned(job, plan, trial); });
+  const RunNotes notes = junit.noting_errors([&] { return run_planned(job, plan, trial); });
   if (signals.received()) {
     junit.add_error("run", "The run was interrupted.");
     junit.write();
@@ -66,8 +66,9 @@ ExitStatus run_once(const CommandPlan& job, const ClusterPlan& plan, const std::
   junit.write();
   if (!result.history.events.empty())
     export_trace_or_tell(result.history, {job.command.front(), result.outcome == Outcome::passed});
+  if (!notes.clock.empty()) tell(notes.clock);
   if (result.outcome == Outcome::passed) {
-    if (!note.empty()) tell(note);
+    if (!notes.checks.empty()) tell(notes.checks);
     return ExitStatus::passed;
   }
   for (const Failure& failure : result.reasons) tell(printable_lines(failure.message));

@@ -14,10 +14,18 @@ Waits::~Waits() {
 void Waits::add(Condition condition, std::optional<Millis> timeout, Done done) {
   Watch watch(std::move(condition));
   watch.check(broker_);  // Refuses an unknown gate or rule.
-  Wait& wait = waits_.emplace_back(Wait{std::move(watch), std::move(done)});
-  if (timeout)
+  Wait& wait = waits_.emplace_back(Wait{std::move(watch), std::move(done), timeout});
+  if (timeout && counts(*timeout))
     wait.deadline =
         broker_.pacing.after(*timeout, [&wait, timeout] { wait.timed_out_after = timeout; });
+}
+
+void Waits::spend_real_time(Millis spent) {
+  for (Wait& wait : waits_) {
+    wait.real_time_spent += spent;
+    if (wait.timeout && wait.real_time_spent >= real_bound_of(*wait.timeout))
+      wait.timed_out_after = wait.timeout;
+  }
 }
 
 void Waits::review() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <list>
 #include <optional>
@@ -23,8 +24,18 @@ class Waits {
   // Throws UsageError, or else calls `done` once. Without a timeout it waits for ever.
   void add(Condition condition, std::optional<Millis> timeout, Done done);
   void review();
+  [[nodiscard]] bool empty() const { return waits_.empty(); }
+  // On the virtual clock, which may be slower than real time, a wait also ends at this bound.
+  static Millis real_bound_of(Millis timeout) {
+    return std::max<Millis>(timeout, std::chrono::seconds{30});
+  }
+  void spend_real_time(Millis spent);
   [[nodiscard]] bool is_postponed() const { return postponed && postponed(); }
 
+  [[nodiscard]] bool counts(Millis timeout) const { return timeout < lifted_from; }
+
+  // Timeouts that are at least this long have only their bound in real time.
+  Millis lifted_from = Millis::max();
   // While this is true, a wait goes on although its condition holds.
   std::function<bool()> postponed;
 
@@ -32,7 +43,9 @@ class Waits {
   struct Wait {
     Watch watch;
     Done done;
+    std::optional<Millis> timeout;
     Timer deadline;
+    Millis real_time_spent{};
     std::optional<Millis> timed_out_after;
   };
 

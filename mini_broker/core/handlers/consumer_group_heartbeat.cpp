@@ -124,7 +124,7 @@ class ConsumerHeartbeatCall final : public ReconcilingExchange<ConsumerGroupHear
     if (is_librdkafka(*this))
       return consumer.is_gaining(member) ? time_to_take_up : librdkafka_interval;
     if (was_parked_) return Millis{1};
-    const Millis longest{broker.options.clock == ClockMode::real ? 100 : 10};
+    const Millis longest{broker.options.clock == ClockMode::manual ? 10 : 100};
     return std::clamp(std::chrono::duration_cast<Millis>(consumer.quiet_for() / 4), Millis{1},
                       longest);
   }

@@ -112,7 +112,7 @@ Action fail(std::string error);
 Action hold(std::string gate);
 // Lets go of what the gate holds now, so wait for `held(gate)` first.
 Action release(std::string gate);
-// As `hold`, for a span of real time.
+// As `hold`, for a span of time.
 Action delay(std::chrono::milliseconds ms);
 // Sets the reply's throttle time, and leaves the connection unread that long.
 Action throttle(std::chrono::milliseconds ms);

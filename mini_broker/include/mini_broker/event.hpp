@@ -138,7 +138,7 @@ struct Note {
 // One fact. Rules, conditions and the checker all read this record of it.
 struct Event {
   std::int64_t sequence = 0;         // From 1.
-  std::chrono::microseconds time{};  // Real time since the cluster started.
+  std::chrono::microseconds time{};  // Since the cluster started, in real or virtual time.
   EventKind kind{};
   bool ambiguous = false;
   int partition = -1;

@@ -26,7 +26,7 @@ struct History {
   std::vector<Event> events;
   // How many older events were dropped at ClusterOptions::max_events.
   std::int64_t dropped = 0;
-  // Real time since the cluster started.
+  // The time since the cluster started.
   std::chrono::microseconds taken_at{};
   // When the cluster started, in time since 1970.
   std::chrono::microseconds started_at{};
@@ -34,6 +34,8 @@ struct History {
   std::vector<DecodedRecord> records;
   // The cluster ran in debug mode, so a long real time may be a pause in a debugger.
   bool debug = false;
+  // Its times are those of the virtual clock.
+  bool is_virtual = false;
 };
 
 // One line in the words of the domain, with control characters escaped.

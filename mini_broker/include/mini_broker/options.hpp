@@ -16,6 +16,8 @@ class Storage;
 enum class ClockMode {
   manual,  // The cluster clock moves only by `advance`.
   real,    // It also follows real time.
+  // It follows a clock that is shared with what the test spawns, and jumps while all of that waits.
+  virtual_time,
 };
 
 enum class Tls {

@@ -76,7 +76,9 @@ namespace mini_broker {
 std::string to_json(const History& history) {
   const std::string dropped =
       history.dropped == 0 ? "" : fmt::format("\"dropped\":{},", history.dropped);
-  return '{' + dropped + "\"events\":" + json::list_text(history.events, json::write_event) + '}';
+  const std::string clock = history.is_virtual ? R"("clock":"virtual",)" : "";
+  return '{' + dropped + clock +
+         "\"events\":" + json::list_text(history.events, json::write_event) + '}';
 }
 
 }  // namespace mini_broker

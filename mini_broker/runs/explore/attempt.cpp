@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
-#include <condition_variable>
+#include <future>
 #include <mutex>
 #include <thread>
 
@@ -12,7 +12,9 @@
 #include "mini_broker/runs/explore/healing.hpp"
 #include "mini_broker/runs/explore/quiet_timer.hpp"
 #include "mini_broker/runs/explore/restarts.hpp"
+#include "mini_broker/runs/virtual_clock.hpp"
 #include "mini_broker/runtime/net/runtime.hpp"
+#include "mini_broker/runtime/polling.hpp"
 #include "mini_broker/runtime/scenario.hpp"
 
 namespace mini_broker::exploring {
@@ -23,6 +25,11 @@ constexpr const char* counted_apis[] = {"AddOffsetsToTxn", "AddPartitionsToTxn",
                                         "JoinGroup",       "ListOffsets",        "OffsetFetch",
                                         "SyncGroup"};
 constexpr int skips_all = 1'000'000'000;
+
+// On the virtual clock, how much longer than its patience a run may be quiet. Before it has hung,
+// it must have sat out the longest of Kafka's own timeouts.
+constexpr std::chrono::minutes hang_horizon{10};
+constexpr std::chrono::seconds ceiling_horizon{30};
 
 constexpr int most_advances = 5;
 constexpr std::size_t most_reasons = 20;
@@ -43,9 +50,13 @@ class SupervisedTrial final : public Trial {
 
   void run(Cluster& cluster, const std::function<void()>& body) override {
     attach(cluster);
+    const std::future<void> is_watched = watching_.get_future();
     {
-      const std::jthread watcher = without_signals(
-          [this] { return std::jthread([this](const std::stop_token& stop) { watch(stop); }); });
+      const std::jthread watcher = without_signals([&] {
+        return std::jthread(
+            [&](const std::stop_token& stop) { watch(Runtime::of(cluster), stop); });
+      });
+      if (is_virtual_) is_watched.wait();
       try {
         body();
       } catch (const CheckFailed& error) {
@@ -96,7 +107,13 @@ class SupervisedTrial final : public Trial {
     if (std::exchange(ran_, true)) refuse("Trial::run was called twice");
     for (const RuleSpec& rule : result_.schedule.rules)
       rules_.push_back(cluster.add_rule(json::with_cluster_numbers(rule, rules_)));
-    Runtime::of(cluster).run([this](Broker& broker) { expect_crashes(broker); });
+    virtual_time::start(cluster);
+    is_virtual_ = Runtime::of(cluster).driver() != nullptr;
+    Runtime::of(cluster).run([this](Broker& broker) {
+      expect_crashes(broker);
+      // A service may have to sit out Kafka's timeouts, which must not use up the test's.
+      if (is_virtual_ && !rules_.empty()) broker.waits.lifted_from = ExploreOptions{}.patience;
+    });
     if (supervision_.observes) {
       for (const char* api : counted_apis)
         counters_[api] = cluster.when(request(api)).skip(skips_all).optional().then();
@@ -129,6 +146,7 @@ class SupervisedTrial final : public Trial {
     keep_evidence();
     Runtime::of(*cluster_).run([this](Broker& broker) {
       broker.waits.postponed = nullptr;
+      broker.waits.lifted_from = Millis::max();
       reached_ = !rules_.empty() && broker.rules.require(rules_.front().id).fired > 0;
       seen_.connected = broker.connections.ever_opened();
       for (const auto& [id, group] : broker.groups.all()) {
@@ -142,11 +160,15 @@ class SupervisedTrial final : public Trial {
     cluster_ = nullptr;
   }
 
-  void watch(const std::stop_token& stop) {
-    std::condition_variable_any never;
+  void watch(Runtime& runtime, const std::stop_token& stop) {
+    Polling polling(runtime, Polling::Role::watches_news);
+    watching_.set_value();
     std::unique_lock lock(mutex_);
     while (!given_up_) {
-      never.wait_for(lock, stop, QuietTimer::tick, [] { return false; });
+      const Micros next_look = virtual_time::progress_of(*cluster_).now + std::chrono::seconds{10};
+      lock.unlock();
+      polling.rest(QuietTimer::tick, next_look, stop);
+      lock.lock();
       if (stop.stop_requested()) return;
       try {
         look();
@@ -162,16 +184,18 @@ class SupervisedTrial final : public Trial {
     if (supervision_.cancel.stop_requested()) return diverge("The run was cancelled.");
     take_cluster_failures();
     if (given_up_) return;
-    quiet_timer_.pass_time();
+    is_virtual_ ? quiet_timer_.pass_time(virtual_time::progress_of(*cluster_))
+                : quiet_timer_.pass_time();
     Runtime::of(*cluster_).run([this](Broker& broker) {
       read(broker);
       heal(broker);
     });
     // The service that is being stopped may itself be in a wait.
-    postpones_waits_ = quiet_timer_.quiet() < supervision_.patience / 2;
+    const bool is_slow = quiet_timer_.has_outlasted(supervision_.patience / 2, ceiling_horizon);
+    postpones_waits_ = !is_slow;
     // Before any fault the client has nothing to recover from, so a ceiling is given less time.
-    const bool soon = fired_ == 0 && quiet_timer_.quiet() >= supervision_.patience / 2;
-    const bool stalled = quiet_timer_.quiet() >= supervision_.patience;
+    const bool soon = fired_ == 0 && is_slow;
+    const bool stalled = quiet_timer_.has_outlasted(supervision_.patience, hang_horizon);
     if ((soon || stalled) && supervision_.ends_hangs && diverges_at_ceiling()) return;
     if (stalled) end_stall();
   }
@@ -207,14 +231,15 @@ class SupervisedTrial final : public Trial {
       result_.healing.push_back(*advanced);
       return quiet_timer_.restart();
     }
-    if (!supervision_.ends_hangs) return;
+    // A replay has no patience of its own to go by, but minutes of virtual time are plain enough.
+    if (!supervision_.ends_hangs && !(is_virtual_ && quiet_timer_.quiet() >= hang_horizon)) return;
+    const Micros quiet = is_virtual_ ? quiet_timer_.quiet() : supervision_.patience;
     Failure stall = Runtime::of(*cluster_)
                         .run(find_refused_commit)
                         .value_or(Failure{"The run hung.", {}, FailureKind::hang});
-    stall.message += fmt::format("\n{} got no further for {} ms.{}",
-                                 stall.kind == FailureKind::hang ? "It" : "The run",
-                                 std::chrono::duration_cast<Millis>(supervision_.patience).count(),
-                                 blocker_lines(cluster_->diagnose()));
+    stall.message += fmt::format(
+        "\n{} got no further for {} ms.{}", stall.kind == FailureKind::hang ? "It" : "The run",
+        std::chrono::duration_cast<Millis>(quiet).count(), blocker_lines(cluster_->diagnose()));
     give_up(Outcome::failed, std::move(stall));
   }
 
@@ -295,6 +320,8 @@ class SupervisedTrial final : public Trial {
   std::stop_source abandoned_;
   Restarts restarts_;
   std::atomic<bool> postpones_waits_ = true;
+  bool is_virtual_ = false;
+  std::promise<void> watching_;
 
   std::mutex mutex_;
   Cluster* cluster_ = nullptr;  // Only while `run` lasts.

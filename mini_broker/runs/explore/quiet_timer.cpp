@@ -7,14 +7,38 @@
 
 namespace mini_broker::exploring {
 
-void QuietTimer::pass_time() {
+std::chrono::microseconds QuietTimer::real_time_passed() {
   const auto now = std::chrono::steady_clock::now();
   const auto passed = std::chrono::duration_cast<std::chrono::microseconds>(now - last_tick_);
   last_tick_ = now;
   // While this thread waited for a processor, so did the clients, so a late tick counts for less.
   const auto late = std::max<std::chrono::microseconds>(passed - tick, {});
-  quiet_ += std::max<std::chrono::microseconds>(tick - late, tick / 4);
+  return std::max<std::chrono::microseconds>(tick - late, tick / 4);
+}
+
+void QuietTimer::pass_time() {
+  really_quiet_ = quiet_ += real_time_passed();
   longest_pause_ = std::max(longest_pause_, quiet_);
+}
+
+void QuietTimer::pass_time(const virtual_time::Progress& progress) {
+  const virtual_time::Progress before = std::exchange(progress_, progress);
+  quiet_ += progress.now - before.now;
+  really_quiet_ += std::min(real_time_passed(), progress.at_real_pace - before.at_real_pace);
+  quiet_steps_ += progress.steps - before.steps;
+  longest_pause_ = std::max(longest_pause_, quiet_);
+}
+
+bool QuietTimer::has_outlasted(std::chrono::microseconds patience,
+                               std::chrono::microseconds horizon) const {
+  constexpr std::chrono::milliseconds usual_step{20};
+  return really_quiet_ >= patience || quiet_ >= patience + horizon ||
+         (quiet_ >= patience && quiet_steps_ >= horizon / usual_step);
+}
+
+void QuietTimer::end_quiet() {
+  quiet_ = really_quiet_ = {};
+  quiet_steps_ = 0;
 }
 
 void QuietTimer::note(const Event& event) {
@@ -23,11 +47,11 @@ void QuietTimer::note(const Event& event) {
   const std::size_t identity = std::hash<std::string>{}(
       fmt::format("{} {} {} {} {} {} {}", name_of(event.kind), event.group, event.client,
                   event.topic, event.partition, event.last, event.offset));
-  if (++times_seen_[identity] <= most_repeats) quiet_ = {};
+  if (++times_seen_[identity] <= most_repeats) end_quiet();
 }
 
 void QuietTimer::restart() {
-  quiet_ = {};
+  end_quiet();
   times_seen_.clear();
 }
 

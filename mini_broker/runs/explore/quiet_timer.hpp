@@ -7,6 +7,8 @@
 
 #include <mini_broker/event.hpp>
 
+#include "mini_broker/runs/virtual_clock.hpp"
+
 namespace mini_broker::exploring {
 
 // Tells how long a run has gone without getting further.
@@ -16,15 +18,28 @@ class QuietTimer {
 
   // Call it once a tick, and then `note` for each new event.
   void pass_time();
+  // The same on the virtual clock, where it may be called more often.
+  void pass_time(const virtual_time::Progress& progress);
   void note(const Event& event);
   void restart();
 
+  // Whether it has been quiet for `patience`. Virtual time is cheap, so there it also waits for
+  // `horizon` more, or for as many steps as a service with timers of 20 ms takes in that time.
+  [[nodiscard]] bool has_outlasted(std::chrono::microseconds patience,
+                                   std::chrono::microseconds horizon) const;
   [[nodiscard]] std::chrono::microseconds quiet() const { return quiet_; }
   [[nodiscard]] std::chrono::microseconds longest_pause() const { return longest_pause_; }
 
  private:
+  std::chrono::microseconds real_time_passed();
+  void end_quiet();
+
   std::chrono::steady_clock::time_point last_tick_ = std::chrono::steady_clock::now();
   std::chrono::microseconds quiet_{};
+  // The part of that which passed at the real pace.
+  std::chrono::microseconds really_quiet_{};
+  std::int64_t quiet_steps_ = 0;
+  virtual_time::Progress progress_;
   std::chrono::microseconds longest_pause_{};
   std::unordered_map<std::size_t, int> times_seen_;
 };

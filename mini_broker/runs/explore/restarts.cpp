@@ -1,9 +1,12 @@
 #include "mini_broker/runs/explore/restarts.hpp"
 
 #include <algorithm>
+#include <future>
 #include <utility>
 
 #include "mini_broker/runs/explore/healing.hpp"
+#include "mini_broker/runtime/net/runtime.hpp"
+#include "mini_broker/runtime/polling.hpp"
 
 namespace mini_broker::exploring {
 
@@ -27,17 +30,23 @@ bool Restarts::begin(Cluster& cluster, const std::string& client) {
   });
   if (found == services_.end() || !under_way_.insert(client).second) return false;
   ++unfinished_;
-  threads_.emplace_back([this, &cluster, client, service = *found] {
-    try {
-      restart(cluster, *service, client);
-    } catch (const std::exception& error) {
-      cluster.report_failure({"The restart after a crash threw: " + std::string(error.what())});
-    } catch (...) {
-      cluster.report_failure(
-          {"The restart after a crash threw something that is no std::exception."});
-    }
-    --unfinished_;
-  });
+  std::promise<void> holding;
+  const std::future<void> holds = holding.get_future();
+  threads_.emplace_back(
+      [this, &cluster, client, service = *found, holding = std::move(holding)]() mutable {
+        const Polling time_stands(Runtime::of(cluster), Polling::Role::watches_news);
+        holding.set_value();
+        try {
+          restart(cluster, *service, client);
+        } catch (const std::exception& error) {
+          cluster.report_failure({"The restart after a crash threw: " + std::string(error.what())});
+        } catch (...) {
+          cluster.report_failure(
+              {"The restart after a crash threw something that is no std::exception."});
+        }
+        --unfinished_;
+      });
+  holds.wait();
   return true;
 }
 

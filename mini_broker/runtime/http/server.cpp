@@ -39,6 +39,8 @@ class Server::Loop {
   [[nodiscard]] std::string url() const {
     return "http://" + host_and_port(reachable_address(site_.access.address), listener_.port());
   }
+  [[nodiscard]] int port() const { return listener_.port(); }
+  [[nodiscard]] int thread() const { return thread_->system_id(); }
 
  private:
   Site site_;
@@ -61,5 +63,9 @@ Server::Server(Site site, int port) {
 Server::~Server() = default;
 
 std::string Server::url() const { return loop_->url(); }
+
+int Server::port() const { return loop_->port(); }
+
+int Server::thread() const { return loop_->thread(); }
 
 }  // namespace mini_broker::http

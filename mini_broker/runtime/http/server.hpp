@@ -18,6 +18,9 @@ class Server {
 
   // "http://127.0.0.1:40123"
   [[nodiscard]] std::string url() const;
+  [[nodiscard]] int port() const;
+  // See IoThread::system_id.
+  [[nodiscard]] int thread() const;
 
  private:
   class Loop;

@@ -1,5 +1,10 @@
 #include "mini_broker/runtime/net/io_thread.hpp"
 
+#ifdef __linux__
+#include <sys/syscall.h>
+#include <unistd.h>
+#endif
+
 #include <chrono>
 
 #include <boost/asio/executor_work_guard.hpp>
@@ -8,9 +13,10 @@
 
 namespace mini_broker {
 
-IoThread::IoThread(boost::asio::io_context& io, Failed failed)
+IoThread::IoThread(boost::asio::io_context& io, Failed failed, std::function<void()> turn)
     : io_(&io),
       failed_(std::move(failed)),
+      turn_(std::move(turn)),
       thread_(without_signals([this] { return std::thread([this] { run(); }); })) {}
 
 IoThread::~IoThread() {
@@ -19,10 +25,15 @@ IoThread::~IoThread() {
 }
 
 void IoThread::run() {
+#ifdef __linux__
+  started_.set_value(static_cast<int>(::syscall(SYS_gettid)));
+#else
+  started_.set_value(0);
+#endif
   const auto work = boost::asio::make_work_guard(*io_);
   while (!io_->stopped()) {
     try {
-      io_->run();
+      turn_ ? turn_() : static_cast<void>(io_->run());
     } catch (const std::exception& error) {
       report(error);
     }

@@ -5,6 +5,7 @@
 #include <boost/asio/io_context.hpp>
 #include <exception>
 #include <functional>
+#include <future>
 #include <thread>
 
 namespace mini_broker {
@@ -15,10 +16,14 @@ class IoThread {
   // Hears what a handler threw. If it throws too, as when memory is out, it is called again.
   using Failed = std::function<void(const std::exception&)>;
 
-  IoThread(boost::asio::io_context& io, Failed failed);
+  // If `turn` is given, the thread calls that again and again, and it must serve `io`.
+  IoThread(boost::asio::io_context& io, Failed failed, std::function<void()> turn = nullptr);
   IoThread(const IoThread&) = delete;
   IoThread& operator=(const IoThread&) = delete;
   ~IoThread();
+
+  // The number that Linux has for the thread, or 0 on other systems.
+  [[nodiscard]] int system_id() const { return system_id_.get(); }
 
  private:
   void run();
@@ -26,6 +31,9 @@ class IoThread {
 
   boost::asio::io_context* io_;
   Failed failed_;
+  std::function<void()> turn_;
+  std::promise<int> started_;
+  std::shared_future<int> system_id_ = started_.get_future();
   std::thread thread_;
 };
 

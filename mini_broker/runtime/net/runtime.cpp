@@ -1,5 +1,7 @@
 #include "mini_broker/runtime/net/runtime.hpp"
 
+#include <algorithm>
+#include <atomic>
 #include <utility>
 
 #include <boost/asio/io_context.hpp>
@@ -15,8 +17,10 @@
 #include "mini_broker/core/faults/work.hpp"
 #include "mini_broker/model/json/history_file.hpp"
 #include "mini_broker/runtime/net/addresses.hpp"
+#include "mini_broker/runtime/net/held_traffic.hpp"
 #include "mini_broker/runtime/net/io_thread.hpp"
 #include "mini_broker/runtime/net/listener.hpp"
+#include "mini_broker/runtime/net/pollers.hpp"
 #include "mini_broker/runtime/net/session.hpp"
 #include "mini_broker/runtime/net/tls_context.hpp"
 #include "mini_broker/runtime/net/tls_stream.hpp"
@@ -45,7 +49,7 @@ Micros wall_time() {
 }  // namespace
 
 // Any thread may give the broker an input, under the lock. Only the I/O thread touches sockets.
-class Runtime::Shell final : Session::Owner {
+class Runtime::Shell final : Session::Owner, DrivenCluster {
  public:
   explicit Shell(ClusterOptions options) : broker_(resolved(std::move(options)), wall_time()) {
     open_ports("", broker_.options.port);
@@ -59,8 +63,11 @@ class Runtime::Shell final : Session::Owner {
     }
     if (broker_.storage != nullptr) step([this] { broker_.storage->restore(broker_); });
     carry_out();
+    std::function<void()> turn;
+    if (is_virtual_) turn = [this] { take_turn(); };
     thread_.emplace(
-        io_, [this](const std::exception& error) { io_step([&] { broker_.report_bug(error); }); });
+        io_, [this](const std::exception& error) { io_step([&] { broker_.report_bug(error); }); },
+        std::move(turn));
   }
   Shell(const Shell&) = delete;
   Shell& operator=(const Shell&) = delete;
@@ -82,7 +89,7 @@ class Runtime::Shell final : Session::Owner {
         refusal = std::current_exception();
       }
     });
-    if (has_output) on_io_thread([this] { carry_out(); });
+    has_output ? on_io_thread([this] { carry_out(); }) : interrupt_driver();
     if (refusal) std::rethrow_exception(refusal);
   }
 
@@ -92,6 +99,39 @@ class Runtime::Shell final : Session::Owner {
       if (!broker_.nodes.has_ports(client)) open_ports(client, 0);
     });
   }
+
+  void drive(const MakeDriver& make) {
+    if (driver_ != nullptr) return;
+    on_io_thread([&] {
+      const std::lock_guard lock(mutex_);
+      if (driver_ != nullptr) return;
+      own_driver_ = make(now(), broker_.started_at);
+      for (const Port& port : ports_) own_driver_->add_port(port.listener->port(), 0);
+      for (const auto& [port, thread] : servers_) own_driver_->add_port(port, thread);
+      held_.attach(*own_driver_);
+      timer_.cancel();
+      holds_ = true;
+      turned_at_ = SteadyClock::now();
+      driver_ = own_driver_.get();
+    });
+  }
+
+  void release_last_requests() {
+    if (driver_ == nullptr) return;
+    std::future<void> released;
+    on_io_thread([&] { released = last_requests_wanted_.emplace_back().get_future(); });
+    released.wait();
+  }
+
+  void add_server(int port, int thread) {
+    const std::lock_guard lock(mutex_);
+    servers_.emplace_back(port, thread);
+    if (driver_ != nullptr) own_driver_->add_port(port, thread);
+  }
+
+  [[nodiscard]] ClockDriver* driver() const { return driver_; }
+  [[nodiscard]] const HeldTraffic& held() const { return held_; }
+  Pollers& pollers() { return pollers_; }
 
  private:
   struct Port {
@@ -105,14 +145,25 @@ class Runtime::Shell final : Session::Owner {
     asio::post(io_, [packaged = std::make_shared<std::packaged_task<void()>>(std::move(packaged))] {
       (*packaged)();
     });
+    interrupt_driver();
     done.get();
+  }
+
+  void interrupt_driver() const {
+    if (ClockDriver* driving = driver_) driving->interrupt();
+  }
+
+  [[nodiscard]] Micros now() const {
+    ClockDriver* driving = driver_;
+    return driving != nullptr ? driving->now()
+                              : std::chrono::duration_cast<Micros>(SteadyClock::now() - started_);
   }
 
   // One input. Returns whether there is anything for the I/O thread to do.
   template <class Change>
   bool step(const Change& change) {
     const std::lock_guard lock(mutex_);
-    broker_.set_time(std::chrono::duration_cast<Micros>(SteadyClock::now() - started_));
+    broker_.set_time(now());
     change();
     broker_.settle();
     return !broker_.connections.outputs().empty() || needs_earlier_wakeup();
@@ -124,7 +175,7 @@ class Runtime::Shell final : Session::Owner {
   }
 
   [[nodiscard]] bool needs_earlier_wakeup() const {
-    return broker_.next_wakeup().value_or(Micros::max()) < wakeup_;
+    return driver_ == nullptr && broker_.next_wakeup().value_or(Micros::max()) < wakeup_;
   }
 
   void carry_out() {
@@ -136,7 +187,15 @@ class Runtime::Shell final : Session::Owner {
       // often.
       if (needs_earlier_wakeup()) set_wakeup(*broker_.next_wakeup());
     }
-    for (Output& output : outputs) carry_out(output);
+    for (Output& output : outputs) {
+      const bool is_reply = output.kind == Output::Kind::send || output.kind == Output::Kind::close;
+      const ConnectionId id = output.connection;
+      if (holds_ && is_reply && sessions_.contains(id)) {
+        held_.hold_reply(id, [this, output = std::move(output)]() mutable { carry_out(output); });
+      } else {
+        carry_out(output);
+      }
+    }
   }
 
   void set_wakeup(Micros when) {
@@ -189,6 +248,9 @@ class Runtime::Shell final : Session::Owner {
           (host == asio::ip::address_v4::loopback() || host == asio::ip::address_v4::any()))
         open_port(opened, owner, node, asio::ip::address_v6::loopback(), wanted, /*is_extra=*/true);
     }
+    if (driver_ != nullptr) {
+      for (const Port& port : opened) own_driver_->add_port(port.listener->port(), 0);
+    }
     std::ranges::move(opened, std::back_inserter(ports_));
     broker_.nodes.set_ports(owner, std::move(numbers));
   }
@@ -218,6 +280,8 @@ class Runtime::Shell final : Session::Owner {
     const ConnectionId id = ++connections_opened_;
     boost::system::error_code gone;
     const std::string host = socket.remote_endpoint(gone).address().to_string();
+    if (is_virtual_)
+      held_.opened(id, {socket.remote_endpoint(gone).port(), socket.local_endpoint(gone).port()});
     const auto session = std::make_shared<Session>(
         static_cast<Session::Owner&>(*this), id, std::move(socket), max_frame_bytes_,
         tls_ ? std::make_unique<TlsStream>(tls_->get()) : nullptr);
@@ -227,25 +291,119 @@ class Runtime::Shell final : Session::Owner {
   }
 
   bool on_frame(ConnectionId id, protocol::Bytes frame) override {
+    if (is_virtual_) held_.note_request(id);
+    if (holds_) return hold_frame(id, std::move(frame));
     io_step([&] { broker_.connections.received(id, std::move(frame)); });
+    return takes_frames(id);
+  }
+
+  bool takes_frames(ConnectionId id) {
     const std::lock_guard lock(mutex_);
     return broker_.connections.takes_frames(id);
   }
 
+  bool hold_frame(ConnectionId id, protocol::Bytes frame) {
+    constexpr std::size_t most_held = 64;
+    held_.hold_request(id, [this, id, frame = std::move(frame)]() mutable {
+      io_step([&] { broker_.connections.received(id, std::move(frame)); });
+      const auto session = sessions_.find(id);
+      if (held_.requests_held(id) == most_held - 1 && session != sessions_.end() &&
+          takes_frames(id))
+        session->second->resume();
+    });
+    return held_.requests_held(id) < most_held && takes_frames(id);
+  }
+
   void on_end(ConnectionId id, const std::string& fault) override {
     sessions_.erase(id);
-    io_step([&] {
-      fault.empty() ? broker_.connections.closed(id) : broker_.connections.reject(id, fault);
-    });
+    const auto end = [this, id, fault] {
+      io_step([&] {
+        fault.empty() ? broker_.connections.closed(id) : broker_.connections.reject(id, fault);
+      });
+    };
+    holds_ ? held_.hold_request(id, end) : end();
+    held_.ended(id);
+  }
+
+  void take_turn() {
+    if (driver_ == nullptr) return static_cast<void>(io_.run_one());
+    own_driver_->take_turn(*this);
+    while (!last_requests_wanted_.empty()) {
+      auto wanted = std::exchange(last_requests_wanted_, {});
+      io_.poll();
+      while (const HeldTraffic::Message message = held_.take_next_of_ended()) message();
+      for (std::promise<void>& promise : wanted) promise.set_value();
+    }
+    const auto spent = std::chrono::duration_cast<Millis>(SteadyClock::now() - turned_at_);
+    if (spent < Millis{10}) return;
+    turned_at_ += spent;
+    io_step([&] { broker_.waits.spend_real_time(spent); });
+  }
+
+  bool serve(Micros patience) override {
+    if ((patience == Micros{} ? io_.poll() : io_.run_one_for(patience)) == 0) return false;
+    served_at_ = SteadyClock::now();
+    return true;
+  }
+
+  Outlook outlook() override {
+    const Pollers::Summary polling = pollers_.summary();
+    const std::lock_guard lock(mutex_);
+    Outlook outlook{
+        .is_waited_for = polling.all_rest && (polling.any_waits || !broker_.waits.empty()),
+        .stranger_age = held_.stranger_age(),
+        // For longer than this, it is the client that has stopped reading or writing.
+        .is_in_transit = SteadyClock::now() - served_at_ < Millis{100} &&
+                         std::ranges::any_of(sessions_, [](const auto& session) {
+                           return session.second->is_in_transit();
+                         })};
+    for (const auto due : {broker_.next_wakeup(), held_.next_due(), polling.next_deadline}) {
+      if (due) outlook.next_event = std::min(*due, outlook.next_event.value_or(Micros::max()));
+    }
+    return outlook;
+  }
+
+  bool catch_up() override {
+    if (const std::lock_guard lock(mutex_); broker_.next_wakeup().value_or(Micros::max()) > now())
+      return false;
+    io_step([] {});
+    return true;
+  }
+
+  void set_holding(bool holds) override {
+    if (std::exchange(holds_, holds) == holds) return;
+    while (const HeldTraffic::Message message = held_.take_next(Micros::max())) message();
+  }
+
+  bool release_one() override {
+    const HeldTraffic::Message message = held_.take_next(now());
+    if (message) message();
+    return message != nullptr;
+  }
+
+  bool rouse_pollers(Micros next) override {
+    const std::lock_guard lock(mutex_);
+    return pollers_.rouse(now(), next, broker_.journal.last_sequence());
   }
 
   const SteadyClock::time_point started_ = SteadyClock::now();
   std::mutex mutex_;
+  Pollers pollers_;
   Broker broker_;
   Micros wakeup_ = Micros::max();
   const std::size_t max_frame_bytes_ =
       static_cast<std::size_t>(broker_.config.number("socket.request.max.bytes"));
   std::optional<TlsContext> tls_;
+
+  const bool is_virtual_ = broker_.options.clock == ClockMode::virtual_time;
+  std::unique_ptr<ClockDriver> own_driver_;
+  std::atomic<ClockDriver*> driver_ = nullptr;
+  std::vector<std::pair<int, int>> servers_;
+  HeldTraffic held_{broker_.options.seed};
+  bool holds_ = false;
+  std::vector<std::promise<void>> last_requests_wanted_;
+  SteadyClock::time_point served_at_;
+  SteadyClock::time_point turned_at_;
 
   asio::io_context io_{1};
   asio::steady_timer timer_{io_};
@@ -274,6 +432,20 @@ void Runtime::input(const std::function<void(Broker&)>& use) { shell_->input(use
 
 void Runtime::listen_for(const std::string& client) { shell_->listen_for(client); }
 
+void Runtime::drive(const MakeDriver& make) { shell_->drive(make); }
+
+ClockDriver* Runtime::driver() const { return shell_->driver(); }
+
+Pollers& Runtime::pollers() { return shell_->pollers(); }
+
+void Runtime::add_server(int port, int thread) { shell_->add_server(port, thread); }
+
+void Runtime::release_last_requests() { shell_->release_last_requests(); }
+
+bool Runtime::has_heard_strangers() const { return shell_->held().has_heard_strangers(); }
+
+bool Runtime::has_heard_members() const { return shell_->held().has_heard_members(); }
+
 std::optional<std::chrono::milliseconds> Runtime::limit_for(
     std::optional<std::chrono::milliseconds> timeout) const {
   constexpr Millis longest = std::chrono::years{100};
@@ -284,7 +456,14 @@ std::optional<std::chrono::milliseconds> Runtime::limit_for(
 
 void Runtime::wait(const Condition& condition, std::optional<std::chrono::milliseconds> timeout,
                    WaitDone done) {
-  run([&](Broker& broker) { broker.waits.add(condition, limit_for(timeout), std::move(done)); });
+  run([&](Broker& broker) {
+    broker.waits.add(
+        condition, limit_for(timeout),
+        [&polling = pollers(), done = std::move(done)](std::optional<Failure> failure) {
+          done(std::move(failure));
+          polling.add_news();
+        });
+  });
 }
 
 void Runtime::report_work(EventKind kind, const std::string& group, const TopicPartition& partition,

@@ -16,7 +16,9 @@ namespace mini_broker {
 
 class AttachedRegistry;
 class Broker;
+class ClockDriver;
 class Cluster;
+class Pollers;
 
 // Runs a Broker on a thread of its own, and moves bytes between it and the sockets.
 class Runtime {
@@ -59,6 +61,22 @@ class Runtime {
   // `kind` is processing, processed or processing_abandoned.
   void report_work(EventKind kind, const std::string& group, const TopicPartition& partition,
                    Record record, const std::string& client, std::function<void()> done);
+
+  // The rest is for the virtual clock. Until that has a driver, the cluster follows real time.
+  // `make` is given the time since the start, and the start since 1970. Later calls do nothing.
+  using MakeDriver = std::function<std::unique_ptr<ClockDriver>(std::chrono::microseconds now,
+                                                                std::chrono::microseconds start)>;
+  void drive(const MakeDriver& make);
+  // Null if there is none.
+  [[nodiscard]] ClockDriver* driver() const;
+  [[nodiscard]] Pollers& pollers();
+  // An HTTP port that belongs to the cluster, and the thread that serves it.
+  void add_server(int port, int thread);
+  // Lets through what is still held of connections that their clients have closed.
+  void release_last_requests();
+  // Whether a client that is not on the clock has sent a request, and whether one that is.
+  [[nodiscard]] bool has_heard_strangers() const;
+  [[nodiscard]] bool has_heard_members() const;
 
   // Guarded by the broker's lock.
   std::shared_ptr<const AttachedRegistry> registry;

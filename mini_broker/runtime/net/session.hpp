@@ -38,6 +38,10 @@ class Session : public std::enable_shared_from_this<Session> {
   void send(std::vector<protocol::Bytes> chunks);
   // Ends the stream after what has been sent.
   void close();
+  // Whether a message has got only part of the way, in or out.
+  [[nodiscard]] bool is_in_transit() const {
+    return writing_ || (reading_ && !frames_.unfinished().empty());
+  }
 
  private:
   void read();

@@ -16,7 +16,8 @@ function show(data, { follow }) {
   document.title = `${visible(data.title)} \u2013 timeline`;
   byId("summary").textContent = [counted(nodes.length, "node"), counted(Object.keys(topics).length, "topic"),
     counted(Object.keys(groups).length, "group"),
-    `started ${new Date(data.started_at_us / 1000).toISOString().slice(0, 19).replace("T", " ")} UTC`].join(" \u00b7 ");
+    `started ${new Date(data.started_at_us / 1000).toISOString().slice(0, 19).replace("T", " ")} UTC`,
+    ...(data.virtual ? ["virtual time"] : [])].join(" \u00b7 ");
   showFailures(data.failures);
   showCluster(data.snapshot);
   timeline.update(data, { follow });

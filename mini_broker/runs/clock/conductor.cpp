@@ -1,0 +1,206 @@
+#include "mini_broker/runs/clock/conductor.hpp"
+
+#include <sys/prctl.h>
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+namespace mini_broker::virtual_time {
+namespace {
+
+// For how long time stands before it takes up its real pace. Replies from outside that come sooner,
+// and a test's quick calls, then happen at the same moment in every run.
+constexpr Nanos patience_for_outside = 25 * millisecond;
+constexpr Nanos patience_for_test = 100 * millisecond;
+constexpr Nanos least_patience_for_work = 10 * millisecond;
+
+Nanos nanos_in(Micros time) { return time.count() * microsecond; }
+
+Nanos age_of(std::optional<Nanos>& since, Nanos now) {
+  if (!since) since = now;
+  return now - *since;
+}
+
+}  // namespace
+
+Conductor::Conductor(Micros now, Micros wall_start, std::uint64_t seed)
+    : page_(nanos_in(now), nanos_in(wall_start), seed) {}
+
+// Without the ticks that readings have added, which differ between runs.
+Micros Conductor::now() {
+  const Nanos time = page_.now();
+  return Micros{page_.flows() ? time / microsecond : time / millisecond * 1000};
+}
+
+void Conductor::add_port(int port, int thread) {
+  page_->served.at(static_cast<std::size_t>(port)) = true;
+  const std::lock_guard lock(mutex_);
+  if (thread != 0) new_servers_.push_back(thread);
+}
+
+void Conductor::add_process(int process) {
+  const std::lock_guard lock(mutex_);
+  new_processes_.push_back(process);
+  supervised_.insert(process);
+  has_had_processes_ = true;
+  interrupt();
+}
+
+void Conductor::remove_process(int process) {
+  const std::lock_guard lock(mutex_);
+  supervised_.erase(process);
+  interrupt();
+}
+
+ThreadSlot* Conductor::add_thread() {
+  const std::lock_guard lock(mutex_);
+  return page_->claim_thread({.process = page_->host}, ++threads_added_, 1);
+}
+
+bool Conductor::is_on_clock(PortPair connection) {
+  return page_->find_caller(Caller::ports_of(connection.client, connection.server)) != nullptr;
+}
+
+std::uint64_t Conductor::caller_of(PortPair connection) {
+  const Caller* caller = page_->find_caller(Caller::ports_of(connection.client, connection.server));
+  return caller == nullptr ? 0 : mix(census_.number_of(caller->process), caller->lineage);
+}
+
+void Conductor::take_turn(DrivenCluster& cluster) {
+  // The usual 50 microseconds are as long as a whole step.
+  thread_local const int has_sharp_timers = prctl(PR_SET_TIMERSLACK, microsecond);
+  std::ignore = has_sharp_timers;
+
+  const std::uint32_t seen = page_->activity;
+  cluster.serve({});
+  take_in_newcomers();
+  const DrivenCluster::Outlook outlook = cluster.outlook();
+  Obstacle obstacle = find_obstacle(outlook);
+  if (obstacle == Obstacle::none) {
+    // What a thread sent just before it slept has arrived by now.
+    if (cluster.serve({}) || page_->activity != seen) {
+      obstacle = Obstacle::work;
+    } else if (step(cluster, outlook)) {
+      ++steps_;
+      stretch_ = {};
+      return;
+    } else {
+      obstacle = Obstacle::real_time;
+    }
+  }
+  if (page_.flows() || has_run_out_of_patience(obstacle)) return follow_real_time(cluster, outlook);
+  // A thread tells us just before it sleeps, so the next look comes soon.
+  stretch_.pause = page_->activity != seen ? 0 : stretch_.pause;
+  stretch_.pause = std::clamp(2 * stretch_.pause, 20 * microsecond, millisecond);
+  page_.listen(seen, stretch_.pause);
+}
+
+void Conductor::take_in_newcomers() {
+  const std::lock_guard lock(mutex_);
+  for (const int process : std::exchange(new_processes_, {})) census_.add_process(process);
+  for (const int thread : std::exchange(new_servers_, {})) census_.add_server(thread);
+  const Nanos now = real_monotonic_time();
+  if (now - swept_at_ < 100 * millisecond) return;
+  swept_at_ = now;
+  census_.sweep();
+}
+
+Conductor::Obstacle Conductor::find_obstacle(const DrivenCluster::Outlook& outlook) {
+  // A younger connection may be from a thread on the clock that has not yet said so.
+  if (outlook.stranger_age > Millis{50}) return Obstacle::real_time;
+  if (!outlook.is_waited_for && !outlook.stranger_age) return Obstacle::test;
+  const Census::Finding finding = census_.look();
+  if (finding == Census::Finding::busy) return Obstacle::work;
+  if (outlook.stranger_age) return Obstacle::real_time;
+  if (finding == Census::Finding::in_debugger) return Obstacle::debugger;
+  if (finding == Census::Finding::outside || outlook.is_in_transit) return Obstacle::outside;
+  const std::lock_guard lock(mutex_);
+  if (!new_processes_.empty()) return Obstacle::work;
+  if (!has_had_processes_ && threads_added_ == 0) return Obstacle::real_time;
+  if (!std::ranges::all_of(supervised_, [this](int id) { return census_.is_running(id); }))
+    return Obstacle::test;
+  // A client that the test made itself is not on the clock, and may not have connected yet.
+  const bool may_get_strangers = threads_added_ > 0 && page_->callers_added == 0 &&
+                                 real_monotonic_time() - started_at_ < patience_for_test;
+  return may_get_strangers && page_->now > second ? Obstacle::test : Obstacle::none;
+}
+
+bool Conductor::step(DrivenCluster& cluster, const DrivenCluster::Outlook& outlook) {
+  Nanos next = outlook.next_event ? round_up(nanos_in(*outlook.next_event), millisecond) : never;
+  for (const ThreadSlot* slot : census_.waiting()) next = std::min<Nanos>(next, slot->deadline);
+  // That is how programs say "for ever".
+  constexpr Nanos longest_jump = 365 * 86'400 * second;
+  if (next > page_.now() + longest_jump) return false;
+  if (page_.flows()) page_.stand_at(0);
+  flow_counted_to_.reset();
+  cluster.set_holding(true);
+  census_.number_processes();
+  if (cluster.release_one() || wake_one()) return true;
+  if (cluster.rouse_pollers(Micros{next / microsecond})) return true;
+  page_.stand_at(next);
+  // A timer may have ended a wait, so what follows it needs another look.
+  if (!cluster.catch_up() && !cluster.release_one()) wake_one();
+  return true;
+}
+
+bool Conductor::wake_one() {
+  const auto rank = [this](const ThreadSlot* slot) {
+    return std::pair(slot->deadline.load(),
+                     mix(mix(page_->seed, slot->process_number), slot->lineage));
+  };
+  const auto first = std::ranges::min_element(census_.waiting(), {}, rank);
+  if (first == census_.waiting().end() || (*first)->deadline > page_->now) return false;
+  page_.wake(**first);
+  return true;
+}
+
+bool Conductor::has_run_out_of_patience(Obstacle obstacle) {
+  const Nanos now = real_monotonic_time();
+  const Nanos passed = now - std::exchange(stretch_.looked_at, now);
+  const bool is_same = std::exchange(stretch_.obstacle, obstacle) == obstacle;
+  if (obstacle == Obstacle::real_time) return true;
+  if (obstacle == Obstacle::debugger) {
+    stretch_.began += passed;
+    return false;
+  }
+  if (obstacle == Obstacle::test) {
+    stretch_.spent_on_test = is_same ? stretch_.spent_on_test + passed : 0;
+    return stretch_.spent_on_test >= patience_for_test;
+  }
+  if (obstacle == Obstacle::outside) {
+    if (is_same) stretch_.spent_outside += passed;
+    if (stretch_.spent_outside < patience_for_outside) return false;
+    page_.flow(patience_for_outside);
+    return true;
+  }
+  const Nanos age = now - stretch_.began;
+  if (age < least_patience_for_work) return false;
+  // Work is measured in processor time, so that a busy machine changes nothing.
+  const Nanos worked = age_of(stretch_.processor_time, census_.processor_time());
+  const bool spins_on_clock = age_of(stretch_.clock, page_->now) >= 50 * millisecond;
+  if (!spins_on_clock && worked < patience_for_work_ && age < second + 3 * patience_for_work_)
+    return false;
+  // Perhaps it spins until another thread's sleep ends, and will do so again.
+  patience_for_work_ = std::max(patience_for_work_ / 2, least_patience_for_work);
+  return true;
+}
+
+void Conductor::follow_real_time(DrivenCluster& cluster, const DrivenCluster::Outlook& outlook) {
+  page_.flow();
+  census_.number_processes();
+  cluster.set_holding(false);
+  cluster.catch_up();
+  const Nanos now = page_.now();
+  time_flowed_ += now - std::exchange(flow_counted_to_, now).value_or(now);
+  Nanos next = now + millisecond;
+  for (ThreadSlot& slot : page_->threads) {
+    if (ThreadSlot::phase_of(slot.wait) == Phase::waiting && slot.deadline <= now) page_.wake(slot);
+  }
+  if (outlook.next_event) next = std::clamp(nanos_in(*outlook.next_event), now, next);
+  // A look at the threads for each request would slow a client that runs in real time.
+  for (Nanos left = next - now; left > 0; left = next - page_.now())
+    cluster.serve(Micros{left / microsecond + 1});
+}
+
+}  // namespace mini_broker::virtual_time

@@ -1,0 +1,131 @@
+#include "mini_broker/runs/virtual_clock.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <memory>
+#include <span>
+#include <stdexcept>
+
+#include "mini_broker/base/errors.hpp"
+#include "mini_broker/runs/clock/conductor.hpp"
+#include "mini_broker/runs/clock/hooks_library.hpp"
+#include "mini_broker/runtime/net/pollers.hpp"
+#include "mini_broker/runtime/net/runtime.hpp"
+
+// Defined only in a program that links mini_broker::virtual_time.
+extern "C" __attribute__((weak)) const mini_broker::virtual_time::LinkedHooks*
+mini_broker_linked_hooks();
+
+namespace mini_broker::virtual_time {
+namespace {
+
+bool asks_for_it(const Cluster& cluster) {
+  return cluster.options().clock == ClockMode::virtual_time;
+}
+
+bool is_possible() {
+  static const bool possible = can_watch_threads();
+  return possible;
+}
+
+Conductor* running_conductor(const Cluster& cluster) {
+  return static_cast<Conductor*>(Runtime::of(cluster).driver());
+}
+
+Conductor* conductor_of(Cluster& cluster) {
+  start(cluster);
+  return running_conductor(cluster);
+}
+
+// In memory, so that it needs no folder from which programs may run, and nothing is left behind.
+std::string hooks_path() {
+  static const int file = [] {
+    Descriptor made(memfd_create("mini-broker-hooks", MFD_CLOEXEC));
+    const std::span bytes = hooks_library();
+    if (made.get() < 0 || ::write(made.get(), bytes.data(), bytes.size()) != std::ssize(bytes))
+      throw std::runtime_error("cannot start the virtual clock: " + explain(errno));
+    return made.release();
+  }();
+  return path_for_others(file);
+}
+
+void put_first(ProcessOptions& process, const char* name, const std::string& value) {
+  const char* inherited =
+      process.inherits_environment ? std::getenv(name) : nullptr;  // NOLINT(concurrency-mt-unsafe)
+  std::string& list =
+      process.environment.try_emplace(name, inherited == nullptr ? "" : inherited).first->second;
+  list = list.empty() ? value : value + ':' + list;
+}
+
+}  // namespace
+
+void start(Cluster& cluster) {
+  if (!asks_for_it(cluster) || !is_possible()) return;
+  Runtime::of(cluster).drive([&](Micros now, Micros wall_start) {
+    return std::make_unique<Conductor>(now, wall_start, cluster.options().seed);
+  });
+}
+
+void add_variables(Cluster& cluster, ProcessOptions& process) {
+  Conductor* conductor = conductor_of(cluster);
+  if (conductor == nullptr) return;
+  process.environment[page_variable] = conductor->page().path();
+  put_first(process, "LD_PRELOAD", hooks_path());
+  // AddressSanitizer would refuse to come second.
+  put_first(process, "ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
+void add_process(Cluster& cluster, int process) {
+  if (Conductor* conductor = conductor_of(cluster)) conductor->add_process(process);
+}
+
+void remove_process(Cluster& cluster, int process) {
+  Conductor* conductor = running_conductor(cluster);
+  if (conductor == nullptr) return;
+  Runtime::of(cluster).pollers().add_news();
+  conductor->remove_process(process);
+}
+
+std::function<void()> add_thread(Cluster& cluster) {
+  if (!asks_for_it(cluster)) return [] {};
+  if (&mini_broker_linked_hooks == nullptr) {
+    refuse(
+        "a thread can be on the virtual clock only in a program that links "
+        "mini_broker::virtual_time");
+  }
+  const LinkedHooks& hooks = *mini_broker_linked_hooks();
+  Conductor* conductor = hooks.are_usable() ? conductor_of(cluster) : nullptr;
+  ThreadSlot* slot = conductor == nullptr ? nullptr : conductor->add_thread();
+  if (slot == nullptr) return [] {};
+  return [&hooks, &page = *conductor->page(), slot] { hooks.enter(page, *slot); };
+}
+
+Progress progress_of(const Cluster& cluster) {
+  Conductor* conductor = running_conductor(cluster);
+  if (conductor == nullptr) return {};
+  return {conductor->now(), Micros{conductor->time_flowed() / microsecond}, conductor->steps()};
+}
+
+std::string why_real_time(const Cluster& cluster) {
+  if (!asks_for_it(cluster)) return {};
+  if (!is_possible())
+    return "Ran in real time: the virtual clock needs to see threads in /proc, and cannot here.";
+  if (running_conductor(cluster) == nullptr || !Runtime::of(cluster).has_heard_strangers())
+    return {};
+  return fmt::format(
+      "Ran {}in real time: the virtual clock cannot reach a client that is in Go, is linked "
+      "statically, or was started apart from it.",
+      has_reached_nobody(cluster) ? "" : "partly ");
+}
+
+bool has_reached_nobody(const Cluster& cluster) {
+  if (!asks_for_it(cluster)) return false;
+  Conductor* conductor = running_conductor(cluster);
+  return conductor == nullptr ||
+         (Runtime::of(cluster).has_heard_strangers() && !Runtime::of(cluster).has_heard_members());
+}
+
+}  // namespace mini_broker::virtual_time
