@@ -90,7 +90,12 @@ TEST_P(Librdkafka, ASilentMemberLosesItsPartitionsAtItsSessionTimeoutAndComesBac
   kafka.perform(advance(45s));
   kafka.eventually(assigned("g", {{"c1", of_orders({0, 1})}}));
   kafka.perform(restore("c2"));
-  kafka.eventually(has_members("g", 2));
+  // A cooperative group takes a second round, and librdkafka 2.0.2 can hang if closed during that.
+  kafka.eventually("c2 to own a partition again", [&] {
+    const Assignment members = kafka.snapshot().groups.at("g").members;
+    return members.contains("c2") && !members.at("c2").empty();
+  });
+  kafka.eventually(fetching("g"));
 }
 
 TEST_P(Librdkafka, ACrashedMembersRecordGoesToTheOther) {
