@@ -27,6 +27,8 @@ Command evict_command(CLI::App& app);
 Command move_leader_command(CLI::App& app);
 Command reassign_command(CLI::App& app);
 Command do_command(CLI::App& app);
+Command records_command(CLI::App& app);
+Command wait_command(CLI::App& app);
 Command snapshot_command(CLI::App& app);
 Command diff_command(CLI::App& app);
 Command report_command(CLI::App& app);

@@ -60,6 +60,8 @@ ExitStatus run_program(int argc, char** argv) {
   add("move-leader", "Move the leader of a partition", move_leader_command);
   add("reassign", "Move a partition to other nodes", reassign_command);
   add("do", "Perform any other action", do_command);
+  add("records", "Print the records of a topic or partition", records_command);
+  add("wait", "Wait until a condition holds; the status is 1 if it does not", wait_command);
   add("snapshot", "Print leaders, replicas, assignments and offsets as JSON", snapshot_command);
   add("diff", "Compare two snapshots; the status is 1 if they differ", diff_command);
   add("report", "Print the timeline and the checker's findings", report_command);

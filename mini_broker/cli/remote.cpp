@@ -1,8 +1,10 @@
 // The subcommands that act on a running cluster.
+#include <chrono>
 #include <memory>
 #include <optional>
 
 #include <CLI/App.hpp>
+#include <nlohmann/json.hpp>
 
 #include <mini_broker/actions.hpp>
 #include <mini_broker/json.hpp>
@@ -13,6 +15,7 @@
 #include "mini_broker/cli/numbers.hpp"
 #include "mini_broker/cli/support/remote_cluster.hpp"
 #include "mini_broker/cli/support/status_text.hpp"
+#include "mini_broker/model/json/forms.hpp"
 
 namespace mini_broker::cli {
 namespace {
@@ -125,6 +128,45 @@ Command do_command(CLI::App& app) {
       "  mini-broker do trim:orders,0,before=7\n"
       R"(  mini-broker do '{"do": "append", "topic": "orders", "records": [{"value": "v"}]}')";
   return action_command(app, examples, [=] { return parse_action(*action); });
+}
+
+Command records_command(CLI::App& app) {
+  const Text source = required_argument(app, "TOPIC", "A topic, or TOPIC/NUMBER for one partition");
+  const CLI::Option* committed =
+      app.add_flag("--read-committed")->description("Leave out open and aborted transactions");
+  const CLI::Option* values =
+      app.add_flag("--values")->description("Print only each value, in place of JSON");
+  const Text url = control_option(
+      app, "  mini-broker records invoices --read-committed --values | sort | diff - expected");
+  return [=] {
+    std::string text;
+    for (const Message& record : RemoteCluster(*url).records(*source, committed->count() > 0)) {
+      text += *values ? printable(record.value.value_or(""))
+                      : json::write_message(record).dump(-1, ' ', /*ensure_ascii=*/true);
+      text += '\n';
+    }
+    print(text);
+    return ExitStatus::passed;
+  };
+}
+
+Command wait_command(CLI::App& app) {
+  const Text condition = required_argument(app, "CONDITION", "NAME:VALUE,FIELD=VALUE, or its JSON");
+  const auto timeout = std::make_shared<std::chrono::milliseconds>(std::chrono::seconds{30});
+  add_time_option(app, "--timeout", *timeout, "How long to wait (default 30s)");
+  const Text url = control_option(app,
+                                  "  mini-broker wait has_records:invoices,3\n  mini-broker wait "
+                                  "has_record:invoices,containing=PAID --timeout 5s");
+  return [=] {
+    const Condition wanted = parse_condition(*condition);
+    try {
+      RemoteCluster(*url).eventually(wanted, *timeout);
+    } catch (const CheckFailed& failure) {
+      tell(failure.what());
+      return ExitStatus::check_failed;
+    }
+    return ExitStatus::passed;
+  };
 }
 
 Command snapshot_command(CLI::App& app) {

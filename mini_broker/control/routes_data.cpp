@@ -55,10 +55,9 @@ std::string decoded_list(const std::vector<Message>& records, const SchemaRegist
   return list + ']';
 }
 
-bool asks_to_decode(const Query& query) {
-  const json::Json choice =
-      query.has("decode") ? json::encode_prose(query.text("decode")) : "false";
-  return json::Input(choice, json::Path("decode")).choice({"true", "false"}) == "true";
+bool asks_for(const Query& query, const char* flag) {
+  const json::Json choice = query.has(flag) ? json::encode_prose(query.text(flag)) : "false";
+  return json::Input(choice, json::Path(flag)).choice({"true", "false"}) == "true";
 }
 
 }  // namespace
@@ -69,11 +68,13 @@ void post_topic(const Call& call) {
 }
 
 void get_records(const Call& call) {
-  ReadOptions options;
+  ReadOptions options{.read_committed = asks_for(call.query, "read_committed")};
   if (call.query.has("from")) options.from = Offset{call.query.number("from")};
   if (call.query.has("limit")) options.limit = call.query.number("limit");
-  const std::vector<Message> records = call.cluster.records(call.query.partition(), options);
-  const std::string list = asks_to_decode(call.query)
+  const std::vector<Message> records =
+      call.query.has("partition") ? call.cluster.records(call.query.partition(), options)
+                                  : call.cluster.topic(call.query.name("topic")).records(options);
+  const std::string list = asks_for(call.query, "decode")
                                ? decoded_list(records, call.service.registry)
                                : json::list_text(records, json::write_message);
   call.reply({.body = "{\"records\":" + list + '}'});

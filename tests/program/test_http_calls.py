@@ -253,7 +253,7 @@ class Calls(ProgramTest):
 
     def test_bad_parameters_are_refused(self):
         for method, path, *parts in [
-            ("GET", "/v1/records?topic=orders", '"partition"'),
+            ("GET", "/v1/batches?topic=orders", '"partition"'),
             ("GET", "/v1/records?topic=nope&partition=0", "nope"),
             ("GET", "/v1/records?topic=orders&partition=4294967296", "partition"),
             ("GET", f"{RECORDS}&form=1", '"form"', "from, limit"),

@@ -122,7 +122,7 @@ def test_a_rule_reaches_a_real_client(kafka):
     ("call", "cause"),
     [
         (lambda kafka: kafka.perform(mb.stop_node(9)), "9"),
-        (lambda kafka: kafka.records("t"), "expected a partition"),
+        (lambda kafka: kafka.batches("t"), "expected a partition"),
         (lambda kafka: kafka.topic("t").append("abc"), "list of records"),
         (lambda kafka: kafka.topic("t").append([{"a": 1}]), "not dict"),
         (lambda kafka: kafka.report().require("typo"), "choose from"),

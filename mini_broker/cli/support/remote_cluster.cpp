@@ -70,6 +70,28 @@ void RemoteCluster::perform(const Action& action) const {
   std::ignore = call("POST", "/v1/actions", {}, json::compact(json::write_action(action)));
 }
 
+std::vector<Message> RemoteCluster::records(const std::string& source, bool read_committed) const {
+  const std::size_t slash = source.find('/');
+  std::string query = fmt::format("topic={}&read_committed={}",
+                                  http::percent_encoded(json::encode_name(source.substr(0, slash))),
+                                  read_committed);
+  if (slash != std::string::npos)
+    query += fmt::format("&partition={}", parse_partition(source).partition);
+  const json::Json answer = get("/v1/records", query);
+  return json::Input(answer).at("records").list([](const json::Input& record) {
+    Message message = json::read_message(record);
+    message.offset = record.at("offset").number(0);
+    return message;
+  });
+}
+
+void RemoteCluster::eventually(const Condition& condition,
+                               std::chrono::milliseconds timeout) const {
+  const json::Json body{{"until", json::write_condition(condition)},
+                        {"timeout_ms", timeout.count()}};
+  std::ignore = call("POST", "/v1/wait", {}, json::compact(body), timeout);
+}
+
 RemoteCluster::CheckerReport RemoteCluster::report(const std::string& group) const {
   const json::Json answer =
       get("/v1/report",
@@ -97,13 +119,17 @@ json::Json RemoteCluster::get(std::string_view path, std::string_view query) con
 }
 
 json::Json RemoteCluster::call(std::string_view method, std::string_view path,
-                               std::string_view query, std::string_view body) const {
-  const http::Response response = http::send_request(url_, token_, {method, path, query, body});
+                               std::string_view query, std::string_view body,
+                               std::chrono::milliseconds wait) const {
+  const http::Response response =
+      http::send_request(url_, token_, {method, path, query, body}, wait);
   json::Json answer = json::Json::parse(response.body, nullptr, /*allow_exceptions=*/false);
   if (!answer.is_object() || (response.status != 200 && !answer["error"].is_string()))
     refuse("{} is no control port: it answered with status {}", url_, response.status);
   if (response.status == 200) return answer;
-  throw UsageError(printable_lines(answer["error"].get<std::string>()));
+  const std::string error = printable_lines(answer["error"].get<std::string>());
+  if (response.status == 409) throw CheckFailed(error);
+  throw UsageError(error);
 }
 
 }  // namespace mini_broker::cli

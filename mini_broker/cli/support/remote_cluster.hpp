@@ -1,7 +1,9 @@
 #pragma once
 
+#include <chrono>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <mini_broker/snapshot.hpp>
 #include <mini_broker/term.hpp>
@@ -21,6 +23,10 @@ class RemoteCluster {
   [[nodiscard]] Snapshot snapshot() const;
   [[nodiscard]] std::string snapshot_json() const;
   void perform(const Action& action) const;
+  // `source` is a topic, or TOPIC/NUMBER.
+  [[nodiscard]] std::vector<Message> records(const std::string& source, bool read_committed) const;
+  // Throws CheckFailed if the time runs out, or a failure ends the wait.
+  void eventually(const Condition& condition, std::chrono::milliseconds timeout) const;
 
   struct CheckerReport {
     std::string json;
@@ -33,7 +39,8 @@ class RemoteCluster {
  private:
   [[nodiscard]] json::Json get(std::string_view path, std::string_view query = {}) const;
   [[nodiscard]] json::Json call(std::string_view method, std::string_view path,
-                                std::string_view query, std::string_view body) const;
+                                std::string_view query, std::string_view body,
+                                std::chrono::milliseconds wait = {}) const;
 
   std::string url_;
   std::string token_;

@@ -22,6 +22,15 @@ namespace mini_broker {
 class Cluster;
 class Runtime;
 
+// What `records` reads. Control records are never included.
+struct ReadOptions {
+  Offset from;
+  // Stop after this many records.
+  std::optional<std::size_t> limit;
+  // Leave out aborted records, and stop at the last stable offset.
+  bool read_committed = false;
+};
+
 // A topic of a cluster. The cluster must outlive it.
 class Topic {
  public:
@@ -32,6 +41,8 @@ class Topic {
   // Appends those records that name no partition to this one.
   Topic append(int partition,
                std::vector<Message> records) const;  // NOLINT(modernize-use-nodiscard)
+  // Those of partition 0, then those of partition 1, and so on. `from` applies to each.
+  [[nodiscard]] std::vector<Message> records(ReadOptions options = {}) const;
 
  private:
   Cluster* cluster_;
@@ -77,15 +88,6 @@ class [[nodiscard]] When {
   Cluster* cluster_;
   Point point_;
   SourceLine where_;
-};
-
-// What `records` reads. Control records are never included.
-struct ReadOptions {
-  Offset from;
-  // Stop after this many records.
-  std::optional<std::size_t> limit;
-  // Leave out aborted records, and stop at the last stable offset.
-  bool read_committed = false;
 };
 
 // How a batch is stored.

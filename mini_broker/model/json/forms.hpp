@@ -33,6 +33,7 @@ Action read_action(const Input& input);
 Condition read_condition(const Input& input);
 RuleSpec read_rule(const Input& input);
 Json write_action(const Action& action);
+Json write_condition(const Condition& condition);
 Json write_rule(const RuleSpec& rule);
 
 // scenario.cpp

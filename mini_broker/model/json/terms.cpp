@@ -109,6 +109,10 @@ RuleSpec read_rule(const Input& input) {
 
 Json write_action(const Action& action) { return write_term(action, TermKind::action); }
 
+Json write_condition(const Condition& condition) {
+  return write_term(condition, TermKind::condition);
+}
+
 Json write_rule(const RuleSpec& rule) {
   Json object;
   object["when"] = write_term(rule.when, TermKind::point);

@@ -53,7 +53,8 @@ std::string request_text(const std::string& authority, const std::string& token,
 
 }  // namespace
 
-Response send_request(const std::string& url, const std::string& token, const Request& request) {
+Response send_request(const std::string& url, const std::string& token, const Request& request,
+                      std::chrono::milliseconds wait) {
   namespace asio = boost::asio;
   using boost::system::error_code;
   const std::string authority = authority_of(url);
@@ -77,7 +78,7 @@ Response send_request(const std::string& url, const std::string& token, const Re
   const auto finish = [&] {
     error = asio::error::timed_out;
     io.restart();
-    io.run_for(answer_patience);
+    io.run_for(answer_patience + wait);
     require_success();
   };
 
