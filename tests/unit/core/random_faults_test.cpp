@@ -160,6 +160,7 @@ class FaultyRun : public Script {
     if (member.syncing && member.syncing->arrived())
       member.must_join = std::exchange(member.syncing, {})->error() != ErrorCode::none;
     if ((member.joining || member.syncing) && is_connected(member.at)) return;
+    member.joining.reset();
     member.syncing.reset();
     member.at = coordinator(member.client, "g");
     if (member.at.node < 0 || broker.clients.is_unheard(member.client)) return;
