@@ -89,6 +89,15 @@ class Jumps(VirtualClockTest):
         self.assertEqual(virtual.stdout, run_program("run", *arguments, env=env).stdout)
         self.assertTrue(virtual.stderr.endswith(":libm.so.6\n"), virtual.stderr)
 
+    def test_the_library_needs_only_glibc(self):
+        script = 'exec sed -n "s|.*/\\(lib[^.-]*\\).*|\\1|p" /proc/self/maps'
+        plain, virtual = (
+            set(run_program("run", *clock, "--allow-idle", "--", "sh", "-c", script).stdout.split())
+            for clock in ([], ["--clock", "virtual"])
+        )
+        self.assertIn("libc", virtual)
+        self.assertLessEqual(virtual - plain, {"libdl", "libpthread", "librt"})
+
     def test_the_timeout_counts_virtual_time(self):
         result = self.run_virtual("--timeout", "10m", "--", "sleep", "601")
         self.assert_status(result, 1, "Timed out after 600 s waiting for the command to exit")

@@ -78,6 +78,7 @@ void Census::find_children() {
 
 bool Census::awaits_outside() {
   const Nanos now = real_monotonic_time();
+  if (page_.paced_until > now) return true;
   for (PaceSlot& pace : page_.paces) {
     const int process = pace.process;
     if (process != 0 && pace.until > now && (process == page_.host || is_running(process)))

@@ -17,6 +17,8 @@ function(mini_broker_add_virtual_clock target)
     #include <unistd.h>
     #if !defined(__linux__) || !defined(__LP64__) || defined(MINI_BROKER_POSIX_ONLY) || !__GLIBC_PREREQ(2, 30)
     #error
+    #elif !defined(__x86_64__) && !defined(__aarch64__)
+    #error
     #endif
     int main() {}" MINI_BROKER_HAS_VIRTUAL_CLOCK)
   if(MINI_BROKER_HAS_VIRTUAL_CLOCK)
@@ -25,8 +27,8 @@ function(mini_broker_add_virtual_clock target)
     add_library(mini_broker_hooks MODULE EXCLUDE_FROM_ALL)
     mini_broker_add_hooks(mini_broker_hooks)
     target_compile_definitions(mini_broker_hooks PRIVATE MINI_BROKER_PRELOADED)
-    target_link_options(mini_broker_hooks PRIVATE -s -nodefaultlibs -fno-sanitize=all LINKER:-z,defs)
-    target_link_libraries(mini_broker_hooks PRIVATE ${CMAKE_DL_LIBS} pthread rt c gcc)
+    target_link_options(mini_broker_hooks PRIVATE -s -fno-sanitize=all LINKER:--as-needed,-z,defs)
+    target_link_libraries(mini_broker_hooks PRIVATE ${CMAKE_DL_LIBS} Threads::Threads rt)
     set(embedded ${CMAKE_CURRENT_BINARY_DIR}/generated/hooks_library.cpp)
     set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embed.cmake)
     add_custom_command(OUTPUT ${embedded} DEPENDS mini_broker_hooks ${script}

@@ -187,6 +187,8 @@ struct Page {
 
   Slots<ThreadSlot> threads;
   Slots<PaceSlot> paces;
+  // As PaceSlot::until, for what has no slot.
+  std::atomic<Nanos> paced_until;
   // The local ports that are served on this clock.
   std::array<std::atomic<bool>, 65536> served;
   // The latest connections to those.

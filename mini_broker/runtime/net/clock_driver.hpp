@@ -34,7 +34,7 @@ class DrivenCluster {
   virtual bool catch_up() = 0;
   // While it holds, each request and reply waits for `release_one`.
   virtual void set_holding(bool holds) = 0;
-  // False if no message is due.
+  // Lets requests through until one reply has gone out. False if no message is due.
   virtual bool release_one() = 0;
   // Wakes those who poll, if they should look before time moves to `next`. Returns whether any.
   virtual bool rouse_pollers(Micros next) = 0;

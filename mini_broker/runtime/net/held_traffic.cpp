@@ -32,10 +32,14 @@ std::size_t HeldTraffic::requests_held(ConnectionId id) const {
   return found == lines_.end() ? 0 : found->second.requests.size();
 }
 
+bool HeldTraffic::holds_replies() const {
+  return std::ranges::any_of(lines_, [](const auto& line) { return !line.second.replies.empty(); });
+}
+
 std::optional<Micros> HeldTraffic::next_due() const {
+  if (holds_replies()) return Micros{};
   std::optional<Micros> next;
   for (const auto& [id, line] : lines_) {
-    if (!line.replies.empty()) return Micros{};
     if (!line.requests.empty())
       next = std::min(line.requests.front().due, next.value_or(Micros::max()));
   }

@@ -32,6 +32,8 @@ class HeldTraffic {
   void hold_reply(ConnectionId id, Message message);
   [[nodiscard]] std::size_t requests_held(ConnectionId id) const;
 
+  // Those go before any request.
+  [[nodiscard]] bool holds_replies() const;
   [[nodiscard]] std::optional<Micros> next_due() const;
   // Null if none is due at that time.
   Message take_next(Micros now) { return take_first(now, false); }

@@ -59,6 +59,7 @@ class Pollers {
   }
 
   void add_news() { ++news_; }
+  [[nodiscard]] std::int64_t news() const { return news_; }
   [[nodiscard]] Summary summary();
   // Time is about to move from `now` to `next`, and the journal has had this many events.
   bool rouse(Micros now, Micros next, std::int64_t events);

@@ -376,9 +376,16 @@ class Runtime::Shell final : Session::Owner, DrivenCluster {
   }
 
   bool release_one() override {
-    const HeldTraffic::Message message = held_.take_next(now());
-    if (message) message();
-    return message != nullptr;
+    const std::int64_t news = pollers_.news();
+    bool has_released = false;
+    // A request alone wakes nobody, unless it ends a call that a rule or a condition kept waiting.
+    for (bool is_reply = false; !is_reply && pollers_.news() == news; has_released = true) {
+      is_reply = held_.holds_replies();
+      const HeldTraffic::Message message = held_.take_next(now());
+      if (!message) break;
+      message();
+    }
+    return has_released;
   }
 
   bool rouse_pollers(Micros next) override {
@@ -473,7 +480,10 @@ void Runtime::report_work(EventKind kind, const std::string& group, const TopicP
     if (record.offset < 0) refuse("the record is {}, but offsets start at 0", record.offset);
     broker.topics.require(partition);
     note_work(broker, kind, group, partition, record, client,
-              Pause(nullptr, [done = std::move(done)](const void*) { done(); }));
+              Pause(nullptr, [&polling = pollers(), done = std::move(done)](const void*) {
+                done();
+                polling.add_news();
+              }));
   });
 }
 

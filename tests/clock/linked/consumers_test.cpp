@@ -100,9 +100,13 @@ std::string story_with(std::uint64_t seed) {
   return story;
 }
 
-TEST(VirtualOrder, AnotherSeedGivesAnotherOrder) {
+TEST(VirtualOrder, ASeedRepeatsItsOrderAndAnotherGivesAnother) {
   std::set<std::string> stories;
-  for (std::uint64_t seed = 1; seed <= 4; ++seed) stories.insert(story_with(seed));
+  for (std::uint64_t seed = 1; seed <= 4; ++seed) {
+    const std::string story = story_with(seed);
+    EXPECT_EQ(story_with(seed), story);
+    stories.insert(story);
+  }
   EXPECT_GT(stories.size(), 1);
 }
 

@@ -1,4 +1,4 @@
-// For systems other than 64-bit Linux with glibc. A cluster on the virtual clock follows real time.
+// For systems that cannot have one. A cluster on the virtual clock follows real time.
 #include "mini_broker/runs/virtual_clock.hpp"
 
 namespace mini_broker::virtual_time {
@@ -16,7 +16,7 @@ Progress progress_of(const Cluster& /*cluster*/) { return {}; }
 
 std::string why_real_time(const Cluster& cluster) {
   return has_reached_nobody(cluster)
-             ? "Ran in real time: the virtual clock needs 64-bit Linux with glibc 2.30 or later."
+             ? "Ran in real time: the virtual clock needs Linux with glibc, on x86-64 or ARM64."
              : "";
 }
 

@@ -31,7 +31,7 @@ int call_in_slices(clockid_t clock, const timespec* until, const Call& call) {
   int error = 0;
   wait_in_slices(*member, member->deadline_at(clock, *until), [&](Nanos slice) {
     timespec real{};
-    MINI_BROKER_REAL(clock_gettime)(clock, &real);
+    read_real_clock(clock, &real);
     real = timespec_of(nanos_of(real) + slice);
     error = call(&real);
     return error != ETIMEDOUT;
@@ -54,8 +54,7 @@ bool is_shared(const sem_t* semaphore) {
 }
 
 int wait_for_condition(Member& member, pthread_cond_t* condition, pthread_mutex_t* mutex,
-                       clockid_t clock, const timespec* until) {
-  const Nanos deadline = member.deadline_at(clock, *until);
+                       Nanos deadline, bool takes_turn = false) {
   if (is_shared(condition)) {
     // A signal between two slices would be lost, so each ends as a spurious wakeup.
     const Wait wait(member, {.deadline = deadline, .waker = Waker::itself});
@@ -71,6 +70,7 @@ int wait_for_condition(Member& member, pthread_cond_t* condition, pthread_mutex_
     if (const int error = pthread_mutex_unlock(mutex)) return error;
     woken = wait.sleep();
   }
+  if (takes_turn && woken == Woken::by_signal_call) wait_for_turn(member);
   if (const int error = pthread_mutex_lock(mutex)) return error;
   pthread_testcancel();
   return woken == Woken::at_deadline ? ETIMEDOUT : 0;
@@ -104,11 +104,14 @@ int c11_result(int error) {
   return error == ETIMEDOUT ? thrd_timedout : thrd_error;
 }
 
-using Arguments = std::array<long, 6>;
-
-long real_syscall(long number, const Arguments& with) {
-  return MINI_BROKER_REAL(syscall)(number, with[0], with[1], with[2], with[3], with[4], with[5]);
+// Nearly all of these are librdkafka's, which also wakes the program's own threads this way.
+int wait_for_c11_condition(Member& member, cnd_t* condition, mtx_t* mutex, Nanos deadline) {
+  return c11_result(wait_for_condition(member, reinterpret_cast<pthread_cond_t*>(condition),
+                                       reinterpret_cast<pthread_mutex_t*>(mutex), deadline,
+                                       /*takes_turn=*/true));
 }
+
+using Arguments = std::array<long, 6>;
 
 template <class Pointee>
 Pointee* pointer_in(long argument) {
@@ -118,10 +121,10 @@ Pointee* pointer_in(long argument) {
 long wait_on_futex(const Arguments& with) {
   const auto* word = pointer_in<const std::atomic<std::uint32_t>>(with[0]);
   const auto* time = pointer_in<const timespec>(with[3]);
-  if (time == nullptr) return wait_idly([&] { return real_syscall(SYS_futex, with); });
+  if (time == nullptr) return wait_idly([&] { return call_kernel_with(SYS_futex, with); });
   const clockid_t clock = (with[1] & FUTEX_CLOCK_REALTIME) != 0 ? CLOCK_REALTIME : CLOCK_MONOTONIC;
   Member* member = member_for(clock, time);
-  if (member == nullptr) return real_syscall(SYS_futex, with);
+  if (member == nullptr) return call_kernel_with(SYS_futex, with);
   const Nanos deadline = (with[1] & FUTEX_CMD_MASK) == FUTEX_WAIT
                              ? member->deadline_after(nanos_of(*time))
                              : member->deadline_at(clock, *time);
@@ -140,7 +143,7 @@ long call_futex(Arguments with) {
   const int most = operation == FUTEX_WAKE ? static_cast<int>(with[2]) : INT_MAX;
   const int woken = wake_sleepers(pointer_in<const void>(with[0]), most);
   if (woken > 0 && woken == most) return woken;
-  const long others = real_syscall(SYS_futex, with);
+  const long others = call_kernel_with(SYS_futex, with);
   return others < 0 ? others : others + woken;
 }
 
@@ -150,16 +153,16 @@ MINI_BROKER_HOOK int pthread_cond_clockwait(pthread_cond_t* condition, pthread_m
                                             clockid_t clock, const timespec* until) {
   Member* member = member_for(clock, until);
   return member != nullptr
-             ? wait_for_condition(*member, condition, mutex, clock, until)
+             ? wait_for_condition(*member, condition, mutex, member->deadline_at(clock, *until))
              : MINI_BROKER_REAL(pthread_cond_clockwait)(condition, mutex, clock, until);
 }
 
 MINI_BROKER_HOOK int pthread_cond_timedwait(pthread_cond_t* condition, pthread_mutex_t* mutex,
                                             const timespec* until) {
   Member* member = member_for(clock_of(condition), until);
-  return member != nullptr
-             ? wait_for_condition(*member, condition, mutex, clock_of(condition), until)
-             : MINI_BROKER_REAL(pthread_cond_timedwait)(condition, mutex, until);
+  return member != nullptr ? wait_for_condition(*member, condition, mutex,
+                                                member->deadline_at(clock_of(condition), *until))
+                           : MINI_BROKER_REAL(pthread_cond_timedwait)(condition, mutex, until);
 }
 
 MINI_BROKER_HOOK int pthread_cond_wait(pthread_cond_t* condition, pthread_mutex_t* mutex) {
@@ -180,12 +183,16 @@ MINI_BROKER_HOOK int pthread_cond_broadcast(pthread_cond_t* condition) noexcept 
 // glibc's C11 calls do not pass through the POSIX symbols, though the objects are the same.
 MINI_BROKER_HOOK __attribute__((weak)) int cnd_timedwait(cnd_t* condition, mtx_t* mutex,
                                                          const timespec* until) {
-  return c11_result(pthread_cond_timedwait(reinterpret_cast<pthread_cond_t*>(condition),
-                                           reinterpret_cast<pthread_mutex_t*>(mutex), until));
+  Member* member = member_for(CLOCK_REALTIME, until);
+  if (member == nullptr) return MINI_BROKER_REAL(cnd_timedwait)(condition, mutex, until);
+  return wait_for_c11_condition(*member, condition, mutex,
+                                member->deadline_at(CLOCK_REALTIME, *until));
 }
 
 MINI_BROKER_HOOK __attribute__((weak)) int cnd_wait(cnd_t* condition, mtx_t* mutex) {
-  return wait_idly([&] { return MINI_BROKER_REAL(cnd_wait)(condition, mutex); });
+  Member* member = Member::self();
+  if (member == nullptr) return MINI_BROKER_REAL(cnd_wait)(condition, mutex);
+  return wait_for_c11_condition(*member, condition, mutex, never);
 }
 
 MINI_BROKER_HOOK __attribute__((weak)) int cnd_signal(cnd_t* condition) {
@@ -282,7 +289,7 @@ MINI_BROKER_HOOK long syscall(long number, ...) noexcept {
   if (number == SYS_close) forget_descriptor(static_cast<int>(with[0]));
   // The host could not see work that is under way in a ring. Its users do without one.
   if (number == SYS_io_uring_setup && Member::self() != nullptr) return fail_with(ENOSYS);
-  return real_syscall(number, with);
+  return call_kernel_with(number, with);
 }
 
 }  // namespace mini_broker::virtual_time

@@ -14,6 +14,7 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <type_traits>
 
 #include "mini_broker/runs/clock/hooks/sockets.hpp"
 #include "mini_broker/runs/clock/hooks/timers.hpp"
@@ -36,9 +37,7 @@ constexpr bool is_preloaded = true;
 constexpr bool is_preloaded = false;
 #endif
 
-ThreadId own_id() {
-  return {getpid(), static_cast<std::int32_t>(MINI_BROKER_REAL(syscall)(SYS_gettid))};
-}
+ThreadId own_id() { return {getpid(), static_cast<std::int32_t>(call_kernel(SYS_gettid))}; }
 
 bool still_has_socket(const Member& member) {
   struct stat status {};
@@ -83,8 +82,7 @@ void on_fork_in_child() {
   if (member.page == nullptr) return;
   close_wake_socket(member);
   member.sleeper = nullptr;
-  member.refusal_pace = nullptr;
-  member.has_jitter = false;
+  member.jitter_caller = nullptr;
   ThreadSlot* reserved = member.forked_slot;
   take_slot(*member.page,
             reserved != nullptr ? reserved : member.page->claim_thread(own_id(), 0, 0));
@@ -154,6 +152,8 @@ struct ThreadStart {
     const ThreadStart start = *static_cast<ThreadStart*>(given);
     std::free(given);
     take_slot(*start.page, start.slot);
+    this_member.takes_turns = std::is_same_v<Result, int>;
+    if (this_member.takes_turns) wait_for_turn(this_member);
     return start.function(start.argument);
   }
 
@@ -184,12 +184,15 @@ int start_thread(Result (*function)(void*), void* argument, const Create& create
 
 Member* Member::self() { return this_member.page != nullptr ? &this_member : join_thread(); }
 
-Nanos Member::read() {
+Nanos Member::read(Nanos tick) {
   if (page->flow_offset != Page::standing) return peek();
   // A loop that spins on the clock ends, but not sooner than it would in real time.
   const Nanos ticked = page->now - page->stood_at;
   if (ticked >= millisecond && ticked >= real_now() - page->stood_at_real) return page->now;
-  return page->now += microsecond;
+  constexpr std::uint32_t readings_before_spinning = 50;
+  if (readings < readings_before_spinning) ++readings;
+  if (readings < readings_before_spinning) return page->now += tick;
+  return raise_to(page->now, round_up(page->now + 1, microsecond));
 }
 
 Nanos Member::start_of(clockid_t clock) const {

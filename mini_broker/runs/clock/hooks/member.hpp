@@ -18,7 +18,7 @@ struct Member {
   static Member* self();
 
   // A reading by the program. It moves the clock a little, so that no two are equal.
-  Nanos read();
+  Nanos read(Nanos tick);
   Nanos peek() { return page->peek(real_now); }
   // What `clock` showed at time 0, or -1 if it is not one of those that tell the time.
   [[nodiscard]] Nanos start_of(clockid_t clock) const;
@@ -40,15 +40,17 @@ struct Member {
   // For the child, while `fork` runs.
   ThreadSlot* forked_slot;
   Sleeper* sleeper;
-  // Null until a server off the clock has refused this thread.
-  PaceSlot* refusal_pace;
   int socket;
   ino_t socket_inode;
+  // Since its last wait.
+  std::uint32_t readings;
   std::uint32_t children;
   std::uint32_t connections;
-  bool has_jitter;
+  // It was started by thrd_create, as librdkafka's threads are. Those run only in their turn.
+  bool takes_turns;
   unsigned jitter;
-  // The last caller of rand_r that was not librdkafka.
+  // The last caller of rand_r that was librdkafka, and the last that was not.
+  const void* jitter_caller;
   const void* other_random_caller;
 };
 

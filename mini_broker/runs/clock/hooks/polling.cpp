@@ -7,6 +7,7 @@
 #include <sys/select.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdlib>
 #include <span>
@@ -35,6 +36,13 @@ class PollSet {
     all_[count_++] = {.fd = descriptor, .events = static_cast<short>(events)};
   }
   [[nodiscard]] std::span<const pollfd> given() const { return {all_, count_}; }
+
+  // After `sleep`: whether something other than the cluster or the clock has ended it.
+  [[nodiscard]] bool was_woken_by_thread(Member& member) const {
+    return std::ranges::any_of(given(), [&](const pollfd& one) {
+      return one.revents != 0 && !leads_inside(member, one.fd);
+    });
+  }
 
   // False if a signal handler ran.
   bool sleep(int wake_socket, const timespec& limit, const sigset_t* mask) {
@@ -68,12 +76,14 @@ int wait_for_descriptors(Member& member, PollSet& set, Nanos deadline, const sig
     }
     const int socket = member.wake_socket();
     const Nanos next_timer = fire_timers(member);
-    const Wait wait(member, {.deadline = std::min(deadline, next_timer),
-                             .waker = socket < 0 ? Waker::itself : Waker::socket,
-                             .is_outside = is_outside});
+    Wait wait(member, {.deadline = std::min(deadline, next_timer),
+                       .waker = socket < 0 ? Waker::itself : Waker::socket,
+                       .is_outside = is_outside});
     // Another thread may have set a timer before it could see this wait.
     if (fire_timers(member) == next_timer && !set.sleep(socket, wait.real_limit(), mask))
       return fail_with(EINTR);
+    wait.end();
+    if (member.takes_turns && set.was_woken_by_thread(member)) wait_for_turn(member);
     errno = error_before;
   }
 }

@@ -16,6 +16,11 @@
 namespace mini_broker::virtual_time {
 namespace {
 
+// Threads that run side by side read the clock in any order. librdkafka counts in microseconds, and
+// does not notice. Others keep the wall clock in a double, which a nanosecond would not change.
+constexpr Nanos fine_tick = 1;
+constexpr Nanos wall_tick = microsecond;
+
 // Returns 0, or EINTR with what is `left`.
 int sleep_until(Member& member, Nanos deadline, timespec* left) {
   // A program may count on many short sleeps.
@@ -44,11 +49,7 @@ bool is_librdkafka(void* caller) {
 
 // Member ids are drawn from it too, so no two threads may have the same.
 unsigned jitter_seed(Member& member) {
-  while (member.slot->process_number == 0) {
-    Wait wait(member, {.deadline = member.peek(), .grain = 1});
-    wait.sleep();
-    if (wait.end() == Phase::waiting && member.page->flow_offset != Page::standing) break;
-  }
+  if (member.slot->process_number == 0) wait_for_turn(member);
   const std::uint32_t number = member.slot->process_number;
   const std::uint64_t process = number != 0 ? number : mix(1, getpid());
   const std::uint64_t lineage = member.slot->lineage;
@@ -61,8 +62,9 @@ unsigned jitter_seed(Member& member) {
 MINI_BROKER_HOOK int clock_gettime(clockid_t clock, timespec* time) noexcept {
   Member* member = Member::self();
   const Nanos start = member == nullptr ? -1 : member->start_of(clock);
-  if (start < 0) return MINI_BROKER_REAL(clock_gettime)(clock, time);
-  *time = timespec_of(start + member->read());
+  if (start < 0) return read_real_clock(clock, time);
+  *time =
+      timespec_of(start + member->read(start == member->page->wall_start ? wall_tick : fine_tick));
   return 0;
 }
 
@@ -72,7 +74,7 @@ MINI_BROKER_HOOK int gettimeofday(timeval* time, void* zone) noexcept {
   // The header says that it is never null, but glibc allows it.
   timeval* volatile wanted = time;
   if (member == nullptr || wanted == nullptr) return 0;
-  const Nanos now = member->page->wall_start + member->read();
+  const Nanos now = member->page->wall_start + member->read(wall_tick);
   *time = {now / second, now % second / microsecond};
   return 0;
 }
@@ -80,14 +82,16 @@ MINI_BROKER_HOOK int gettimeofday(timeval* time, void* zone) noexcept {
 MINI_BROKER_HOOK time_t time(time_t* copy) noexcept {
   Member* member = Member::self();
   if (member == nullptr) return MINI_BROKER_REAL(time)(copy);
-  const time_t now = (member->page->wall_start + member->read()) / second;
+  const time_t now = (member->page->wall_start + member->read(fine_tick)) / second;
   if (copy != nullptr) *copy = now;
   return now;
 }
 
 MINI_BROKER_HOOK int timespec_get(timespec* time, int base) noexcept {
-  if (base != TIME_UTC) return MINI_BROKER_REAL(timespec_get)(time, base);
-  return clock_gettime(CLOCK_REALTIME, time) == 0 ? base : 0;
+  Member* member = base == TIME_UTC ? Member::self() : nullptr;
+  if (member == nullptr) return MINI_BROKER_REAL(timespec_get)(time, base);
+  *time = timespec_of(member->page->wall_start + member->read(fine_tick));
+  return base;
 }
 
 MINI_BROKER_HOOK int clock_nanosleep(clockid_t clock, int flags, const timespec* time,
@@ -128,11 +132,12 @@ MINI_BROKER_HOOK int rand_r(unsigned* seed) noexcept {
   void* caller = __builtin_return_address(0);
   if (member == nullptr || caller == member->other_random_caller)
     return MINI_BROKER_REAL(rand_r)(seed);
-  if (!is_librdkafka(caller)) {
+  if (caller != member->jitter_caller && !is_librdkafka(caller)) {
     member->other_random_caller = caller;
     return MINI_BROKER_REAL(rand_r)(seed);
   }
-  if (!std::exchange(member->has_jitter, true)) member->jitter = jitter_seed(*member);
+  if (std::exchange(member->jitter_caller, caller) == nullptr)
+    member->jitter = jitter_seed(*member);
   return MINI_BROKER_REAL(rand_r)(&member->jitter);
 }
 

@@ -1,28 +1,63 @@
 // The functions that the hooks stand in front of.
 #pragma once
 
-#include <atomic>
+#include <array>
 #include <cerrno>
 #include <cstddef>
 #include <ctime>
+#include <string_view>
+#include <type_traits>
 
 #include "mini_broker/runs/clock/page.hpp"
 
 #define MINI_BROKER_HOOK extern "C" __attribute__((visibility("default")))
 
-// The next definition of a function, looked up once. The hooks run before any constructor, and in
-// signal handlers, so this takes no lock.
-#define MINI_BROKER_REAL(name)                                                             \
-  ([] {                                                                                    \
-    static std::atomic<void*> found;                                                       \
-    void* address = found.load(std::memory_order_relaxed);                                 \
-    if (address == nullptr) found = address = mini_broker::virtual_time::find_next(#name); \
-    return reinterpret_cast<decltype(&::name)>(address);                                   \
-  }())
+// The next definition of a function, which must be one of `real_names`.
+#define MINI_BROKER_REAL(name) reinterpret_cast<decltype(&::name)>(real_function(place_of(#name)))
 
 namespace mini_broker::virtual_time {
 
-void* find_next(const char* name);
+// clang-format off
+inline constexpr std::array real_names{
+    "accept", "accept4", "alarm", "clock_gettime", "clock_nanosleep", "close", "cnd_timedwait",
+    "cnd_wait", "connect", "dup2", "epoll_ctl", "epoll_pwait", "epoll_pwait2", "epoll_wait", "fork",
+    "gettimeofday", "listen", "poll", "ppoll", "pselect", "pthread_clockjoin_np",
+    "pthread_cond_broadcast", "pthread_cond_clockwait", "pthread_cond_signal",
+    "pthread_cond_timedwait", "pthread_cond_wait", "pthread_create", "pthread_join",
+    "pthread_mutex_clocklock", "pthread_mutex_timedlock", "pthread_rwlock_clockrdlock",
+    "pthread_rwlock_clockwrlock", "pthread_rwlock_timedrdlock", "pthread_rwlock_timedwrlock",
+    "rand_r", "read", "readv", "recv", "recvfrom", "recvmsg", "select", "sem_clockwait", "sem_post",
+    "sem_timedwait", "sem_wait", "sendmsg", "sendto", "setitimer", "setsockopt", "sigtimedwait",
+    "thrd_create", "thrd_join", "time", "timer_delete", "timer_settime", "timerfd_create",
+    "timerfd_gettime", "timerfd_settime", "timespec_get", "write", "writev",
+};
+// clang-format on
+
+consteval std::size_t place_of(std::string_view name) {
+  std::size_t place = 0;
+  while (real_names.at(place) != name) ++place;
+  return place;
+}
+
+// A constructor looks all of them up, since that is not safe in a signal handler. One that is
+// needed sooner is looked up then.
+void* real_function(std::size_t place);
+
+// An allocator may call for these while dlsym calls it, so they never look anything up.
+long call_kernel_with(long number, const std::array<long, 6>& arguments);
+int read_real_clock(clockid_t clock, timespec* time);
+
+template <class... Arguments>
+long call_kernel(long number, Arguments... arguments) {
+  const auto word = []<class Argument>(Argument argument) {
+    if constexpr (std::is_pointer_v<Argument>) {
+      return reinterpret_cast<long>(argument);
+    } else {
+      return static_cast<long>(argument);
+    }
+  };
+  return call_kernel_with(number, {word(arguments)...});
+}
 
 // Our own calls must not show in the program's errno.
 class KeptErrno {

@@ -223,11 +223,6 @@ ssize_t receive_on(int descriptor, const iovec* parts, std::size_t count, int fl
   return received;
 }
 
-void note_refusal(Member& member) {
-  if (member.refusal_pace == nullptr) member.refusal_pace = member.claim_pace();
-  if (member.refusal_pace != nullptr) member.refusal_pace->until = real_now() + retry_time;
-}
-
 void reset(Link& link) {
   link.awaits_reply = link.is_read = link.is_watched = false;
   link.has_had_traffic = link.has_timeout = false;
@@ -251,11 +246,14 @@ int note_accepted(int descriptor) {
 
 }  // namespace
 
+bool leads_inside(Member& member, int descriptor) {
+  const Link* link = link_of(member, descriptor);
+  return link != nullptr && link->leads == Leads::inside;
+}
+
 bool note_waiting(Member& member, std::span<const pollfd> polled) {
-  const bool includes_cluster = std::ranges::any_of(polled, [&](const pollfd& one) {
-    const Link* link = link_of(member, one.fd);
-    return link != nullptr && link->leads == Leads::inside;
-  });
+  const bool includes_cluster =
+      std::ranges::any_of(polled, [&](const pollfd& one) { return leads_inside(member, one.fd); });
   bool is_outside = false;
   for (const pollfd& one : polled) {
     Link* link = link_of(member, one.fd);
@@ -279,7 +277,7 @@ void forget_descriptor(int descriptor) {
     const KeptErrno kept;
     if (link->leads == Leads::to_server && !link->has_had_traffic &&
         !Address().read(getpeername, descriptor)) {
-      note_refusal(*member);
+      raise_to(member->page->paced_until, real_now() + retry_time);
     }
     if (link->leads == Leads::listens) link->page->served[link->port] = false;
     if (PaceSlot* pace = link->pace.exchange(nullptr)) {

@@ -35,7 +35,7 @@ std::atomic<int>& sleeper_count(const void* object) {
 
 void wake_futex(std::atomic<std::uint32_t>& word) {
   const KeptErrno kept;
-  MINI_BROKER_REAL(syscall)(SYS_futex, &word, FUTEX_WAKE, 1);
+  call_kernel(SYS_futex, &word, FUTEX_WAKE, 1);
 }
 
 void release(Sleeper& sleeper) {
@@ -65,6 +65,7 @@ Wait::Wait(Member& member, const Terms& terms)
       deadline_(round_up(terms.deadline, terms.grain)),
       which_((member.slot->wait | ThreadSlot::phase_bits) + 1 +
              static_cast<std::uint32_t>(Phase::waiting)) {
+  if (terms.may_block) member.readings = 0;
   ThreadSlot& slot = *member.slot;
   slot.deadline = deadline_;
   slot.waker = terms.waker;
@@ -90,8 +91,7 @@ bool Wait::sleep() {
   const KeptErrno kept;
   const timespec limit = real_limit();
   // With a timeout, the kernel does not restart the call after a handler.
-  return MINI_BROKER_REAL(syscall)(SYS_futex, &member_.slot->wait, FUTEX_WAIT, which_, &limit) ==
-             0 ||
+  return call_kernel(SYS_futex, &member_.slot->wait, FUTEX_WAIT, which_, &limit) == 0 ||
          errno != EINTR;
 }
 
@@ -99,6 +99,15 @@ Phase Wait::end() {
   if (std::exchange(has_ended_, true)) return Phase::working;
   ++member_.page->activity;
   return ThreadSlot::phase_of(member_.slot->wait.fetch_and(~ThreadSlot::phase_bits));
+}
+
+void wait_for_turn(Member& member) {
+  if (member.page->flow_offset != Page::standing) return;
+  Wait wait(member, {.deadline = member.page->stood_at, .grain = 1});
+  while (!wait.is_over() && member.page->flow_offset == Page::standing &&
+         member.slot != &member.spare_slot) {
+    wait.sleep();
+  }
 }
 
 ObjectWait::ObjectWait(Member& member, const void* object, Nanos deadline)

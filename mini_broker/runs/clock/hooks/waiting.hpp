@@ -44,6 +44,10 @@ class Wait {
   bool has_ended_ = false;
 };
 
+// Returns once all other threads wait and this one is chosen, or time passes at its real pace.
+// A thread that another has started or woken then does not race that one.
+void wait_for_turn(Member& member);
+
 // A call that has no deadline, and that only another thread can end.
 template <class Call>
 auto wait_idly(const Call& call) {
