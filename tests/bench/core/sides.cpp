@@ -4,6 +4,7 @@
 
 #include "tests/bench/core/outside_peer.hpp"
 #include "tests/support/consumer.hpp"
+#include "tests/support/producer.hpp"
 
 namespace bench {
 namespace {
@@ -29,7 +30,8 @@ double Side::cpu_ms() const {
   return clock_ms(CLOCK_PROCESS_CPUTIME_ID) - clock_ms(CLOCK_THREAD_CPUTIME_ID);
 }
 
-Ours::Ours(Shape shape) : cluster({.brokers = shape.nodes, .config = shape.config}) {
+Ours::Ours(Shape shape)
+    : cluster({.brokers = shape.nodes, .clock = shape.clock, .config = shape.config}) {
   cluster.create_topic(topic, {.partitions = shape.partitions});
   bootstrap = cluster.bootstrap();
 }
@@ -59,6 +61,28 @@ std::vector<Contender> everyone(Shape shape, const std::function<double(Side&)>&
 mini_broker::Settings tuned(const Side& side, const std::string& id, const std::string& library) {
   static const mini_broker::Cluster any;
   return support::with(any.client_config(id, library), {{"bootstrap.servers", side.bootstrap}});
+}
+
+mini_broker::Settings stock(const Side& side) {
+  return {{"bootstrap.servers", side.bootstrap},
+          {"group.id", side.topic},
+          {"auto.offset.reset", "earliest"}};
+}
+
+double round_trip(const Side& side) {
+  const Stopwatch watch;
+  {
+    support::Producer producer(tuned(side, "producer"));
+    producer.produce(side.topic, mini_broker::numbered(100));
+    producer.flush();
+    support::Consumer consumer(
+        support::with(tuned(side, "consumer"), {{"group.id", side.topic},
+                                                {"auto.offset.reset", "earliest"},
+                                                {"enable.auto.commit", "false"}}));
+    consumer.subscribe({side.topic});
+    support::must(consumer.commit(consumer.take(100).back()), "commit");
+  }
+  return watch.ms();
 }
 
 void seed_offsets(const Side& side, int partitions) {

@@ -21,6 +21,7 @@ struct Shape {
   int nodes = 3;
   // For our side.
   mini_broker::Settings config;
+  mini_broker::ClockMode clock = mini_broker::ClockMode::manual;
 };
 
 // A cluster with an empty topic, for one run. Its group of the same name is unused so far.
@@ -50,6 +51,8 @@ class Mock : public Side {
  public:
   explicit Mock(Shape shape = {}, support::Handle own_host = {});
 
+  [[nodiscard]] rd_kafka_mock_cluster_t* cluster() const { return cluster_.get(); }
+
  private:
   support::Handle own_host_;
   support::Owned<rd_kafka_mock_cluster_t, rd_kafka_mock_cluster_destroy> cluster_;
@@ -62,6 +65,12 @@ std::vector<Contender> everyone(Shape shape, const std::function<double(Side&)>&
 // client_config, with this address. Every side gets the same.
 mini_broker::Settings tuned(const Side& side, const std::string& id,
                             const std::string& library = "librdkafka");
+
+// Only the address, the group and `earliest`.
+mini_broker::Settings stock(const Side& side);
+
+// Produces 100 records, consumes them in a group, commits and closes. Returns the time.
+double round_trip(const Side& side);
 
 // Commits offset 0 on every partition through a client, so that no consumer waits to reset.
 void seed_offsets(const Side& side, int partitions);

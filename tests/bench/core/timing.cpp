@@ -1,6 +1,7 @@
 #include "tests/bench/core/timing.hpp"
 
 #include <malloc.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,6 +12,12 @@
 #include <fmt/format.h>
 
 namespace bench {
+
+double real_ms() {
+  timespec time{};
+  syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &time);
+  return static_cast<double>(time.tv_sec) * 1e3 + static_cast<double>(time.tv_nsec) / 1e6;
+}
 
 double clock_ms(clockid_t clock) {
   timespec time{};

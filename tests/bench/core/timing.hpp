@@ -8,15 +8,15 @@
 
 namespace bench {
 
+// Even on a thread that is on the virtual clock.
+double real_ms();
+
 class Stopwatch {
  public:
-  [[nodiscard]] double ms() const {
-    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - started_)
-        .count();
-  }
+  [[nodiscard]] double ms() const { return real_ms() - started_; }
 
  private:
-  std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+  double started_ = real_ms();
 };
 
 double clock_ms(clockid_t clock);

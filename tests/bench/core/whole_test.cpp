@@ -4,27 +4,9 @@
 #include <set>
 
 #include "tests/bench/core/sides.hpp"
-#include "tests/support/consumer.hpp"
-#include "tests/support/producer.hpp"
 
 namespace bench {
 namespace {
-
-double round_trip(const Side& side) {
-  const Stopwatch watch;
-  {
-    support::Producer producer(tuned(side, "producer"));
-    producer.produce(side.topic, mini_broker::numbered(100));
-    producer.flush();
-    support::Consumer consumer(
-        support::with(tuned(side, "consumer"), {{"group.id", side.topic},
-                                                {"auto.offset.reset", "earliest"},
-                                                {"enable.auto.commit", "false"}}));
-    consumer.subscribe({side.topic});
-    support::must(consumer.commit(consumer.take(100).back()), "commit");
-  }
-  return watch.ms();
-}
 
 std::set<std::filesystem::path> threads() {
   return {std::filesystem::directory_iterator("/proc/self/task"), {}};

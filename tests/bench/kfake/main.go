@@ -12,6 +12,7 @@ import (
 	"net"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kfake"
@@ -25,10 +26,31 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+// The first commit of a group named "evicted-..." is refused as if its member had been evicted.
+func refuseFirstCommits(cluster *kfake.Cluster) {
+	const illegalGeneration = 22
+	refused := map[string]bool{}
+	cluster.ControlKey(int16(kmsg.OffsetCommit), func(given kmsg.Request) (kmsg.Response, error, bool) {
+		cluster.KeepControl()
+		request := given.(*kmsg.OffsetCommitRequest)
+		if !strings.HasPrefix(request.Group, "evicted-") || refused[request.Group] {
+			return nil, nil, false
+		}
+		refused[request.Group] = true
+		response := request.ResponseKind().(*kmsg.OffsetCommitResponse)
+		response.Topics = []kmsg.OffsetCommitResponseTopic{{
+			Topic:      request.Topics[0].Topic,
+			Partitions: []kmsg.OffsetCommitResponseTopicPartition{{ErrorCode: illegalGeneration}},
+		}}
+		return response, nil, true
+	})
+}
+
 func serve() {
 	cluster := kfake.MustCluster(kfake.NumBrokers(1), kfake.GroupMinSessionTimeout(time.Millisecond),
 		kfake.BrokerConfigs(map[string]string{"group.consumer.heartbeat.interval.ms": "1"}))
 	defer cluster.Close()
+	refuseFirstCommits(cluster)
 	fmt.Println(cluster.ListenAddrs()[0])
 	must(io.Copy(io.Discard, os.Stdin))
 }
