@@ -23,6 +23,7 @@ class HeartbeatCall final : public Exchange<protocol::HeartbeatRequest> {
     Member& member = *found.group->find_member(request.member_id);
     found.group->heard_from(member, origin.connection);
     if (found.group->state() != GroupState::stable || !tolerates_parked_heartbeats(*this) ||
+        closes_in_silence(member, *found.classic) ||
         broker.connections.has_waiting(origin.connection)) {
       return reply(error);
     }
@@ -32,6 +33,12 @@ class HeartbeatCall final : public Exchange<protocol::HeartbeatRequest> {
   }
 
  private:
+  // A Java consumer waits for its last heartbeat when it closes. Its LeaveGroup ends that wait, but
+  // static members and Kafka Streams send none.
+  [[nodiscard]] bool closes_in_silence(const Member& member, const ClassicProtocol& classic) const {
+    return !is_librdkafka(*this) && (member.instance_id || classic.assignor() == "stream");
+  }
+
   [[nodiscard]] ErrorCode verdict(const FoundClassic& found) const {
     const Identity identity{request.member_id, request.group_instance_id, request.generation_id};
     if (found.classic != nullptr) return found.classic->check_heartbeat(identity);

@@ -151,6 +151,22 @@ TEST_F(Classic, ParksHeartbeatsOnlyForClientsKnownToBearIt) {
   EXPECT_EQ(until_a_rebalance.error(), ErrorCode::rebalance_in_progress);
 }
 
+TEST_F(Classic, ParksNoHeartbeatOfAJavaMemberThatClosesWithoutLeaving) {
+  const auto is_parked = [&](const std::string& group, const std::string& assignor,
+                             const std::optional<std::string>& instance) {
+    const From from = coordinator(group, group);
+    call(from, protocol::ApiVersionsRequest{"apache-kafka-java", "4.3.1"});
+    auto request = join_request(group, {"orders"}, assignor);
+    request.group_instance_id = instance;
+    const Joined member = join(from, request);
+    EXPECT_EQ(sync(from, group, member).error(), ErrorCode::none);
+    return !send(from, protocol::HeartbeatRequest{group, 1, member.id, instance}).arrived();
+  };
+  EXPECT_TRUE(is_parked("plain", "range", {}));
+  EXPECT_FALSE(is_parked("static", "range", "instance-1"));
+  EXPECT_FALSE(is_parked("streams", "stream", {}));
+}
+
 class ClassicOnTwoNodes : public GroupScript {
  protected:
   ClassicOnTwoNodes() : GroupScript({.brokers = 2}) {}
