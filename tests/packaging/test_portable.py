@@ -1,4 +1,4 @@
-"""The portable program works in a root that has glibc, a shell and `sleep`, and no other library."""
+"""The portable program works in a root that has no library but glibc."""
 
 import json
 import os
@@ -67,6 +67,12 @@ class Portable(unittest.TestCase):
         _, kcat = serve()
         read = [*kcat, "-C", "-e", "-q", "-X", "check.crcs=true"]
         self.assertEqual(subprocess.check_output(read, text=True, timeout=60), values)
+
+    def test_carries_the_virtual_clock(self):
+        # The command never connects, so the run fails, but only after an hour has passed for it.
+        command = ["/bin/sh", "-c", "/bin/sleep 3600 && echo awake"]
+        run = self.start("/portable", "run", "--clock=virtual", "--", *command)
+        self.assertIn("awake", run.communicate(timeout=60)[0])
 
     def test_has_the_licence_of_each_library(self):
         licences = (BUILT / "portable/LICENSES-THIRD-PARTY.txt").read_text()
