@@ -11,13 +11,20 @@ namespace mini_broker {
 // How one language writes the parts of a rule. The words and their parameters are the vocabulary's.
 struct Dialect {
   std::string_view imports;
-  // What stands before a builder's name, and before the name of a new variable for a rule.
-  std::string_view builder_prefix;
+  // What stands before the name of a point's builder, an action's, and a new variable for a rule.
+  std::string_view point_prefix;
+  std::string_view action_prefix;
   std::string_view variable_prefix;
   std::string_view statement_end;
   std::string_view comment;
   // What stands for an argument that is left out before others. Empty if arguments can be named.
   std::string_view gap;
+  // Makes a point from its name alone.
+  std::string_view plain_point = "Point";
+  // The name of a builder or method, from the vocabulary's.
+  std::string (*spelling)(std::string_view name) = [](std::string_view name) {
+    return std::string(name);
+  };
   // The term's value for that parameter.
   std::string (*argument)(const Arguments& given, const Parameter& parameter);
   // An action that no builder can make, because it leaves a required parameter to its point.
@@ -25,6 +32,7 @@ struct Dialect {
 };
 
 extern const Dialect cpp_dialect;
+extern const Dialect java_dialect;
 extern const Dialect python_dialect;
 
 }  // namespace mini_broker

@@ -75,8 +75,10 @@ std::string python_plain_action(const Term& action) {
 
 // Bare names such as `request` would hide a test's own.
 const Dialect python_dialect{.imports = "import mini_broker as mb\n",
-                             .builder_prefix = "mb.",
+                             .point_prefix = "mb.",
+                             .action_prefix = "mb.",
                              .comment = "#",
+                             .plain_point = "mb.Point",
                              .argument = python_argument,
                              .plain_action = python_plain_action};
 

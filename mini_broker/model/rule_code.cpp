@@ -36,7 +36,7 @@ struct BuilderCall {
   Term rest;
 };
 
-std::optional<BuilderCall> call_with(Term term, const Signature& signature,
+std::optional<BuilderCall> call_with(TermKind kind, Term term, const Signature& signature,
                                      const Dialect& dialect) {
   const bool can_name = dialect.gap.empty();
   std::vector<std::string> arguments;
@@ -53,8 +53,10 @@ std::optional<BuilderCall> call_with(Term term, const Signature& signature,
       arguments.push_back(*argument);
     }
   }
+  const auto prefix = kind == TermKind::point ? dialect.point_prefix : dialect.action_prefix;
   return BuilderCall{
-      fmt::format("{}{}({})", dialect.builder_prefix, term.name, fmt::join(arguments, ", ")), term};
+      fmt::format("{}{}({})", prefix, dialect.spelling(term.name), fmt::join(arguments, ", ")),
+      term};
 }
 
 // The call that takes the most of the term's fields.
@@ -64,7 +66,7 @@ std::optional<BuilderCall> best_call(TermKind kind, const Term& term, const Dial
   std::optional<BuilderCall> best;
   for (const Signature& signature :
        dialect.gap.empty() ? std::span(&word.parameters, 1) : std::span(word.overloads)) {
-    auto call = call_with(term, signature, dialect);
+    auto call = call_with(kind, term, signature, dialect);
     if (call && (!best || call->rest.fields.size() < best->rest.fields.size())) best = call;
   }
   return best;
@@ -79,23 +81,35 @@ std::string when_code(Term point, const Dialect& dialect) {
   std::erase_if(point.fields, [](const auto& field) { return field.second == Value(false); });
   auto [filtered, rest] =
       best_call(TermKind::point, point, dialect)
-          .value_or(BuilderCall{fmt::format("{}Point(\"{}\")", dialect.builder_prefix, point.name),
-                                point});
+          .value_or(BuilderCall{fmt::format("{}(\"{}\")", dialect.plain_point, point.name), point});
   if (const auto pair = take_argument(rest, {"partition", ParameterType::partition}, dialect))
     filtered += fmt::format(".partition({})", *pair);
   std::string options;
   for (const std::string_view name : word_named(TermKind::point, point.name).optional) {
     const Field& field = field_named(name);
     if (const auto argument = take_argument(rest, {name, field.type}, dialect))
-      (field.is_rule_option ? options : filtered) += fmt::format(".{}({})", name, *argument);
+      (field.is_rule_option ? options : filtered) +=
+          fmt::format(".{}({})", dialect.spelling(name), *argument);
   }
   return fmt::format("kafka.when({}){}", filtered, options);
+}
+
+const Dialect& dialect_of(Language language) {
+  switch (language) {
+    case Language::python:
+      return python_dialect;
+    case Language::java:
+      return java_dialect;
+    case Language::cpp:
+      break;
+  }
+  return cpp_dialect;
 }
 
 }  // namespace
 
 std::string rules_as_code(const std::vector<RuleSpec>& rules, Language language) {
-  const Dialect& dialect = language == Language::cpp ? cpp_dialect : python_dialect;
+  const Dialect& dialect = dialect_of(language);
   std::set<std::int64_t> awaited;
   std::vector<std::string> statements;
   for (const RuleSpec& rule : rules) {

@@ -29,6 +29,7 @@ struct Schedule {
 // Statements to paste into a test whose cluster is called `kafka`.
 std::string to_cpp(const Schedule& schedule);
 std::string to_python(const Schedule& schedule);
+std::string to_java(const Schedule& schedule);
 // Reads the rules of a scenario file. Throws UsageError.
 Schedule read_schedule(const std::filesystem::path& file);
 

@@ -12,4 +12,8 @@ std::string to_python(const Schedule& schedule) {
   return rules_as_code(schedule.rules, Language::python);
 }
 
+std::string to_java(const Schedule& schedule) {
+  return rules_as_code(schedule.rules, Language::java);
+}
+
 }  // namespace mini_broker
