@@ -7,6 +7,15 @@
 #include "mini_broker/model/event_names.hpp"
 
 namespace mini_broker {
+namespace {
+
+std::shared_ptr<const EventExtra> with_subscribed_topics(const auto& subscriber_counts) {
+  auto extra = std::make_shared<EventExtra>();
+  for (const auto& [topic, count] : subscriber_counts) extra->topics.push_back(topic);
+  return extra;
+}
+
+}  // namespace
 
 std::string_view name_of(GroupState state) {
   constexpr std::string_view names[] = {"Empty",     "PreparingRebalance", "CompletingRebalance",
@@ -94,14 +103,12 @@ void Group::subscribe_played_members() {
 
 Moment Group::record_assignment() {
   ++assignments_made_;
-  const auto extra = std::make_shared<EventExtra>();
-  for (const auto& [topic, count] : subscriber_counts_) extra->topics.push_back(topic);
   return broker.rules.record(PointKind::group_stable,
                              {.kind = EventKind::group_stable,
                               .generation = generation,
                               .group = id,
                               .assignment = std::make_shared<const Assignment>(assignment()),
-                              .extra = extra});
+                              .extra = with_subscribed_topics(subscriber_counts_)});
 }
 
 void Group::dictate(Assignment assignment) {
@@ -214,11 +221,12 @@ void Group::move_to(GroupState next, const std::string& cause, Tasks::Task then)
     broker.journal.add({.kind = EventKind::group_empty, .generation = generation, .group = id});
   } else if (!was_rebalancing || starts_over) {
     ++disturbances_;
-    Moment started =
-        broker.rules.record(PointKind::rebalance_started, {.kind = EventKind::rebalance_started,
-                                                           .generation = generation,
-                                                           .group = id,
-                                                           .detail = cause});
+    Moment started = broker.rules.record(PointKind::rebalance_started,
+                                         {.kind = EventKind::rebalance_started,
+                                          .generation = generation,
+                                          .group = id,
+                                          .detail = cause,
+                                          .extra = with_subscribed_topics(subscriber_counts_)});
     record_phase();
     broker.rules.raise(std::move(started), hold_rebalance());
   } else {

@@ -3,6 +3,8 @@
 
 #include <functional>
 
+#include <mini_broker/report.hpp>
+
 #include "mini_broker/core/faults/diagnosis.hpp"
 #include "tests/unit/consumer_groups/peer.hpp"
 
@@ -144,6 +146,17 @@ TEST_F(ConsumerGroup, APatternMatchesWholeNamesOfTopicsOldAndNew) {
   a.pattern = "";
   converge({&a});
   EXPECT_EQ(a.owned, Partitions{});
+}
+
+TEST_F(ConsumerGroup, ANewTopicOfAPatternIsOwedBeforeTheMemberHearsOfIt) {
+  a.topics = {};
+  a.pattern = "ord.*";
+  converge({&a});
+  script.create_topic("ordinals");
+  script.perform(append("ordinals", numbered(1)));
+  const auto missing = unprocessed(script.broker.journal.history(0), "g");
+  ASSERT_EQ(missing.size(), 1U);
+  EXPECT_EQ(missing.front().partition.topic, "ordinals");
 }
 
 TEST_F(ConsumerGroup, RangesFollowNamesRatherThanIds) {
