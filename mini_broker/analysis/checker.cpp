@@ -51,6 +51,7 @@ class Checker {
     for (auto& [id, partition] : partitions_) {
       for (auto& [group, reading] : partition.readings) reading.check_progress();
       check_committed_work(partition);
+      check_names_of_work(partition);
       if (partition.log.unattributed.empty()) continue;
       if (!group_.empty() && !groups_[group_].topics.contains(id.first)) continue;
       for (const Check check :
@@ -110,12 +111,17 @@ class Checker {
     std::vector<const Event*> acknowledged;
     std::vector<const Event*> trims;
     std::int64_t deleted_at = 0;
+    // The first report of work under each group name.
+    std::map<std::string_view, const Event*> first_work;
+    bool read_outside_groups = false;
     std::map<std::string, ReadingChecks> readings;
   };
   struct GroupProgress {
     int generation = 0;
     const Event* rebalancing_since = nullptr;
     bool reports_work = false;
+    // The broker knows it, and not only from the application's word.
+    bool exists = false;
     // Those that it has read or subscribed to, each with the sequence number at which it began.
     std::map<std::string_view, std::int64_t> topics;
   };
@@ -143,8 +149,14 @@ class Checker {
     if (event.kind == append_unacknowledged) unacknowledged_.insert(event.cause);
     if (event.kind == delivered && event.ambiguous)
       partition_of(event).log.unattributed.add({event.first, event.last});
-    if (event.kind == processing || event.kind == processed || event.kind == processing_abandoned)
+    if (event.kind == delivered && event.group.empty())
+      partition_of(event).read_outside_groups = true;
+    if (event.kind == processing || event.kind == processed || event.kind == processing_abandoned) {
       groups_[event.group].reports_work = true;
+      partition_of(event).first_work.try_emplace(event.group, &event);
+    } else if (!event.group.empty()) {
+      groups_[event.group].exists = true;
+    }
     if (event.transactional_id.empty()) return;
     if (event.kind == appended) open_transactions_[event.transactional_id].push_back(&event);
     if (event.kind == transaction_aborted) {
@@ -194,7 +206,8 @@ class Checker {
 
   void on_appended(const Event& event) {
     PartitionState& partition = partition_of(event);
-    if (!aborted_.contains(event.sequence)) partition.log.records.add({event.first, event.last});
+    LogRecords& log = partition.log;
+    (aborted_.contains(event.sequence) ? log.aborted : log.records).add({event.first, event.last});
     if (event.client.empty()) return;
     findings_.looked(Check::duplicate_append);
 
@@ -243,9 +256,23 @@ class Checker {
     }
   }
 
+  // A misspelt name would leave the group that did the work unjudged. A reader with no group may
+  // go by any name.
+  void check_names_of_work(PartitionState& partition) {
+    if (is_partial(history_) || partition.read_outside_groups) return;
+    for (const auto& [name, word] : partition.first_work) {
+      if (groups_[word->group].exists) continue;
+      for (auto& [group, reading] : partition.readings) {
+        if (!groups_[group].reports_work) reading.check_misnamed_work(*word);
+      }
+      return;
+    }
+  }
+
   static void forget_from(PartitionState& partition, std::int64_t end) {
     partition.log.records.remove({end, no_end});
     partition.log.compacted.remove({end, no_end});
+    partition.log.aborted.remove({end, no_end});
 
     std::erase_if(partition.acknowledged,
                   [end](const Event* write) { return write->first >= end; });

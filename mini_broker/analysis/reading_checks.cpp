@@ -170,6 +170,13 @@ void ReadingChecks::on_work(const Event& event) {
 void ReadingChecks::on_processed(const Event& event) {
   findings_.looked(Check::duplicate_processing);
   findings_.looked(Check::out_of_order_processing);
+  // It counts for nothing, and its producer writes it again if it is still meant.
+  if (log_.aborted.has(event.first)) {
+    if (late_.has(event.first)) return findings_.doubt(Check::duplicate_processing);
+    return findings_.add(Check::duplicate_processing, about_, {event.first, event.first},
+                         "aborted and yet processed; read with isolation.level=read_committed",
+                         {last_delivery_, &event});
+  }
   const auto [first, is_new] = first_processed_.try_emplace(event.first, &event);
   if (!is_new && late_.has(event.first)) {
     late_.remove({event.first, event.first});
@@ -214,6 +221,7 @@ void ReadingChecks::on_topic_deleted() {
   reached_in_deleted_topic_ =
       std::max(reached_in_deleted_topic_, std::exchange(reached_before_truncation_, 0));
   if (start_) start_ = 0;
+  last_commit_ = nullptr;  // The group has no place to lose in the next topic of this name.
 }
 
 void ReadingChecks::check_progress() {
@@ -226,6 +234,15 @@ void ReadingChecks::check_progress() {
   findings_.add(Check::stuck_group, about_, {attempted_record_, attempted_record_},
                 fmt::format("delivered in {} generations and never committed", attempts_),
                 {first_attempt_, last_attempt_});
+}
+
+void ReadingChecks::check_misnamed_work(const Event& word) {
+  if (last_delivery_ == nullptr) return;
+  findings_.add(Check::lost_processing, about_,
+                fmt::format("it read {}/{}, but the work on that was reported for \"{}\", and no "
+                            "group has that name; report it under the consumer's group.id",
+                            word.topic, word.partition, word.group),
+                {last_delivery_, &word});
 }
 
 void ReadingChecks::check_processed(bool to_log_end) {

@@ -18,6 +18,7 @@ struct LogRecords {
   // Trimmed ones stay, since a group that had not read them has lost them.
   Ranges records;
   Ranges compacted;
+  Ranges aborted;
   std::int64_t start = 0;
   // What deliveries that could be tied to no group cover, in the whole history.
   Ranges unattributed;
@@ -48,6 +49,8 @@ class ReadingChecks {
   void check_progress();
   // Reports what was not processed: below the committed offset, or with `to_log_end` anywhere.
   void check_processed(bool to_log_end);
+  // For a group that reports no work, while `word` reports some under a name that no group has.
+  void check_misnamed_work(const Event& word);
 
  private:
   struct Skip {

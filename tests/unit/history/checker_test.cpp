@@ -120,6 +120,50 @@ TEST_F(Checks, ResetAfterTheOffsetExpired) {
   EXPECT_THAT(found(), ElementsAre("g: c1 lost its place on orders/0 and reset to earliest"));
 }
 
+TEST_F(Checks, AGroupHasNoPlaceToLoseInATopicThatWasMadeAgain) {
+  deliver(0, 9);
+  commit(10);
+  in_log(EventKind::topic_deleted);
+  append(0, 1);
+  reset(0, 0, Reason::earliest);
+  deliver(0, 1);
+  commit(2);
+  EXPECT_THAT(found(), IsEmpty());
+  add(EventKind::offset_expired, -1, 2);
+  reset(0, 0, Reason::earliest);
+  EXPECT_EQ(verdict(Check::offset_reset), Verdict::failed);
+}
+
+TEST_F(Checks, AnAbortedRecordIsProcessedOnceTooOften) {
+  append(10, 11).transactional_id = "t";
+  in_log(EventKind::transaction_aborted).transactional_id = "t";
+  deliver(0, 12);
+  process_all(0, 9);
+  EXPECT_EQ(verdict(Check::duplicate_processing), Verdict::passed);
+  process_all(10, 11);
+  EXPECT_THAT(found(), ElementsAre("g: records 10-11 of orders/0 were aborted and yet processed; "
+                                   "read with isolation.level=read_committed"));
+}
+
+TEST_F(Checks, WorkUnderAMisspeltNameIsNotOverlooked) {
+  deliver(0, 9);
+  process(0).group = "G";
+  commit(10);
+  EXPECT_THAT(found(), ElementsAre(testing::HasSubstr("reported for \"G\", and no group has")));
+  EXPECT_EQ(check(history, "g").verdicts.at(Check::lost_processing), Verdict::failed);
+  // It may be the word of this reader, which has no group.
+  in_log(EventKind::delivered, 0, 9);
+  EXPECT_THAT(found(), IsEmpty());
+}
+
+TEST_F(Checks, AGroupNeedNotReportWorkBecauseAnotherDoes) {
+  deliver(0, 9);
+  commit(10);
+  deliver(0, 9).group = "audit";
+  process(0).group = "audit";
+  EXPECT_THAT(found(), IsEmpty());
+}
+
 TEST_F(Checks, TruncationLosesOnlyAcknowledgedWrites) {
   in_log(EventKind::truncated, 6, 9);
   EXPECT_THAT(found(),
