@@ -177,6 +177,54 @@ def test_checks_need_evidence(kafka):
         kafka.require_processed_exactly_once("g")
 
 
+def test_a_report_is_true_only_if_it_passed(kafka):
+    kafka.create_topic("t").append(["v"])
+    assert not kafka.report()
+    kafka.processed("g", FIRST, 0)
+    assert kafka.report()
+    kafka.processed("g", FIRST, 0)
+    assert not kafka.report()
+
+
+@pytest.mark.kafka(options=["--max-events", "5"])
+def test_a_report_says_that_its_history_is_cut(kafka):
+    kafka.create_topic("t").append(mb.numbered(20))
+    for record in range(20):
+        kafka.processed("g", FIRST, record)
+    with pytest.raises(mb.CheckFailed, match="raise --max-events"):
+        kafka.report().require()
+
+
+def test_what_was_never_evaluated_is_not_true(kafka):
+    async def never():
+        return False
+
+    for until, remedy in [
+        (never, "cannot await"),
+        (lambda: mb.drained("g"), "pass it to eventually"),
+        (lambda: (False for _ in "x"), "generator is always true"),
+        (True, "a condition or a function"),
+    ]:
+        with pytest.raises(mb.UsageError, match=remedy):
+            kafka.eventually(until)
+    with pytest.raises(mb.UsageError, match="neither true nor false"):
+        assert mb.committed("g", FIRST, 0)
+
+
+def test_a_spawned_function_runs_or_fails():
+    async def service(stop):
+        raise KeyError("it ran")
+
+    def generator(stop):
+        yield
+
+    for body, failure in (service, "it ran"), (generator, "is a generator"):
+        with mb.LocalCluster() as kafka:
+            kafka.spawn(body).join()
+            [message] = kafka.failures()
+            assert failure in message
+
+
 def test_a_program_fails_the_test_unless_we_stopped_it():
     with mb.LocalCluster() as kafka:
         kafka.spawn_process("idle", ["sleep", "600"]).stop()
