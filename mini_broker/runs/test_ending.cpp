@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "mini_broker/runs/artifacts.hpp"
+#include "mini_broker/runs/virtual_clock.hpp"
 
 namespace mini_broker::runs {
 
@@ -26,7 +27,8 @@ void TestEnding::keep_evidence(const Cluster& cluster) {
 std::string TestEnding::explain(const Cluster& cluster, const std::filesystem::path& folder,
                                 const std::string& test, std::vector<std::string> failures) {
   keep_evidence(cluster);
-  return "Timeline:\n" + timeline(evidence_->history) +
+  const std::string note = virtual_time::why_real_time(cluster);
+  return (note.empty() ? "" : note + '\n') + "Timeline:\n" + timeline(evidence_->history) +
          save_artifacts(folder, evidence_->history, evidence_->snapshot,
                         {test, std::move(failures)});
 }

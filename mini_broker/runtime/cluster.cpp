@@ -218,7 +218,8 @@ void Cluster::processed(const std::string& group, const TopicPartition& partitio
 
 History Cluster::history(std::int64_t after) const {
   History history = runtime_->run([&](Broker& broker) { return broker.journal.history(after); });
-  history.is_virtual = runtime_->driver() != nullptr;
+  history.is_virtual = runtime_->driver() != nullptr &&
+                       (runtime_->has_heard_members() || !runtime_->has_heard_strangers());
   return history;
 }
 

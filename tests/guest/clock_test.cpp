@@ -15,7 +15,7 @@ TEST(VirtualClock, IsNotLinkedUnlessAskedFor) {
   Dl_info program{};
   ASSERT_NE(dladdr(reinterpret_cast<void*>(&open_descriptors), &program), 0);
   // The sanitizers replace none of these.
-  for (const char* name : {"cnd_signal", "thrd_sleep", "timer_settime", "alarm"}) {
+  for (const char* name : {"cnd_signal", "thrd_sleep", "cnd_broadcast", "alarm"}) {
     Dl_info home{};
     void* function = dlsym(RTLD_DEFAULT, name);
     if (function == nullptr) continue;

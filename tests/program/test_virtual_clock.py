@@ -10,7 +10,7 @@ import time
 import unittest
 from pathlib import Path
 
-from harness import run_program
+from harness import PROGRAM, run_program
 from jobs import READ_ORDERS, UNTIL_DRAINED, JobTest
 
 STOCK = [sys.executable, "-B", str(Path(__file__).with_name("stock_service.py"))]
@@ -97,6 +97,10 @@ class Jumps(VirtualClockTest):
         )
         self.assertIn("libc", virtual)
         self.assertLessEqual(virtual - plain, {"libdl", "libpthread", "librt"})
+
+    def test_a_run_inside_a_run_stays_on_the_outer_clock(self):
+        inner = [PROGRAM, "run", "--clock", "virtual", "--allow-idle", "--", "sleep", "2"]
+        self.assert_status(self.run_virtual("--allow-idle", "--", *inner), 0)
 
     def test_the_timeout_counts_virtual_time(self):
         result = self.run_virtual("--timeout", "10m", "--", "sleep", "601")

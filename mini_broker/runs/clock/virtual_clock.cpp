@@ -22,8 +22,10 @@ mini_broker_linked_hooks();
 namespace mini_broker::virtual_time {
 namespace {
 
+// A process that is itself on a virtual clock stays on that one, with its clusters and children.
 bool asks_for_it(const Cluster& cluster) {
-  return cluster.options().clock == ClockMode::virtual_time;
+  return cluster.options().clock == ClockMode::virtual_time &&
+         std::getenv(page_variable) == nullptr;  // NOLINT(concurrency-mt-unsafe)
 }
 
 bool is_possible() {
