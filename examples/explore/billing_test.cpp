@@ -16,6 +16,20 @@ void charges_each_order_once(ExploredCluster& kafka) {
 
 TEST(Billing, ChargesEachOrderOnce) { explore(charges_each_order_once, {.runs = 30}); }
 
+void two_instances_get_through_the_orders(ExploredCluster& kafka) {
+  kafka.create_topic("orders", {.partitions = 2}).append(0, numbered(5)).append(1, numbered(5));
+  const auto serve = [&](const Instance& self, const std::stop_token& stop) {
+    BillingService(kafka.client_config(self.name)).run(stop);
+  };
+  const Scope running = kafka.spawn_instances("billing", {.count = 2}, serve);
+
+  kafka.eventually(drained("billing"));
+}
+
+TEST(Billing, SurvivesRedeploys) {
+  explore(two_instances_get_through_the_orders, {.faults = {Fault::redeploy}, .runs = 4});
+}
+
 using ShardedBilling = ShardedExploreTest;
 INSTANTIATE_TEST_SUITE_P(, ShardedBilling, each_shard());
 

@@ -174,6 +174,8 @@ class Checker {
 
   void on_log_event(const Event& event) {
     switch (event.kind) {
+      case EventKind::action:
+        return findings_.note_action(event);
       case EventKind::appended:
         return on_appended(event);
       case EventKind::append_repeated:

@@ -29,6 +29,20 @@ bool Findings::looked_at_a_group() const {
   return (looked_ & ~(bit(Check::lost_write) | bit(Check::duplicate_append))) != 0;
 }
 
+void Findings::note_action(const Event& action) {
+  constexpr std::string_view faults[] = {
+      "abort_transaction", "add_member",      "crash",
+      "cut_off",           "disconnect",      "elect_unclean",
+      "evict_member",      "expire_offsets",  "fail",
+      "fence_producer",    "freeze_instance", "lose_commits",
+      "move_coordinator",  "move_leader",     "move_transaction_coordinator",
+      "reassign",          "rebalance",       "refuse_writes",
+      "release_partition", "rolling_restart", "silence",
+      "stop_instance",     "stop_node",       "trim"};
+  if (action.extra && std::ranges::count(faults, action.extra->term.name) > 0)
+    last_fault_ = &action;
+}
+
 Findings::Entry* Findings::start(Check check, const Event& about,
                                  std::initializer_list<const Event*> causes) {
   constexpr std::size_t most_findings = 100;
@@ -42,6 +56,7 @@ Findings::Entry* Findings::start(Check check, const Event& about,
       finding.events.push_back(*cause);
     }
   }
+  if (last_fault_ != nullptr) finding.events.push_back(*last_fault_);
   std::ranges::sort(finding.events, {}, &Event::sequence);
   return &entries.emplace_back(Entry{std::move(finding)});
 }

@@ -21,6 +21,9 @@ class Findings {
   // Whether any check on consumers, as opposed to producers, had something to look at.
   [[nodiscard]] bool looked_at_a_group() const;
 
+  // Findings from now on cite this action, unless it only prepares, paces or heals a fault.
+  void note_action(const Event& action);
+
   // Reads "<records> of <partition> <predicate>". `about` gives the group and partition,
   // and null causes are left out. Records that go on from the check's last finding extend it.
   void add(Check check, const Event& about, Range records, const std::string& predicate,
@@ -41,6 +44,7 @@ class Findings {
 
   std::map<Check, std::vector<Entry>> entries_;
   unsigned looked_ = 0;
+  const Event* last_fault_ = nullptr;
   std::set<Check> doubted_;
 };
 

@@ -126,6 +126,11 @@ void ReadingChecks::on_commit_gone(const Event& event) {
   }
   committed_ = event.offset < 0 ? std::nullopt : std::optional(event.offset);
   if (event.kind == EventKind::commit_lost) last_committed_ = committed_;
+  // The partition counts as new, so the group has no place there to lose.
+  if (event.reason == Reason::withheld) {
+    last_commit_ = nullptr;
+    return;
+  }
   last_setback_ = &event;
 }
 
@@ -140,7 +145,9 @@ void ReadingChecks::on_reset(const Event& event) {
   }
   if (!reached_) start_at(std::min(event.first, event.offset));
   skip_to(event, event.offset, fmt::format("skipped by a reset to {}", name_of(event.reason)));
-  last_setback_ = &event;
+  // A first reset that passes over nothing explains nothing.
+  if (!event.error.empty() || last_commit_ != nullptr || event.offset > event.first)
+    last_setback_ = &event;
   committed_.reset();
 }
 

@@ -106,6 +106,8 @@ void add_cluster_options(CLI::App& app, ClusterArguments& arguments) {
       ->check(CLI::IsMember({"real", "manual", "virtual"}))
       ->type_name("")
       ->capture_default_str();
+  app.add_flag("--no-parked-heartbeats", arguments.no_parked_heartbeats,
+               "Answer each heartbeat at once, so that members hear as late as in Kafka");
   app.add_option("--user", arguments.users, "Require SASL, and let this user in; may be repeated")
       ->type_name("NAME:PASSWORD")
       ->allow_extra_args(false);
@@ -131,6 +133,7 @@ ClusterPlan plan_cluster(const ClusterArguments& arguments) {
   if (arguments.clock == "virtual") plan.options.clock = ClockMode::virtual_time;
   for (const std::string& setting : arguments.config) set_config(setting, plan.options.config);
   for (const std::string& user : arguments.users) add_user(user, plan.options.users);
+  plan.options.parks_heartbeats = !arguments.no_parked_heartbeats;
   if (arguments.tls) plan.options.tls = Tls::on;
   if (arguments.mutual_tls) plan.options.tls = Tls::mutual;
   plan.options.tls_dir = arguments.tls_dir;

@@ -29,6 +29,7 @@ struct ClusterArguments {
   std::vector<std::string> record_files;
   std::vector<std::string> value_files;
   std::vector<std::string> users;
+  bool no_parked_heartbeats = false;
   bool tls = false;
   bool mutual_tls = false;
   std::string tls_dir;

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include <CLI/App.hpp>
+#include <nlohmann/json.hpp>
 
 #include "mini_broker/base/errors.hpp"
 #include "mini_broker/cli/cluster_options.hpp"
@@ -13,6 +14,7 @@
 #include "mini_broker/cli/numbers.hpp"
 #include "mini_broker/cli/runs/exploring.hpp"
 #include "mini_broker/cli/runs/single_run.hpp"
+#include "mini_broker/model/json/forms.hpp"
 #include "mini_broker/runs/artifacts.hpp"
 
 namespace mini_broker::cli {
@@ -41,6 +43,7 @@ struct JobArguments {
 struct ExploreArguments : JobArguments {
   ExploreOptions options;
   std::string faults = "default";
+  std::vector<std::string> own_faults;
   std::optional<std::string> pact;
   std::optional<std::string> pact_folder;
   std::string consumer_version;
@@ -48,7 +51,7 @@ struct ExploreArguments : JobArguments {
   std::optional<std::string> shard;
   std::string replay_file;
   std::string test;
-  std::string language = "cpp";
+  std::string language;
   bool stdio = false;
 };
 
@@ -70,6 +73,11 @@ void add_job_options(CLI::App& app, JobArguments& arguments, const char* timeout
   add_time_option(app, "--timeout", job.timeout, timeout_help);
   add_time_option(app, "--stop-timeout", job.stop_timeout,
                   "Fail if stopping after SIGTERM takes longer (default 10s)");
+  add_number_option(app, "--instances", job.instances,
+                    "Run this many copies, each with its name in MINI_BROKER_INSTANCE", 1);
+  app.add_flag("--restart-on-exit", job.restart_on_exit,
+               "Start a copy again when it exits, as a supervisor would")
+      ->needs("--until");
   app.add_option("--junit", arguments.junit_file, "Write a JUnit XML report")->type_name("FILE");
   app.add_option("--artifacts", arguments.artifacts,
                  "For a failure's page and schedule (default $MINI_BROKER_ARTIFACTS, or artifacts)")
@@ -127,11 +135,20 @@ void choose_shard(const std::optional<std::string>& given, ExploreOptions& optio
   }
 }
 
+OwnFault parse_own_fault(const std::string& text) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string::npos) refuse("expected NAME=ACTIONS, found {}", json::quote(text));
+  const json::Json actions = json::parse(text.substr(equals + 1));
+  return {text.substr(0, equals), json::Input(actions).list(json::read_action)};
+}
+
 ExploreOptions explore_options_of(const ExploreArguments& arguments, std::uint64_t seed) {
   // A process costs more than a thread's consumer does, and a caller may have only one thread.
   constexpr std::size_t commands_per_core = 4;
   ExploreOptions options = arguments.options;
   options.faults = json::at_place("--faults", [&] { return faults_named(arguments.faults); });
+  for (const std::string& text : arguments.own_faults)
+    options.own_faults.push_back(json::at_place("--fault", [&] { return parse_own_fault(text); }));
   options.pairs = !arguments.no_pairs;
   options.seed = seed;
   if (options.parallel == 0) {
@@ -143,9 +160,11 @@ ExploreOptions explore_options_of(const ExploreArguments& arguments, std::uint64
 }
 
 auto code_writer(const std::string& language) {
+  if (language == "json") return &to_scenario;
   if (language == "cpp") return &to_cpp;
   if (language == "python") return &to_python;
-  refuse("--language: expected cpp or python, found {}", json::quote(language));
+  if (language == "java") return &to_java;
+  refuse("--language: expected json, cpp, python or java, found {}", json::quote(language));
 }
 
 ExploreRequest request_of(const ExploreArguments& arguments) {
@@ -154,7 +173,9 @@ ExploreRequest request_of(const ExploreArguments& arguments) {
                          .junit_file = arguments.junit_file,
                          .artifacts = artifacts_of(arguments, arguments.test),
                          .test = arguments.test,
-                         .as_code = code_writer(arguments.language)};
+                         .as_code = code_writer(!arguments.language.empty() ? arguments.language
+                                                : arguments.stdio           ? "cpp"
+                                                                            : "json")};
   if (request.job.command.empty() != arguments.stdio)
     refuse("explore needs either a command after --, or --stdio");
   if (!arguments.cluster.tls_dir.empty())
@@ -176,6 +197,10 @@ ExploreRequest request_of(const ExploreArguments& arguments) {
       request.pact_folder.emplace(*arguments.pact_folder);
     }
   }
+  request.job.may_crash =
+      request.replay || std::ranges::any_of(split(arguments.faults, ','), [](const auto& name) {
+        return faults_named(name) == Faults{Fault::crash};
+      });
   request.job.quiet = !request.replay;
   request.job.timeout = request.job.timeout.value_or(usual_timeout);
   return request;
@@ -208,8 +233,12 @@ Command explore_command(CLI::App& app) {
   constexpr std::size_t one = 1;
   add_job_options(app, *arguments, "Fail a run that takes longer (default 60s)");
   app.add_option("--faults", arguments->faults,
-                 "default, graceful, or names, such as default,crash")
+                 "default, graceful, or names, such as default,lost_commit")
       ->type_name("LIST");
+  app.add_option("--fault", arguments->own_faults,
+                 "Also try these actions, a JSON list, at each point; may be repeated")
+      ->type_name("NAME=ACTIONS")
+      ->allow_extra_args(false);
   app.add_option_function<std::string>(
          "--pact", [arguments](const std::string& text) { arguments->pact = text; },
          "Make the topic from a pact's examples, and try the faults that it tolerates")
@@ -248,10 +277,10 @@ Command explore_command(CLI::App& app) {
                  "The test's name, for its pages and folder of artifacts")
       ->type_name("NAME");
   app.add_option("--language", arguments->language,
-                 "Of the rules to paste: cpp (default) or python")
+                 "Of the rules to paste: json (default), cpp, python or java")
       ->type_name("NAME");
   app.add_flag("--stdio", arguments->stdio, "The caller does each run, and speaks JSON Lines")
-      ->excludes("--until", "--check", "--verify", "--stop-timeout");
+      ->excludes("--until", "--check", "--verify", "--stop-timeout", "--instances");
   // Leaders and coordinators need somewhere to move to, and a slow machine must evict nobody.
   arguments->cluster.usual_brokers = 3;
   arguments->cluster.clock = "virtual";
@@ -259,7 +288,7 @@ Command explore_command(CLI::App& app) {
   app.footer(std::string(job_help) + R"(
 Examples:
   mini-broker explore --records orders=orders.jsonl -- ./billing-test
-  mini-broker explore --records orders=orders.jsonl --faults default,crash \
+  mini-broker explore --records orders=orders.jsonl --instances 2 \
       --until drained:billing --verify ./check-ledger -- ./billing-service
   mini-broker explore --records orders=orders.jsonl --replay artifacts/schedule-1.json -- ./billing-test)");
   return [arguments, clock = app.get_option("--clock")] {

@@ -62,7 +62,7 @@ void Broker::settle() {
     for (bool busy = true; busy;) {
       steps.run_all();
       bool lifted = false;
-      ran_without_bug(*this, [&] { lifted = rules.lift_settled_ceilings(); });
+      ran_without_bug(*this, [&] { lifted = sequences.review() || rules.lift_settled_ceilings(); });
       busy = lifted || traffic.run_one();
     }
   });

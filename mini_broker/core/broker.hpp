@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <exception>
 #include <map>
 #include <memory>
@@ -13,7 +14,10 @@
 #include "mini_broker/core/config.hpp"
 #include "mini_broker/core/faults/gates.hpp"
 #include "mini_broker/core/faults/guards.hpp"
+#include "mini_broker/core/faults/instances.hpp"
+#include "mini_broker/core/faults/rations.hpp"
 #include "mini_broker/core/faults/rules.hpp"
+#include "mini_broker/core/faults/sequences.hpp"
 #include "mini_broker/core/faults/waits.hpp"
 #include "mini_broker/core/groups/groups.hpp"
 #include "mini_broker/core/ids.hpp"
@@ -78,6 +82,8 @@ class Broker {
   // The furthest that an `advance` has taken the cluster clock, or is taking it. A rule can start
   // one inside another.
   Micros advancing_to{};
+  // On the virtual clock, each number gives messages another order than the seed alone does.
+  std::uint64_t message_order = 0;
   Journal journal;
   Nodes nodes;
   Topics topics{*this};
@@ -88,6 +94,9 @@ class Broker {
   Clients clients{*this};
   GateSet gates;
   Rules rules{*this};
+  Sequences sequences{pacing};
+  Rations rations{*this};
+  Instances instances{*this};
   Guards guards{*this};
   Waits waits{*this};
   // The contracts on each topic, by its name.

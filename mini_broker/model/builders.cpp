@@ -235,6 +235,10 @@ Action rolling_restart() {
   return Make("rolling_restart");
 }
 
+Action grow_cluster(int count) {
+  return Make("grow_cluster").with("count", count);
+}
+
 Action stale_metadata(std::string client) {
   return Make("stale_metadata").with("client", std::move(client));
 }
@@ -245,6 +249,14 @@ Action fresh_metadata(std::string client) {
 
 Action add_partitions(std::string topic, int count) {
   return Make("add_partitions").with("topic", std::move(topic)).with("count", count);
+}
+
+Action withhold_partition(std::string topic) {
+  return Make("withhold_partition").with("topic", std::move(topic));
+}
+
+Action release_partition(std::string topic) {
+  return Make("release_partition").with("topic", std::move(topic));
 }
 
 Action delete_topic(std::string topic) {
@@ -301,6 +313,54 @@ Action crash(std::string client) {
 
 Action restore(std::string client) {
   return Make("restore").with("client", std::move(client));
+}
+
+Action stop_instance(std::string client) {
+  return Make("stop_instance").with("client", std::move(client));
+}
+
+Action start_instance(std::string client) {
+  return Make("start_instance").with("client", std::move(client));
+}
+
+Action freeze_instance(std::string client) {
+  return Make("freeze_instance").with("client", std::move(client));
+}
+
+Action thaw_instance(std::string client) {
+  return Make("thaw_instance").with("client", std::move(client));
+}
+
+Action restart_on_exit() {
+  return Make("restart_on_exit");
+}
+
+Action let_time_pass(std::chrono::milliseconds ms) {
+  return Make("let_time_pass").with("ms", ms);
+}
+
+Action await_heartbeat(std::string group) {
+  return Make("await_heartbeat").with("group", std::move(group));
+}
+
+Action await_caught_up(std::string group, std::chrono::milliseconds ms) {
+  return Make("await_caught_up").with("group", std::move(group)).with("ms", ms);
+}
+
+Action ration(std::string group, int count) {
+  return Make("ration").with("group", std::move(group)).with("count", count);
+}
+
+Action delay_heartbeats(std::chrono::milliseconds ms, std::string client) {
+  return Make("delay_heartbeats").with("ms", ms).with("client", std::move(client));
+}
+
+Action refuse_writes(std::chrono::milliseconds ms) {
+  return Make("refuse_writes").with("ms", ms);
+}
+
+Action reorder_messages(int seed) {
+  return Make("reorder_messages").with("seed", seed);
 }
 
 Action advance(std::chrono::milliseconds ms) {

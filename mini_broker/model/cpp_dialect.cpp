@@ -92,7 +92,6 @@ std::string cpp_plain_action(const Term& action) {
 
 const Dialect cpp_dialect{.variable_prefix = "const Rule ",
                           .statement_end = ";",
-                          .comment = "//",
                           .gap = "{}",
                           .argument = cpp_argument,
                           .plain_action = cpp_plain_action};

@@ -16,7 +16,6 @@ struct Dialect {
   std::string_view action_prefix;
   std::string_view variable_prefix;
   std::string_view statement_end;
-  std::string_view comment;
   // What stands for an argument that is left out before others. Empty if arguments can be named.
   std::string_view gap;
   // Makes a point from its name alone.

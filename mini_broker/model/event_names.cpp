@@ -74,6 +74,7 @@ constexpr ReasonText reason_texts[] = {
     {"expired", "expired"},
     {"topic_deleted", "topic deleted"},
     {"group_deleted", "group deleted"},
+    {"withheld", "the partition is new"},
     {"deleted_by_client", "deleted by"},
     {"retention", "retention"},
     {"trim", "trim"},

@@ -77,7 +77,6 @@ std::string python_plain_action(const Term& action) {
 const Dialect python_dialect{.imports = "import mini_broker as mb\n",
                              .point_prefix = "mb.",
                              .action_prefix = "mb.",
-                             .comment = "#",
                              .plain_point = "mb.Point",
                              .argument = python_argument,
                              .plain_action = python_plain_action};

@@ -41,12 +41,14 @@ std::optional<BuilderCall> call_with(TermKind kind, Term term, const Signature& 
   const bool can_name = dialect.gap.empty();
   std::vector<std::string> arguments;
   std::size_t gaps = 0;
+  bool has_named = false;
   for (const Parameter& parameter : signature) {
     const auto argument = take_argument(term, parameter, dialect);
     if (!argument) {
       if (!parameter.may_omit) return std::nullopt;
       ++gaps;
-    } else if (can_name && (gaps > 0 || parameter.type == ParameterType::duration)) {
+    } else if (can_name && (gaps > 0 || has_named || parameter.type == ParameterType::duration)) {
+      has_named = true;
       arguments.push_back(fmt::format("{}={}", parameter.field, *argument));
     } else {
       for (; gaps > 0; --gaps) arguments.emplace_back(dialect.gap);
@@ -116,11 +118,10 @@ std::string rules_as_code(const std::vector<RuleSpec>& rules, Language language)
     std::vector<std::string> actions;
     for (const Action& action : rule.then) actions.push_back(action_code(action, dialect));
     std::string& statement = statements.emplace_back(when_code(rule.when, dialect));
-    statement += fmt::format(".then({}){}", fmt::join(actions, ", "), dialect.statement_end);
-    if (std::ranges::count(rule.then, "crash", &Action::name) > 0) {
-      statement += fmt::format(
-          "  {} Then stop the service, restore and advance, and start it again.", dialect.comment);
-    }
+    // A long fault reads best with one step on each line.
+    const char* gap = actions.size() > 4 ? "\n    " : "";
+    statement += fmt::format(".then({}{}){}", gap, fmt::join(actions, *gap == 0 ? ", " : ",\n    "),
+                             dialect.statement_end);
     if (const auto after = Arguments(rule.when).number("after")) awaited.insert(*after);
   }
   std::string code(rules.empty() ? "" : dialect.imports);

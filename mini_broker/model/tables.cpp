@@ -25,6 +25,7 @@ const std::vector<Field>& field_table() {
       {"records", ParameterType::records, 0, false, false, {}},
       {"replicas", ParameterType::numbers, 0, false, false, {}},
       {"rule", ParameterType::rule, 1, false, false, {}},
+      {"seed", ParameterType::number, 0, false, false, {}},
       {"stage", ParameterType::stage, 0, false, false, {"replicas_added", "caught_up", "in_sync",
           "leader_moved", "completed"}},
       {"stop_at", ParameterType::stage, 0, false, false, {"replicas_added", "caught_up", "in_sync",
@@ -387,6 +388,12 @@ const std::vector<Word>& action_words() {
        {
         {},
        }},
+      {"grow_cluster", {"count"},
+       {},
+       {{"count", ParameterType::number}},
+       {
+        {{"count", ParameterType::number}},
+       }},
       {"stale_metadata", {},
        {"client"},
        {{"client", ParameterType::text, true}},
@@ -404,6 +411,18 @@ const std::vector<Word>& action_words() {
        {{"topic", ParameterType::text}, {"count", ParameterType::number}},
        {
         {{"topic", ParameterType::text}, {"count", ParameterType::number}},
+       }},
+      {"withhold_partition", {"topic"},
+       {},
+       {{"topic", ParameterType::text}},
+       {
+        {{"topic", ParameterType::text}},
+       }},
+      {"release_partition", {"topic"},
+       {},
+       {{"topic", ParameterType::text}},
+       {
+        {{"topic", ParameterType::text}},
        }},
       {"delete_topic", {"topic"},
        {},
@@ -488,6 +507,78 @@ const std::vector<Word>& action_words() {
        {{"client", ParameterType::text, true}},
        {
         {{"client", ParameterType::text, true}},
+       }},
+      {"stop_instance", {"client"},
+       {},
+       {{"client", ParameterType::text, true}},
+       {
+        {{"client", ParameterType::text, true}},
+       }},
+      {"start_instance", {"client"},
+       {},
+       {{"client", ParameterType::text, true}},
+       {
+        {{"client", ParameterType::text, true}},
+       }},
+      {"freeze_instance", {"client"},
+       {},
+       {{"client", ParameterType::text, true}},
+       {
+        {{"client", ParameterType::text, true}},
+       }},
+      {"thaw_instance", {"client"},
+       {},
+       {{"client", ParameterType::text, true}},
+       {
+        {{"client", ParameterType::text, true}},
+       }},
+      {"restart_on_exit", {},
+       {},
+       {},
+       {
+        {},
+       }},
+      {"let_time_pass", {"ms"},
+       {},
+       {{"ms", ParameterType::duration}},
+       {
+        {{"ms", ParameterType::duration}},
+       }},
+      {"await_heartbeat", {"group"},
+       {},
+       {{"group", ParameterType::text, true}},
+       {
+        {{"group", ParameterType::text, true}},
+       }},
+      {"await_caught_up", {"group", "ms"},
+       {},
+       {{"group", ParameterType::text}, {"ms", ParameterType::duration}},
+       {
+        {{"group", ParameterType::text}, {"ms", ParameterType::duration}},
+       }},
+      {"ration", {"group", "count"},
+       {},
+       {{"group", ParameterType::text}, {"count", ParameterType::number}},
+       {
+        {{"group", ParameterType::text}, {"count", ParameterType::number}},
+       }},
+      {"delay_heartbeats", {"ms", "client"},
+       {},
+       {{"ms", ParameterType::duration}, {"client", ParameterType::text, true}},
+       {
+        {{"ms", ParameterType::duration}, {"client", ParameterType::text, true}},
+       }},
+      {"refuse_writes", {"ms"},
+       {},
+       {{"ms", ParameterType::duration}},
+       {
+        {{"ms", ParameterType::duration}},
+       }},
+      {"reorder_messages", {"seed"},
+       {},
+       {{"seed", ParameterType::number}},
+       {
+        {{"seed", ParameterType::number}},
        }},
       {"advance", {"ms"},
        {},
@@ -695,6 +786,15 @@ const std::vector<std::string_view>& fault_names() {
       "lost_commit",
       "expired_offsets",
       "lost_write",
+      "reassignment",
+      "node_restart",
+      "rolling_restart",
+      "redeploy",
+      "scale_out",
+      "zombie",
+      "added_partition",
+      "outage",
+      "custom",
   };
   return table;
 }
@@ -709,7 +809,9 @@ const std::vector<FaultSet>& fault_sets() {
 
 Faults default_faults() {
   return {Fault::rebalance, Fault::handover, Fault::eviction, Fault::leader_move,
-      Fault::coordinator_move, Fault::lost_request, Fault::lost_reply};
+      Fault::coordinator_move, Fault::lost_request, Fault::lost_reply, Fault::crash,
+      Fault::transaction_timeout, Fault::reassignment, Fault::node_restart, Fault::rolling_restart,
+      Fault::redeploy, Fault::scale_out, Fault::zombie, Fault::added_partition, Fault::outage};
 }
 
 Faults graceful_faults() {

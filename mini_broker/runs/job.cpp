@@ -90,10 +90,9 @@ std::filesystem::path JobContext::new_output_file() {
 
 Job::Job(JobContext& context, JobSpec spec) : context_(context), spec_(std::move(spec)) {
   if (spec_.label.empty()) spec_.label = "process " + spec_.name;
-  if (spec_.uses_cluster) {
-    spec_.process.environment.merge(context.variables(spec_.name));
-    virtual_time::add_variables(context.cluster(), spec_.process);
-  }
+  if (spec_.uses_cluster) spec_.process.environment.merge(context.variables(spec_.name));
+  spec_.process.environment.merge(spec_.inherited);
+  if (spec_.uses_cluster) virtual_time::add_variables(context.cluster(), spec_.process);
   if (spec_.captures_output) spec_.process.output_file = context.new_output_file();
   start();
 }
@@ -121,13 +120,14 @@ void Job::watch(Child& child) {
   }
   Runtime::of(context_.cluster()).release_last_requests();
   note_end(*status);
+  if (spec_.on_end) spec_.on_end(failure());
   virtual_time::remove_process(context_.cluster(), child.process().pid());
 }
 
 void Job::note_end(const ExitStatus& status) {
   // A program may notice a crash and exit, in the moment before it is killed.
-  const bool crashed = Runtime::of(context_.cluster()).run([](Broker& broker) {
-    return broker.clients.awaits_restart();
+  const bool crashed = !spec_.on_end && Runtime::of(context_.cluster()).run([](Broker& broker) {
+    return broker.instances.awaits_restart();
   });
   const std::lock_guard lock(state_mutex_);
   state_.status = status;
@@ -164,6 +164,11 @@ std::string Job::last_output() const {
   if (!spec_.captures_output) return text;
   for (const std::string& line : last_lines_of(spec_.process.output_file)) text += "\n| " + line;
   return text;
+}
+
+void Job::send_signal(int signal) {
+  const std::lock_guard child_lock(child_mutex_);
+  if (child_) child_->process().send_signal(signal);
 }
 
 void Job::request_stop() {
@@ -228,7 +233,6 @@ void Job::restart() {
   if (const std::lock_guard lock(state_mutex_); !state_.crashed) return;
   end_child();
   start();
-  ++restarts_;
 }
 
 bool poll_until(const Cluster& cluster, const TimeLimit& limit, const std::stop_token& abandoned,
@@ -247,6 +251,15 @@ Failure timeout_failure(const Cluster& cluster, Millis limit, const std::string&
                       std::chrono::duration<double>(limit).count(), what,
                       blocker_lines(cluster.diagnose())),
           where, FailureKind::timeout, what};
+}
+
+void let_faults_end(const Cluster& cluster, const std::stop_token& abandoned) {
+  const auto is_over = [](Broker& broker) {
+    return !broker.waits.is_postponed() || !broker.failures().empty();
+  };
+  poll_until(
+      cluster, {}, abandoned, [&] { return Runtime::of(cluster).run(is_over); },
+      Polling::Role::awaits_anything);
 }
 
 void let_rebalances_end(const Cluster& cluster) {

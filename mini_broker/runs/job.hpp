@@ -55,6 +55,8 @@ struct JobSpec {
   std::string label{};
   // Its variables take precedence over those of the context.
   ProcessOptions process{};
+  // Variables beneath those of the context.
+  Settings inherited{};
   // False for a client of some other cluster, which gets none of the context's variables.
   bool uses_cluster = true;
   // Keeps its output, and shows the last lines in a failure.
@@ -64,6 +66,8 @@ struct JobSpec {
   // If false, an unexpected end is only told by `failure`, and not to the cluster.
   bool reports_failure = true;
   SourceLine where{};
+  // Hears of its end on another thread, with the failure if it was an error.
+  std::function<void(std::optional<Failure>)> on_end{};
 };
 
 // One instance of a program, which can be killed and started again. It is thread-safe. Destroying
@@ -85,8 +89,8 @@ class Job {
   [[nodiscard]] std::optional<Failure> failure() const;
   // Its last captured lines, each after a newline.
   [[nodiscard]] std::string last_output() const;
-  [[nodiscard]] int restarts() const { return restarts_; }
 
+  void send_signal(int signal);
   // Sends SIGTERM, and does not wait.
   void request_stop();
   // Also waits, and lets its clients close. Past the limit it is killed, and the result says so.
@@ -119,7 +123,6 @@ class Job {
   JobContext& context_;
   JobSpec spec_;
   std::atomic<int> pid_ = 0;
-  std::atomic<int> restarts_ = 0;
 
   mutable std::mutex state_mutex_;
   std::condition_variable_any changed_;
@@ -139,6 +142,9 @@ bool poll_until(const Cluster& cluster, const TimeLimit& limit, const std::stop_
 // "Timed out after 60 s waiting for WHAT.", and on further lines what is in the way.
 Failure timeout_failure(const Cluster& cluster, std::chrono::milliseconds limit,
                         const std::string& what, SourceLine where = {});
+
+// Waits for the faults that are under way, unless the test has failed.
+void let_faults_end(const Cluster& cluster, const std::stop_token& abandoned = {});
 
 // Waits up to a second. A schedule's last rebalance may be under way when a test ends, and
 // librdkafka 2.0.2 can block for ever if it is closed with a rebalance callback queued.

@@ -99,6 +99,7 @@ std::string to_json(const Scenario& scenario) {
   json::Json object = json::Json::object();
   if (scenario.brokers) object["brokers"] = *scenario.brokers;
   if (scenario.seed) object["seed"] = *scenario.seed;
+  if (scenario.replays) object["replays"] = *scenario.replays;
   if (!scenario.config.empty()) object["config"] = json::write_settings(scenario.config);
   for (const auto& topic : scenario.topics) object["topics"].push_back(json::write_topic(topic));
   for (const auto& step : scenario.actions) object["actions"].push_back(json::write_action(step));
@@ -109,10 +110,11 @@ std::string to_json(const Scenario& scenario) {
 Scenario scenario_from_json(std::string_view text) {
   const json::Json document = json::parse(text);
   const json::Input input(document);
-  input.allow_only({"brokers", "seed", "config", "topics", "actions", "rules"});
+  input.allow_only({"brokers", "seed", "config", "topics", "actions", "rules", "replays"});
   Scenario scenario;
   if (const auto field = input.find("brokers")) scenario.brokers = field->small_number(1);
   if (const auto field = input.find("seed")) scenario.seed = json::read_seed(*field);
+  if (const auto field = input.find("replays")) scenario.replays = field->small_number(1);
   if (const auto field = input.find("config")) scenario.config = json::read_settings(*field);
   if (const auto field = input.find("topics")) scenario.topics = field->list(json::read_topic);
   if (const auto field = input.find("actions")) scenario.actions = field->list(json::read_action);

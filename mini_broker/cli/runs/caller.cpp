@@ -73,7 +73,8 @@ bool Caller::await_stopped(int id, std::chrono::milliseconds limit) {
   return std::exchange(trial.stopped, false);
 }
 
-void Caller::run(const ClusterPlan& plan, std::chrono::milliseconds timeout, Trial& trial) {
+void Caller::run(const ClusterPlan& plan, std::chrono::milliseconds timeout, bool crashes_all,
+                 Trial& trial) {
   const std::unique_ptr<Cluster> cluster = start_cluster(plan);
   const control::Server control(*cluster, 0);
   const auto contracts = plan.contracts.bind(*cluster);
@@ -99,7 +100,7 @@ void Caller::run(const ClusterPlan& plan, std::chrono::milliseconds timeout, Tri
     if (stopped) lines_.send("restart", {{"id", id}});
   };
   trial.run(*cluster, [&] {
-    Scope restarts = trial.restart_after_crash("", crash, restart);
+    Scope restarts = crashes_all ? trial.restart_after_crash("", crash, restart) : Scope([] {});
     lines_.send("trial", {{"id", id},
                           {"bootstrap", cluster->bootstrap()},
                           {"control", control.url()},

@@ -24,8 +24,10 @@ class Caller {
   // Requests `stop` when standard input ends, or holds a line that is refused.
   explicit Caller(std::stop_source stop);
 
-  // Gives the caller a fresh cluster, and waits for its answer.
-  void run(const ClusterPlan& plan, std::chrono::milliseconds timeout, Trial& trial);
+  // Gives the caller a fresh cluster, and waits for its answer. With `crashes_all`, the crash of a
+  // client that belongs to no instance restarts all that the test has spawned.
+  void run(const ClusterPlan& plan, std::chrono::milliseconds timeout, bool crashes_all,
+           Trial& trial);
   void report(const RunResult& result, const Progress& progress);
   // Throws UsageError in place of that if a line was refused.
   void conclude(const exploring::Conclusion& conclusion);

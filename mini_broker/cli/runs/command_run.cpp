@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 #include <memory>
-#include <set>
 #include <utility>
 
 #include <fmt/format.h>
@@ -11,7 +10,7 @@
 #include "mini_broker/control/server.hpp"
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/faults/diagnosis.hpp"
-#include "mini_broker/runs/job.hpp"
+#include "mini_broker/runs/deployment.hpp"
 #include "mini_broker/runs/virtual_clock.hpp"
 #include "mini_broker/runtime/net/runtime.hpp"
 
@@ -40,14 +39,14 @@ class CommandRun {
     const Polling time_stands(Runtime::of(*cluster_), Polling::Role::watches_news);
     std::exception_ptr cannot_start;
     trial_.run(*cluster_, [&] {
-      std::optional<runs::Job> job;
+      std::optional<runs::Deployment> service;
       try {
-        job.emplace(context_, spec_of(plan_.command, "command"));
+        service.emplace(*cluster_, deployment());
       } catch (const UsageError&) {
         cannot_start = std::current_exception();
         return;
       }
-      supervise(*job);
+      supervise(*service);
       if (!trial_.abandoned().stop_requested()) judge_history();
     });
     if (cannot_start) std::rethrow_exception(cannot_start);
@@ -66,18 +65,32 @@ class CommandRun {
             .reports_failure = false};
   }
 
-  void supervise(runs::Job& job) {
-    Scope restarts = trial_.restart_after_crash(
-        "", [&] { job.crash(); }, [&] { job.restart(); });
-    std::optional<Failure> failure = plan_.until.empty() ? await_exit(job) : await_conditions(job);
-    restarts.end();
-    if (failure) failure->message += job.last_output();
-    if (!failure && !plan_.until.empty()) {
-      if (job.restarts() > 0) await_return(job);
-      failure = job.stop(Gates::open, plan_.stop_timeout, trial_.abandoned());
+  runs::DeploymentSpec deployment() {
+    ServiceTraits traits = runs::numbered_instances("instance", plan_.instances);
+    traits.restarts_on_exit = plan_.restart_on_exit;
+    // A command that ends by itself may be a whole test, which cannot be stopped or run twice.
+    traits.only_crashes = plan_.until.empty();
+    if (traits.only_crashes) traits.grows_as.clear();
+    // The clients of a lone instance keep their own names.
+    const std::string lone = plan_.instances == 1 ? traits.instances.front() : "";
+    if (!lone.empty() && (!traits.only_crashes || plan_.may_crash || plan_.restart_on_exit))
+      traits.other_clients = ServiceTraits::Clients::common_address;
+    return {.traits = traits,
+            .launch = runs::launch_program(context_, spec_of(plan_.command, "command"), lone),
+            .stop_timeout = plan_.stop_timeout,
+            .reports_failure = false};
+  }
+
+  void supervise(runs::Deployment& service) {
+    std::optional<Failure> failure =
+        plan_.until.empty() ? await_exit(service) : await_conditions(service);
+    if (failure) failure->message += service.last_output();
+    if (!failure && !service.failure() && !plan_.until.empty()) {
+      if (!trial_.schedule().rules.empty() && is_sound()) runs::let_rebalances_end(*cluster_);
+      failure = service.stop(Gates::open, plan_.stop_timeout, trial_.abandoned());
     }
-    job.kill();
-    if (job.failure()) failure = job.failure();
+    service.end();
+    if (service.failure()) failure = service.failure();
     if (failure && !trial_.abandoned().stop_requested()) fail(std::move(*failure));
   }
 
@@ -104,20 +117,21 @@ class CommandRun {
                                  what);
   }
 
-  std::optional<Failure> await_exit(const runs::Job& job) {
-    if (await([&] { return job.status().has_value(); })) return {};
+  std::optional<Failure> await_exit(const runs::Deployment& service) {
+    if (await([&] { return service.ended() == plan_.instances || service.failure(); })) return {};
     Failure failure = timeout_failure("the command to exit");
     failure.message +=
         "\nIf it is a service that never exits, say with --until when a run is over.";
     return failure;
   }
 
-  std::optional<Failure> await_conditions(const runs::Job& job) {
+  std::optional<Failure> await_conditions(const runs::Deployment& service) {
     for (const Condition& condition : plan_.until) {
       const auto over = std::make_shared<std::atomic<bool>>();
       Runtime::of(*cluster_).wait(condition, Millis::max(), [over](const auto&) { *over = true; });
-      const bool in_time = await([&] { return job.status() || *over; });
+      const bool in_time = await([&] { return service.ended() > 0 || service.failure() || *over; });
       const auto unmet = *over ? std::nullopt : cluster_->why_not(condition);
+      if (!unmet && !in_time && !*over) return timeout_failure("the fault to end");
       if (!unmet) continue;
       const std::string what = to_string(condition);
       Failure failure = in_time ? Failure{fmt::format("The command exited before {} held.", what),
@@ -129,23 +143,6 @@ class CommandRun {
       return failure;
     }
     return {};
-  }
-
-  // After a crash the conditions may hold at once, while the new process has yet to recover what
-  // the old one left. It is taken to have done that once its groups fetch again.
-  void await_return(const runs::Job& job) {
-    std::set<std::string> groups;
-    for (const Event& event : cluster_->history().events) {
-      if (event.kind == EventKind::delivered && !event.group.empty()) groups.insert(event.group);
-    }
-    runs::poll_until(
-        *cluster_, TimeLimit::of(plan_.stop_timeout), trial_.abandoned(),
-        [&] {
-          return job.status() || std::ranges::none_of(groups, [this](const std::string& group) {
-                   return cluster_->why_not(fetching(group)).has_value();
-                 });
-        },
-        Polling::Role::awaits_anything);
   }
 
   void judge_history() {

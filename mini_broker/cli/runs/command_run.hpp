@@ -24,6 +24,10 @@ struct CommandPlan {
   // The same on the virtual clock, where `timeout` is the bound in real time.
   std::optional<std::chrono::milliseconds> virtual_timeout;
   std::chrono::milliseconds stop_timeout = std::chrono::seconds{10};
+  int instances = 1;
+  bool restart_on_exit = false;
+  // The user has asked for crashes, though the command ends by itself.
+  bool may_crash = false;
   bool allow_idle = false;
   // Shows output only as part of a failure.
   bool quiet = false;

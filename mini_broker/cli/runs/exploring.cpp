@@ -44,7 +44,8 @@ class ExploreSession {
  private:
   Runner runner() {
     return [this](Trial& trial) {
-      if (caller_) return caller_->run(request_.plan, *request_.job.timeout, trial);
+      if (caller_)
+        return caller_->run(request_.plan, *request_.job.timeout, request_.job.may_crash, trial);
       const RunNotes notes = run_planned(request_.job, plan_, trial);
       // The run without faults has the machine to itself, as a replay has.
       if (!trial.schedule().rules.empty() && !request_.replay) return;
@@ -90,8 +91,10 @@ class ExploreSession {
                             progress.diverged));
     };
     if (!caller_) line.show("Running without faults, to find the points");
-    if (!request_.pact) return explore_schedules(runner(), options);
-    auto verified = pact::verify_delivery(*request_.pact, request_.pact_topic, runner(), options);
+    exploring::RunningSchedules running(report_options());
+    const Runner noted = running.noting(runner(), caller_ ? signals_.token() : std::stop_token());
+    if (!request_.pact) return explore_schedules(noted, options);
+    auto verified = pact::verify_delivery(*request_.pact, request_.pact_topic, noted, options);
     if (request_.pact_folder) request_.pact_folder->record(verified);
     return std::move(verified.exploration);
   }

@@ -63,7 +63,7 @@ json::Json rest(Cluster& cluster, const json::Input& call) {
 }  // namespace
 
 FixtureCalls::FixtureCalls(Cluster& cluster, std::string control_url, JsonLines& lines)
-    : context_(cluster, std::move(control_url)), lines_(lines) {
+    : context_(cluster, std::move(control_url)), lines_(lines), threads_(cluster, lines) {
   runs::adopt_orphans();
 }
 
@@ -90,10 +90,18 @@ void FixtureCalls::take(const json::Json& call) {
 }
 
 json::Json FixtureCalls::perform(const json::Input& call) {
-  const std::string& name =
-      call.at("call").choice({"spawn", "wait", "join", "request_stop", "stop", "kill",
-                              "new_failures", "last_checks", "explain", "folder", "rest"});
+  const std::string& name = call.at("call").choice(
+      {"spawn", "wait", "join", "request_stop", "stop", "kill", "new_failures", "last_checks",
+       "explain", "folder", "rest", "deploy", "instance_ended"});
   if (name == "spawn") return spawn(call);
+  if (name == "deploy") return deploy(call);
+  if (name == "instance_ended") {
+    call.allow_only({"call", "ref", "id", "start", "failure"});
+    const auto failure = call.find("failure");
+    threads_.note_end(call.at("start").small_number(1),
+                      failure ? std::optional(json::read_failure(*failure)) : std::nullopt);
+    return json::Json::object();
+  }
   if (name == "rest") return rest(context_.cluster(), call);
   if (name == "explain") return explain(call);
   if (name == "folder") {
@@ -109,9 +117,7 @@ json::Json FixtureCalls::perform(const json::Input& call) {
                                                               : ending_.new_failures(cluster))}};
 }
 
-json::Json FixtureCalls::spawn(const json::Input& call) {
-  call.allow_only({"call", "ref", "id", "name", "command", "environment", "inherited", "directory",
-                   "may_fail", "other_cluster", "file", "line"});
+runs::JobSpec FixtureCalls::program_in(const json::Input& call) {
   const int number = call.at("ref").small_number(1);
   runs::JobSpec spec{.command = json::read_names(call.at("command")),
                      .name = call.at("name").name(),
@@ -123,11 +129,18 @@ json::Json FixtureCalls::spawn(const json::Input& call) {
                      .where = json::read_source_line(call)};
   if (spec.name.empty()) call.at("name").refuse_all_but("a name that is not empty");
   if (const auto directory = call.find("directory")) spec.process.directory = directory->name();
-  if (spec.uses_cluster) spec.process.environment.merge(context_.variables(spec.name));
-  spec.process.environment.merge(variables_in(call, "inherited"));
+  spec.inherited = variables_in(call, "inherited");
   spec.on_output = [this, number](std::string_view bytes) {
     lines_.send("output", {{"job", number}, {"base64", json::to_base64(bytes)}});
   };
+  return spec;
+}
+
+json::Json FixtureCalls::spawn(const json::Input& call) {
+  call.allow_only({"call", "ref", "id", "name", "command", "environment", "inherited", "directory",
+                   "may_fail", "other_cluster", "file", "line"});
+  const int number = call.at("ref").small_number(1);
+  runs::JobSpec spec = program_in(call);
   const std::lock_guard lock(mutex_);
   if (jobs_.contains(number)) call.at("ref").refuse_all_but("a number that no job has");
   const auto job = std::make_shared<runs::Job>(context_, std::move(spec));
@@ -135,12 +148,51 @@ json::Json FixtureCalls::spawn(const json::Input& call) {
   return {{"job", number}, {"pid", job->pid()}};
 }
 
+json::Json FixtureCalls::deploy(const json::Input& call) {
+  call.allow_only({"call", "ref", "id", "name", "count", "restart_on_exit", "command",
+                   "environment", "inherited", "directory", "file", "line"});
+  const int number = call.at("ref").small_number(1);
+  const std::string name = call.at("name").name();
+  const auto count = call.find("count");
+  runs::DeploymentSpec spec{
+      .traits = runs::numbered_instances(name, count ? count->small_number(1) : 1),
+      .launch = threads_.launch_for(number),
+      .where = json::read_source_line(call)};
+  spec.traits.restarts_on_exit = flag_in(call, "restart_on_exit");
+  spec.traits.shares_waits = !call.find("command");
+  if (!spec.traits.shares_waits) {
+    runs::JobSpec program = program_in(call);
+    program.label = "process " + name;
+    spec.launch = runs::launch_program(context_, std::move(program));
+  }
+  const std::lock_guard lock(mutex_);
+  if (deployments_.contains(number)) call.at("ref").refuse_all_but("a number that no job has");
+  deployments_[number] = std::make_shared<runs::Deployment>(context_.cluster(), std::move(spec));
+  return {{"job", number}};
+}
+
+json::Json FixtureCalls::act_on_instances(const std::string& name, const json::Input& call,
+                                          runs::Deployment& instances) {
+  if (name != "stop") refuse("instances can only be stopped");
+  const auto limit = call.find("timeout_ms");
+  const auto failure = instances.stop(Gates::keep, limit ? Millis{limit->number(0)} : Millis::max(),
+                                      closing_.get_token());
+  instances.end();
+  return failure ? json::Json{{"failure", json::write_failure(*failure)}} : json::Json::object();
+}
+
 json::Json FixtureCalls::act_on_job(const std::string& name, const json::Input& call) {
   call.allow_only({"call", "ref", "id", "job", "timeout_ms"});
   std::shared_ptr<runs::Job> job;
   {
-    const std::lock_guard lock(mutex_);
-    const auto found = jobs_.find(call.at("job").small_number(1));
+    const int number = call.at("job").small_number(1);
+    std::unique_lock lock(mutex_);
+    if (deployments_.contains(number)) {
+      const auto instances = deployments_.at(number);
+      lock.unlock();
+      return act_on_instances(name, call, *instances);
+    }
+    const auto found = jobs_.find(number);
     if (found == jobs_.end()) call.at("job").refuse_all_but("the number of a job");
     job = found->second;
   }
@@ -157,10 +209,8 @@ json::Json FixtureCalls::act_on_job(const std::string& name, const json::Input& 
     if (const auto failure = job->failure()) reply["failure"] = json::write_failure(*failure);
     return reply;
   }
-  // A crash that has struck comes first, also if the fixture's own polling has not seen it.
-  runs::poll_until(cluster, {}, closing, [&] {
-    return Runtime::of(cluster).run([](Broker& broker) { return !broker.waits.is_postponed(); });
-  });
+  // A fault that has struck comes first, also if the fixture's own polling has not seen it.
+  runs::let_faults_end(cluster, closing);
   if (name == "request_stop") job->request_stop();
   if (name == "stop") {
     if (const auto failure =

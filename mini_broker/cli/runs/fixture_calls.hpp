@@ -10,8 +10,9 @@
 #include <vector>
 
 #include "mini_broker/base/json/input.hpp"
+#include "mini_broker/cli/runs/callers_threads.hpp"
 #include "mini_broker/cli/runs/json_lines.hpp"
-#include "mini_broker/runs/job.hpp"
+#include "mini_broker/runs/deployment.hpp"
 #include "mini_broker/runs/test_ending.hpp"
 
 namespace mini_broker::cli {
@@ -34,18 +35,24 @@ class FixtureCalls {
 
  private:
   json::Json perform(const json::Input& call);
+  runs::JobSpec program_in(const json::Input& call);
   json::Json spawn(const json::Input& call);
+  json::Json deploy(const json::Input& call);
+  json::Json act_on_instances(const std::string& name, const json::Input& call,
+                              runs::Deployment& instances);
   json::Json act_on_job(const std::string& name, const json::Input& call);
   json::Json explain(const json::Input& call);
   std::vector<std::shared_ptr<runs::Job>> jobs();
 
   runs::JobContext context_;
   JsonLines& lines_;
+  CallersThreads threads_;
   std::stop_source closing_;
 
   std::mutex mutex_;
   runs::TestEnding ending_;
   std::map<int, std::shared_ptr<runs::Job>> jobs_;
+  std::map<int, std::shared_ptr<runs::Deployment>> deployments_;
   // Only the thread that calls `take` uses it.
   std::list<std::future<void>> under_way_;
 };

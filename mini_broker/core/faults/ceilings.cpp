@@ -18,6 +18,7 @@ bool has_recovered(const Group* group, const DeclaredRule::Settling& settling) {
 
 std::int64_t Rules::ceiling(Partition& partition, const std::string& client, std::int64_t offset,
                             std::int64_t last, bool read_committed) {
+  last = broker_.rations.limit(partition, client, last);
   const auto found = ceilings_.find(partition.id);
   if (found == ceilings_.end()) return last;
 
@@ -71,9 +72,12 @@ bool Rules::has_settled(const DeclaredRule::Settling& settling) const {
   return settling.pause.expired() && !broker_.clients.is_unheard(settling.client);
 }
 
+void Rules::drop_ceiling(Rule rule) { lift_ceiling(declared(rule)); }
+
 bool Rules::lift_settled_ceilings() {
-  const auto settled = std::ranges::find_if(
-      settling_, [&](const DeclaredRule* rule) { return has_settled(*rule->settling); });
+  const auto settled = std::ranges::find_if(settling_, [&](const DeclaredRule* rule) {
+    return rule->under_way == 0 && has_settled(*rule->settling);
+  });
   if (settled == settling_.end()) return false;
   lift_ceiling(**settled);
   return true;

@@ -61,7 +61,12 @@ Rule Rules::declare(RuleSpec spec) {
   check_options(when);
   if (const auto node = when.small("node")) broker_.nodes.require(*node);
   if (const auto earlier = when.small("after")) static_cast<void>(require(*earlier));
-  for (const Action& action : spec.then) check_action_at(broker_, action, point);
+  bool has_grown = false;
+  for (const Action& action : spec.then) {
+    check_action_at(action, point);
+    if (!has_grown) check_nodes_of(broker_, action);
+    has_grown = has_grown || action.name == "grow_cluster";
+  }
 
   DeclaredRule rule{
       .id = static_cast<int>(rules_.size()) + 1,
@@ -96,12 +101,19 @@ const DeclaredRule& Rules::require(int id) const {
   return rules_[static_cast<std::size_t>(id - 1)];
 }
 
-void Rules::cancel(Rule rule) {
-  DeclaredRule& declared = rules_[static_cast<std::size_t>(require(rule.id).id - 1)];
-  declared.must_fire = false;
-  end(declared);
-  lift_ceiling(declared);
+DeclaredRule& Rules::declared(Rule rule) {
+  return rules_[static_cast<std::size_t>(require(rule.id).id - 1)];
 }
+
+void Rules::cancel(Rule rule) {
+  DeclaredRule& found = declared(rule);
+  found.must_fire = false;
+  found.cancelled = true;
+  end(found);
+  lift_ceiling(found);
+}
+
+void Rules::abandon(Rule rule, const std::string& reason) { fail_rule(declared(rule), reason); }
 
 void Rules::end(DeclaredRule& rule) {
   if (std::exchange(rule.ended, true)) return;
@@ -111,7 +123,9 @@ void Rules::end(DeclaredRule& rule) {
 }
 
 bool Rules::is_armed(const DeclaredRule& rule) const {
-  return rule.after == 0 || require(rule.after).fired > 0;
+  if (rule.after == 0) return true;
+  const DeclaredRule& earlier = require(rule.after);
+  return earlier.fired > earlier.under_way;
 }
 
 Moment Rules::record(PointKind point, Event fact) {
@@ -194,19 +208,37 @@ void Rules::fire(DeclaredRule& rule, const Moment& moment) {
        .member = moment.member,
        .client = moment.client,
        .extra = std::make_shared<EventExtra>(EventExtra{.rule = rule.id, .term = shown})});
+  act(rule, moment, 0);
+}
+
+void Rules::act(DeclaredRule& rule, const Moment& moment, std::size_t first_action) {
+  // An action that takes time keeps this, and the rest follow once it lets go.
+  Pause later;
+  std::size_t next = first_action;
+  const auto later_actions = [&] {
+    if (later) return later;
+    ++rule.under_way;
+    ++under_way_;
+    return later = broker_.steps.add_after_pause([this, &rule, kept = inert_copy(moment), next] {
+      --rule.under_way;
+      --under_way_;
+      act(rule, *kept, next);
+    });
+  };
+  const Firing firing{moment, rule.filter, rule.id, later_actions};
   ++depth_;
-  const Firing firing{moment, rule.filter};
-  for (const Action& action : rule.spec.then) {
+  while (!later && !rule.cancelled && next < rule.spec.then.size()) {
+    const Action& action = rule.spec.then[next++];
     try {
       perform_action(broker_, action, &firing);
     } catch (const UsageError& error) {
       fail_rule(rule, fmt::format("{} is impossible: {}", to_string(action), error.what()));
-      break;
     } catch (const std::exception& error) {
       broker_.report_bug(error);
     }
   }
   --depth_;
+  if (rule.under_way == 0) broker_.rations.end(rule.id);
 }
 
 void Rules::fail_rule(DeclaredRule& rule, const std::string& reason) {

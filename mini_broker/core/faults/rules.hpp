@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <deque>
 #include <limits>
@@ -48,7 +49,10 @@ struct DeclaredRule {
   std::string earlier_commit_error;
 
   int fired = 0;
+  // Firings whose later actions are waiting.
+  int under_way = 0;
   bool ended = false;
+  bool cancelled = false;
   std::optional<Settling> settling;
   // The client that the ceiling last kept records from.
   std::optional<std::string> held_back;
@@ -66,6 +70,9 @@ class Rules {
   Rule declare(RuleSpec spec);
   void cancel(Rule rule);
   [[nodiscard]] const DeclaredRule& require(int id) const;
+  // Fails the test, since what the rule began cannot be done.
+  void abandon(Rule rule, const std::string& reason);
+  [[nodiscard]] bool is_under_way() const { return under_way_ > 0; }
 
   [[nodiscard]] bool watching(PointKind point) const { return by_point_.contains(point); }
   [[nodiscard]] bool watching_any() const { return !by_point_.empty(); }
@@ -84,6 +91,7 @@ class Rules {
   // The last record up to `last` that this client may be sent, when it fetches at `offset`.
   std::int64_t ceiling(Partition& partition, const std::string& client, std::int64_t offset,
                        std::int64_t last, bool read_committed);
+  void drop_ceiling(Rule rule);
   // Whether any lifted.
   bool lift_settled_ceilings();
   [[nodiscard]] Blockers blockers() const;
@@ -96,6 +104,8 @@ class Rules {
   static bool matches(DeclaredRule& rule, const Moment& moment,
                       std::shared_ptr<const Moment>& kept);
   void fire(DeclaredRule& rule, const Moment& moment);
+  void act(DeclaredRule& rule, const Moment& moment, std::size_t first_action);
+  DeclaredRule& declared(Rule rule);
   void fail_rule(DeclaredRule& rule, const std::string& reason);
   void end(DeclaredRule& rule);
 
@@ -110,6 +120,7 @@ class Rules {
   // Lowest first.
   std::map<TopicPartition, std::multimap<std::int64_t, DeclaredRule*>> ceilings_;
   std::vector<DeclaredRule*> settling_;
+  int under_way_ = 0;
   int depth_ = 0;
   int firings_in_input_ = 0;
 };

@@ -14,6 +14,7 @@ Waits::~Waits() {
 void Waits::add(Condition condition, std::optional<Millis> timeout, Done done) {
   Watch watch(std::move(condition));
   watch.check(broker_);  // Refuses an unknown gate or rule.
+  has_had_any_ = true;
   Wait& wait = waits_.emplace_back(Wait{std::move(watch), std::move(done), timeout});
   if (timeout && counts(*timeout))
     wait.deadline =
@@ -26,6 +27,11 @@ void Waits::spend_real_time(Millis spent) {
     if (wait.timeout && wait.real_time_spent >= real_bound_of(*wait.timeout))
       wait.timed_out_after = wait.timeout;
   }
+}
+
+bool Waits::is_postponed() const {
+  return (broker_.rules.is_under_way() || broker_.instances.is_changing()) &&
+         !broker_.instances.needs_waits_to_end();
 }
 
 void Waits::review() {

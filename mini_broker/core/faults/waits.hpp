@@ -24,20 +24,20 @@ class Waits {
   // Throws UsageError, or else calls `done` once. Without a timeout it waits for ever.
   void add(Condition condition, std::optional<Millis> timeout, Done done);
   void review();
+  [[nodiscard]] bool has_had_any() const { return has_had_any_; }
   [[nodiscard]] bool empty() const { return waits_.empty(); }
   // On the virtual clock, which may be slower than real time, a wait also ends at this bound.
   static Millis real_bound_of(Millis timeout) {
     return std::max<Millis>(timeout, std::chrono::seconds{30});
   }
   void spend_real_time(Millis spent);
-  [[nodiscard]] bool is_postponed() const { return postponed && postponed(); }
+  // A wait goes on although its condition holds, so that no test ends in the middle of a fault.
+  [[nodiscard]] bool is_postponed() const;
 
   [[nodiscard]] bool counts(Millis timeout) const { return timeout < lifted_from; }
 
   // Timeouts that are at least this long have only their bound in real time.
   Millis lifted_from = Millis::max();
-  // While this is true, a wait goes on although its condition holds.
-  std::function<bool()> postponed;
 
  private:
   struct Wait {
@@ -54,6 +54,7 @@ class Waits {
 
   Broker& broker_;
   std::list<Wait> waits_;
+  bool has_had_any_ = false;
 };
 
 }  // namespace mini_broker

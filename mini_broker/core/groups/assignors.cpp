@@ -116,7 +116,7 @@ PartitionCounts partition_counts(const Group& group) {
   PartitionCounts counts;
   for (const std::string& name : group.subscribed_topics()) {
     if (const TopicState* topic = group.broker.topics.find(name)) {
-      counts[name] = static_cast<int>(topic->partitions.size());
+      counts[name] = static_cast<int>(topic->shown_partitions());
     }
   }
   return counts;

@@ -140,6 +140,7 @@ void ClassicProtocol::replace_static(Member& old, JoinCall& call) {
   const auto first_client = std::pair(old.client_id, old.host);
   set_protocols(member_data_.at(old.id), {});
   protocol::Bytes assignment = member_data_.extract(old.id).mapped().assignment;
+  group_.broker.instances.note_takeover(old.client, call.origin.client);
   group_.erase_member(old, Reason::replaced);
 
   Member& member = add_member(call, id_for(group_, call));

@@ -190,7 +190,7 @@ bool ConsumerProtocol::update_topic_sizes() {
   std::map<protocol::Uuid, std::size_t> sizes;
   for (const std::string& name : group_.subscribed_topics()) {
     if (const TopicState* topic = group_.broker.topics.find(name)) {
-      sizes[topic->id] = topic->partitions.size();
+      sizes[topic->id] = topic->shown_partitions();
     }
   }
   return std::exchange(topic_sizes_, sizes) != sizes;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -61,6 +62,8 @@ class Group {
   // For protocols. `call` is null for a member that is played or loaded.
   Member& add_member(Member member, const Call* call);
   void erase_member(Member& member, Reason reason);
+  // Removes these real members as their session timeouts would, and returns their names.
+  std::vector<std::string> end_sessions(const std::function<bool(const Member&)>& is_gone);
   // Starts the member's session anew.
   void heard_from(Member& member, ConnectionId connection);
   // At the start of an `advance`: members that are connected and audible outlast it.

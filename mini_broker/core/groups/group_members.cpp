@@ -155,6 +155,19 @@ void Group::erase_member(Member& member, Reason reason) {
   changed.notify(broker.steps, Wake::hurry);
 }
 
+std::vector<std::string> Group::end_sessions(const std::function<bool(const Member&)>& is_gone) {
+  std::vector<std::string> gone;
+  for (const auto& [member_id, member] : members_) {
+    if (!member.played && is_gone(member)) gone.push_back(member_id);
+  }
+  for (std::string& name : gone) {
+    Member& member = *find_member(name);
+    name = name_of(member);
+    protocol->remove(member, Reason::session_timeout);
+  }
+  return gone;
+}
+
 void Group::heard_from(Member& member, ConnectionId connection) {
   if (member.played) return;
   member.connection = connection;

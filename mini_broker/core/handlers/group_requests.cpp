@@ -48,7 +48,8 @@ bool is_librdkafka(const Call& call) { return library_of(call) == ClientLibrary:
 
 // Only what tests/clients/ proves. Some other clients do nothing until a heartbeat is answered.
 bool tolerates_parked_heartbeats(const Call& call) {
-  return is_librdkafka(call) || library_of(call) == ClientLibrary::java;
+  return call.broker.options.parks_heartbeats &&
+         (is_librdkafka(call) || library_of(call) == ClientLibrary::java);
 }
 
 }  // namespace mini_broker

@@ -27,6 +27,8 @@ InitProducerIdResponse init_producer_id(Broker& broker, const Call& call,
   if (error != ErrorCode::none) return refused(error);
 
   Transaction& transaction = broker.transactions.prepare(id);
+  if (transaction.client() != call.origin.client && !resumes)
+    broker.instances.note_takeover(transaction.client(), call.origin.client);
   transaction.proceed();
   const ProducerEpoch held{request.producer_id, request.producer_epoch};
   error = transaction.initialise(resumes ? std::optional(held) : std::nullopt,

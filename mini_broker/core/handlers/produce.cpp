@@ -94,7 +94,10 @@ class ProduceCall final : public Exchange<ProduceRequest> {
       return {error};
     }
     const protocol::Bytes batch = data.records.value_or(protocol::Bytes{});
-    if (request.acks == -1 && !partition.has_enough_in_sync()) {
+    const bool in_outage = !broker.topics.outage.expired();
+    // Only a write that waits for replicas can lack them.
+    if (in_outage && request.acks != -1) return {ErrorCode::not_leader_or_follower};
+    if (request.acks == -1 && (in_outage || !partition.has_enough_in_sync())) {
       answer.log_start_offset = partition.log.start();
       return {ErrorCode::not_enough_replicas};
     }

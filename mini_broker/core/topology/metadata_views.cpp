@@ -17,6 +17,7 @@ TopicView MetadataViews::view_of(const TopicState& topic) const {
       if (!broker_.nodes.is_running(node)) shown.offline.push_back(node);
     }
   }
+  view.partitions.resize(topic.shown_partitions());
   return view;
 }
 

@@ -26,6 +26,13 @@ void Nodes::require(int node) const {
   if (!exists(node)) refuse("there is no node {}; the nodes are 1 to {}", node, count());
 }
 
+bool Nodes::can_grow() const {
+  return count() < max_nodes && broker_.storage == nullptr && broker_.options.port == 0 &&
+         !broker_.config.given().contains("broker.rack");
+}
+
+void Nodes::add() { running_.push_back(false); }
+
 void Nodes::stop(int node) { set_running(node, false, {}); }
 
 void Nodes::start(int node) { set_running(node, true, {}); }

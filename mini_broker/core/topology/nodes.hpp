@@ -26,6 +26,10 @@ class Nodes {
   // Throws UsageError with the valid choices.
   void require(int node) const;
 
+  [[nodiscard]] bool can_grow() const;
+  // It is stopped at first, and needs a port for each owner before it starts.
+  void add();
+
   // A controlled shutdown: leaders and coordinators move to other nodes.
   void stop(int node);
   void start(int node);
@@ -34,6 +38,7 @@ class Nodes {
 
   // `owner` is the client that has the ports to itself, or empty for the common ones.
   void set_ports(const std::string& owner, std::vector<int> ports);
+  [[nodiscard]] const std::map<std::string, std::vector<int>>& ports() const { return ports_; }
   [[nodiscard]] bool has_ports(const std::string& owner) const { return ports_.contains(owner); }
   [[nodiscard]] const std::string& host() const { return host_; }
   [[nodiscard]] int port(const std::string& owner, int node) const;

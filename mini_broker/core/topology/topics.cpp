@@ -189,6 +189,7 @@ TopicState& Topics::create(const std::string& name, const Placement& placement, 
 
 void Topics::grow(TopicState& topic, const Placement& placement) {
   if (broker_.storage != nullptr) broker_.storage->topic_changed(topic.name);
+  topic.withholds_last = false;
   add_partitions(topic, placement);
   broker_.journal.add({.kind = EventKind::partitions_added,
                        .topic = topic.name,

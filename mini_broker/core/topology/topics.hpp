@@ -27,6 +27,12 @@ struct TopicState {
   std::vector<std::unique_ptr<Partition>> partitions;
   // As many as its partitions were created with.
   std::size_t counted_replicas = 0;
+  // Clients and assignors are not told of the last partition yet.
+  bool withholds_last = false;
+
+  [[nodiscard]] std::size_t shown_partitions() const {
+    return partitions.size() - (withholds_last ? 1 : 0);
+  }
 };
 
 // A partition that a request names, or Kafka's error for the name.
@@ -86,6 +92,8 @@ class Topics {
   // Checks, and creates the topic if all is well.
   Refusal try_create(const std::string& name, int partitions, int replicas, Settings settings);
 
+  // Alive while every write is refused.
+  std::weak_ptr<const void> outage;
   // Fuzzing lowers it, since a cluster that is merely large takes seconds to make.
   std::size_t max_partitions = 1'000'000;
 

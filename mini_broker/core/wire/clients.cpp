@@ -73,13 +73,26 @@ bool Clients::has_crashed(const std::string& client) const {
   return found != unheard_.end() && found->second.crashed;
 }
 
-bool Clients::awaits_restart() const {
-  return std::ranges::any_of(restartable_, [this](const auto& name) { return has_crashed(name); });
+void Clients::delay_heartbeats(const std::string& client, Millis time) {
+  heartbeats_delayed_until_[client] = broker_.pacing.now() + time;
+}
+
+bool Clients::delays_heartbeat(const std::shared_ptr<Call>& call, Step step) {
+  const auto until = heartbeats_delayed_until_.find(call->origin.client);
+  if (until == heartbeats_delayed_until_.end() || !is_heartbeat(call->api.key)) return false;
+  const auto must_go_on = [this, connection = call->origin.connection] {
+    return !broker_.connections.is_open(connection) || broker_.connections.has_waiting(connection);
+  };
+  const auto left = std::chrono::ceil<Millis>(until->second - broker_.pacing.now());
+  if (left <= Millis{} || must_go_on()) return false;
+  broker_.sequences.await(
+      must_go_on, left, [this, call, step] { broker_.traffic.add([call, step] { step(call); }); });
+  return true;
 }
 
 bool Clients::keeps_back(const std::shared_ptr<Call>& call, Step step) {
   const auto found = unheard_.find(call->origin.client);
-  if (found == unheard_.end()) return false;
+  if (found == unheard_.end()) return delays_heartbeat(call, step);
   Unheard& state = found->second;
   const bool arriving = call->phase == Call::Phase::arriving;
   if (state.crashed && !broker_.connections.is_open(call->origin.connection)) return arriving;
@@ -114,7 +127,7 @@ void Clients::retry(Unheard& client) {
 }
 
 void Clients::begin_shutdown(bool of_silenced_too) {
-  ++crashed_shutdowns_;
+  if (crashed_shutdowns_++ == 0) last_shutdown_ = broker_.journal.last_sequence();
   if (of_silenced_too) ++silenced_shutdowns_;
   for (auto& [name, client] : unheard_) retry(client);
 }

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <utility>
@@ -12,6 +14,10 @@
 #include "mini_broker/core/wire/call.hpp"
 
 namespace mini_broker {
+
+constexpr bool is_heartbeat(protocol::ApiKey key) {
+  return key == protocol::ApiKey::heartbeat || key == protocol::ApiKey::consumer_group_heartbeat;
+}
 
 // The clients that the broker cannot hear.
 class Clients {
@@ -40,10 +46,11 @@ class Clients {
   // Between these, unheard clients get answers that change nothing, so that they can close.
   void begin_shutdown(bool of_silenced_too);
   void end_shutdown(bool of_silenced_too);
+  // The last event before the test last began to stop its clients, if it has.
+  [[nodiscard]] std::optional<std::int64_t> last_shutdown() const { return last_shutdown_; }
 
-  // The explorer will start this client again once it has crashed.
-  void expect_restart(const std::string& client) { restartable_.insert(client); }
-  [[nodiscard]] bool awaits_restart() const;
+  // For this long its heartbeats are answered only if another request waits behind them.
+  void delay_heartbeats(const std::string& client, Millis time);
 
   [[nodiscard]] Blockers blockers() const;
 
@@ -54,11 +61,13 @@ class Clients {
   };
 
   void retry(Unheard& client);
+  bool delays_heartbeat(const std::shared_ptr<Call>& call, Step step);
 
   Broker& broker_;
   std::map<std::string, Unheard> unheard_;
   std::set<std::pair<std::string, int>> cut_off_;
-  std::set<std::string> restartable_;
+  std::map<std::string, Micros> heartbeats_delayed_until_;
+  std::optional<std::int64_t> last_shutdown_;
   int crashed_shutdowns_ = 0;
   int silenced_shutdowns_ = 0;
 };

@@ -22,6 +22,7 @@ struct Output {
     resume,  // The connection takes frames again.
     listen,
     stop_listening,
+    grow,  // Opens ports for new nodes and starts them, up to this one.
   };
 
   Kind kind = Kind::send;

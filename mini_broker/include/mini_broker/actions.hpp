@@ -83,6 +83,8 @@ Action start_node(std::optional<int> node = {});
 // Stops and starts each node in turn, and gives it back the partitions that prefer it. Hold it at
 // `node_stopped` or `node_started`.
 Action rolling_restart();
+// Starts new, empty nodes until there are this many.
+Action grow_cluster(int count);
 // Metadata for one client, or for all, keeps showing the nodes and topics as they are now.
 Action stale_metadata(std::string client = {});
 // Ends `stale_metadata`.
@@ -92,6 +94,10 @@ Action fresh_metadata(std::string client = {});
 
 // Adds this many partitions.
 Action add_partitions(std::string topic, int count);
+// Clients are not told of the topic's last partition. The test can still append to it.
+Action withhold_partition(std::string topic);
+// The withheld partition appears as a new one: with its records, and with no committed offset.
+Action release_partition(std::string topic);
 // Deletes the topic, and its committed offsets with it.
 Action delete_topic(std::string topic);
 // Sets these topic settings and keeps the others.
@@ -128,10 +134,46 @@ Action cut_off(std::string client, int node);
 // late.
 Action silence(std::string client = {});
 // The client's connections close. Nothing that it sends is applied, and nothing that it reports
-// counts as processed.
+// counts as processed. An instance is also killed, loses its sessions and starts again.
 Action crash(std::string client = {});
 // Ends `cut_off`, `silence` and `crash`. A restarted client of the same name needs it.
 Action restore(std::string client = {});
+
+// Instances
+
+// The client's instance gets SIGTERM or its stop signal. Later actions wait until it has ended. A
+// program that takes too long is killed.
+Action stop_instance(std::string client = {});
+// Starts a stopped instance, or a further one such as `billing-3`. Later actions wait until it is
+// in its group.
+Action start_instance(std::string client = {});
+// A program stands still, as in a long pause, and a thread is silenced. Its sessions end.
+Action freeze_instance(std::string client = {});
+// Ends `freeze_instance`.
+Action thaw_instance(std::string client = {});
+// From now on an instance that ends by itself is started again, and fails nothing.
+Action restart_on_exit();
+
+// Pacing
+
+// The rule's later actions wait this long, while traffic goes on.
+Action let_time_pass(std::chrono::milliseconds ms);
+// Keeps the point and the rule's later actions waiting until the member's next heartbeat is here,
+// for 5 s at most. The member then hears at once of what they do.
+Action await_heartbeat(std::string group = {});
+// The rule's later actions wait until the group has committed all that it may be sent, or for this
+// long.
+Action await_caught_up(std::string group, std::chrono::milliseconds ms);
+// Until the rule's actions are done, the group is sent only this many more records of each
+// partition. It replaces the rule's ceiling.
+Action ration(std::string group, int count);
+// For this long, the client's heartbeats are answered only when another request waits behind them.
+Action delay_heartbeats(std::chrono::milliseconds ms, std::string client = {});
+// Every write fails with an error that can be retried, for this long or until an instance exits.
+// The rule's later actions wait.
+Action refuse_writes(std::chrono::milliseconds ms);
+// On the virtual clock, messages that are due together go in another order.
+Action reorder_messages(int seed);
 
 // Time and data
 

@@ -57,7 +57,8 @@ class [[nodiscard]] When {
   // A rule fires once unless told otherwise.
   // Generated from mini_broker/model/vocabulary.toml by ./dev generate. Do not edit.
   // clang-format off
-  // The rule starts to match, and its ceiling to bind, once that rule has fired.
+  // The rule starts to match, and its ceiling to bind, once that rule has fired and done its
+  // actions.
   When after(Rule rule) const;
   // It lets this many matches pass first.
   When skip(int count) const;

@@ -103,6 +103,7 @@ enum class Reason : std::uint8_t {
   expired,
   topic_deleted,
   group_deleted,
+  withheld,  // The partition counts as new, so nothing was committed on it before.
   deleted_by_client,
   retention,
   trim,

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <optional>
 #include <set>
 #include <stop_token>
 #include <string>
@@ -24,24 +25,36 @@ struct Schedule {
   std::string name;
   // `after` counts within this list, from 1. Empty for the run without faults.
   std::vector<RuleSpec> rules;
+  // One that does not always fail has to pass this often in a replay.
+  int replays = 1;
 };
 
 // Statements to paste into a test whose cluster is called `kafka`.
 std::string to_cpp(const Schedule& schedule);
 std::string to_python(const Schedule& schedule);
 std::string to_java(const Schedule& schedule);
+// The scenario file, for `--scenario` and `--replay`.
+std::string to_scenario(const Schedule& schedule);
 // Reads the rules of a scenario file. Throws UsageError.
 Schedule read_schedule(const std::filesystem::path& file);
 
 enum class Outcome : std::uint8_t {
   passed,
   failed,
-  // A fault's point was never reached, the fault was impossible there, or its ceiling stalled the
-  // run. This says nothing about the code under test.
+  // A fault did not strike. This says nothing about the code under test.
   diverged,
 };
 
 std::string_view name_of(Outcome outcome);
+
+// Why a fault did not strike.
+enum class Divergence : std::uint8_t {
+  unreached,   // The run never got to its point.
+  impossible,  // It could not be done there.
+  held_back,   // The run stalled on the input that was kept back for it.
+  unheard,     // The run ended before the service heard of it.
+  unfinished,  // The test ended or ran out of time in the middle of it.
+};
 
 struct RunResult {
   Schedule schedule;
@@ -56,6 +69,7 @@ struct RunResult {
   // For a failure: how things stood then.
   History history;
   Snapshot snapshot;
+  Divergence divergence = Divergence::unreached;
 };
 
 // One run of one schedule, as the Runner sees it. Every method is thread-safe.
@@ -98,6 +112,12 @@ struct Progress {
   [[nodiscard]] std::size_t done() const { return passed + failed + diverged; }
 };
 
+// A fault of the user's own. It is tried at each point at which its actions can be done.
+struct OwnFault {
+  std::string name;
+  std::vector<Action> actions;
+};
+
 struct ExploreOptions {
   Faults faults = default_faults();
   // The budget: no schedule starts past either limit. Confirming and shrinking come on top.
@@ -105,6 +125,7 @@ struct ExploreOptions {
   std::chrono::milliseconds time = std::chrono::seconds{60};
   // No schedule starts once this many have failed.
   std::size_t max_failures = 20;
+  // Whether pairs of faults, and other orders of messages, are mixed in.
   bool pairs = true;
   // Decides the order of the schedules, and so which of them a budget leaves out.
   std::uint64_t seed = 1;
@@ -120,6 +141,7 @@ struct ExploreOptions {
   std::function<void(const RunResult&, const Progress&)> on_result;
   // Abandons the runs under way and starts no more.
   std::stop_token cancel;
+  std::vector<OwnFault> own_faults{};
 };
 
 // The failures that have one cause.
@@ -162,6 +184,18 @@ struct Exploration {
   // If not empty, why the exploration shows nothing: no client connected, no fault fits, or
   // the schedules of some fault never got to their points.
   std::string inconclusive;
+  // Single faults that were run again with messages in another order.
+  Coverage orders{};
+  // The faults that were not asked for, and those that fit nowhere, each with what it needs.
+  Faults off{};
+  std::map<Fault, std::string> unfit{};
+  std::map<Divergence, std::size_t> divergences{};
+  // Set unless faults lasted as long as in production: how long a node was down, and writes failed.
+  struct Shortened {
+    std::chrono::milliseconds node_down;
+    std::chrono::milliseconds outage;
+  };
+  std::optional<Shortened> shortened{};
 
   [[nodiscard]] bool passed() const {
     return baseline.outcome == Outcome::passed && problems.empty() && inconclusive.empty() &&
@@ -172,7 +206,8 @@ struct Exploration {
 // Throws UsageError for bad options.
 Exploration explore_schedules(const Runner& runner, const ExploreOptions& options = {});
 
-// Runs one schedule on this thread, with healing. Only the test's own timeouts end a hang.
+// Runs one schedule on this thread, with healing, until it fails or has had its `replays`. In real
+// time only the test's own timeouts end a hang.
 RunResult replay(const Runner& runner, Schedule schedule, std::stop_token cancel = {});
 
 // What was covered and what was left out. These three texts end in a newline.

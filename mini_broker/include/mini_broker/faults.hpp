@@ -12,9 +12,10 @@ namespace mini_broker {
 enum class Fault : std::uint8_t {
   // The group rebalances.
   rebalance,
-  // A member called `explorer` joins, takes every partition and leaves without reading.
+  // A member called `explorer` joins, takes some or all of the partitions, and leaves without
+  // reading.
   handover,
-  // The member is removed, as at a session timeout.
+  // The member is removed, as at a session timeout. It hears of that at once, or late.
   eviction,
   // The next replica leads.
   leader_move,
@@ -24,10 +25,10 @@ enum class Fault : std::uint8_t {
   lost_request,
   // The connection closes after the request is applied.
   lost_reply,
-  // Nothing more that the client sends or processes counts. It is stopped, its session ends, and it
-  // starts again. The explorer must be able to restart it.
+  // An instance is killed, and nothing more that it sends or processes counts. Its sessions end,
+  // and it starts again.
   crash,
-  // The coordinator aborts the open transaction.
+  // The coordinator aborts the open transaction. An instance may exit, and is then started again.
   transaction_timeout,
   // The last commit is forgotten, and the member is evicted.
   lost_commit,
@@ -35,12 +36,35 @@ enum class Fault : std::uint8_t {
   expired_offsets,
   // An unclean election removes a batch that was acknowledged.
   lost_write,
+  // The partition moves off its leader, to a new node if no other is free. Each stage has traffic
+  // and a lagging replica. It is tried alone and with a rebalance.
+  reassignment,
+  // The partition's leader or the group's coordinator is down for a while.
+  node_restart,
+  // Each node is down in turn.
+  rolling_restart,
+  // An instance gets SIGTERM in mid-stream and starts again, or each does in turn.
+  redeploy,
+  // One more instance joins, takes some partitions, makes progress and leaves.
+  scale_out,
+  // An instance freezes in mid-work and loses its partitions. Another gets further, and the first
+  // then goes on before it hears.
+  zombie,
+  // A topic's last partition, its records and any seeded offset are withheld, and the partition is
+  // added at the point.
+  added_partition,
+  // Writes fail for longer than a producer keeps trying. The instance may exit, and is then started
+  // again.
+  outage,
+  // Stands for your own faults in a summary. They need not be named.
+  custom,
 };
 
 using Faults = std::set<Fault>;
 
-// Those that any client meets. They are rebalance, handover, eviction, leader_move,
-// coordinator_move, lost_request, lost_reply.
+// All that ordinary operations cause. They are rebalance, handover, eviction, leader_move,
+// coordinator_move, lost_request, lost_reply, crash, transaction_timeout, reassignment,
+// node_restart, rolling_restart, redeploy, scale_out, zombie, added_partition, outage.
 Faults default_faults();
 // For a service that promises no duplicates only on graceful rebalances. They are rebalance,
 // handover.

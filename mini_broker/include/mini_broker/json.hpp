@@ -33,6 +33,8 @@ struct Scenario {
   std::vector<Action> actions;
   // Here `after` counts within this list, from 1.
   std::vector<RuleSpec> rules;
+  // For a saved schedule. See Schedule::replays.
+  std::optional<int> replays{};
 };
 
 std::string to_json(const Snapshot& snapshot);

@@ -59,6 +59,8 @@ struct ClusterOptions {
   std::optional<std::size_t> max_stored_bytes;
   // How the program attaches its data folder. Without it, everything stays in memory.
   std::shared_ptr<Storage> storage;
+  // If false, every heartbeat is answered at once, so members hear of changes as late as in Kafka.
+  bool parks_heartbeats = true;
 };
 
 struct Pem {

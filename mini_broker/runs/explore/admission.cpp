@@ -7,15 +7,16 @@ namespace mini_broker::exploring {
 
 Scope Admission::enter() {
   using namespace std::chrono_literals;
-  constexpr std::size_t always_admitted = 4;
+  const std::size_t cores = std::max(std::thread::hardware_concurrency(), 1U);
+  const std::size_t always_admitted = runs_never_wait_ ? cores + 1 : 4;
   constexpr auto tolerated = 1500us;
-  const auto interval = 8000us / std::max(std::thread::hardware_concurrency(), 1U);
+  const auto interval = 8000us / cores;
   const std::lock_guard lock(mutex_);
   while (running_ >= always_admitted) {
     const auto due = std::chrono::steady_clock::now() + interval;
     std::this_thread::sleep_until(due);
     lateness_ += (std::chrono::steady_clock::now() - due - lateness_) / 8;
-    if (lateness_ < tolerated) break;
+    if (!runs_never_wait_ && lateness_ < tolerated) break;
   }
   ++running_;
   return Scope([this] { --running_; });

@@ -13,10 +13,14 @@ namespace mini_broker::exploring {
 // too many overlap, their requests queue up faster than they are served and every run stalls.
 class Admission {
  public:
+  // A run on the virtual clock never waits, so it takes a whole processor.
+  explicit Admission(bool runs_never_wait) : runs_never_wait_(runs_never_wait) {}
+
   // Blocks until then. The run counts for as long as the result lives.
   [[nodiscard]] Scope enter();
 
  private:
+  bool runs_never_wait_;
   std::mutex mutex_;
   std::atomic<std::size_t> running_ = 0;
   // A moving average of how late a sleeping thread wakes.

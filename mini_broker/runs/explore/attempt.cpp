@@ -1,17 +1,19 @@
 #include "mini_broker/runs/explore/attempt.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <future>
+#include <memory>
 #include <mutex>
 #include <thread>
 
+#include "mini_broker/base/mix.hpp"
 #include "mini_broker/base/signals.hpp"
 #include "mini_broker/core/broker.hpp"
-#include "mini_broker/core/faults/diagnosis.hpp"
+#include "mini_broker/model/arguments.hpp"
+#include "mini_broker/runs/explore/fitting.hpp"
 #include "mini_broker/runs/explore/healing.hpp"
 #include "mini_broker/runs/explore/quiet_timer.hpp"
-#include "mini_broker/runs/explore/restarts.hpp"
+#include "mini_broker/runs/explore/stalls.hpp"
 #include "mini_broker/runs/virtual_clock.hpp"
 #include "mini_broker/runtime/net/runtime.hpp"
 #include "mini_broker/runtime/polling.hpp"
@@ -34,6 +36,23 @@ constexpr std::chrono::seconds ceiling_horizon{30};
 constexpr int most_advances = 5;
 constexpr std::size_t most_reasons = 20;
 
+bool disturbs_group(const Event& event) {
+  if (event.kind != EventKind::action) return false;
+  const std::string& name = event.extra->term.name;
+  return name == "rebalance" || name == "evict_member" || name == "add_member";
+}
+
+bool tells_member(const Event& event) {
+  return event.kind == EventKind::group_stable || event.kind == EventKind::commit_refused ||
+         event.kind == EventKind::request_failed;
+}
+
+// A service of Trial::restart_after_crash, which may be named before there is a cluster.
+struct Restartable {
+  runs::DeploymentSpec spec;
+  std::optional<runs::Deployment> deployment{};
+};
+
 class SupervisedTrial final : public Trial {
  public:
   SupervisedTrial(Schedule schedule, const Supervision& supervision) : supervision_(supervision) {
@@ -45,7 +64,12 @@ class SupervisedTrial final : public Trial {
 
   [[nodiscard]] Scope restart_after_crash(std::string client, std::function<void()> stop,
                                           std::function<void()> start) override {
-    return restarts_.add(std::move(client), std::move(stop), std::move(start));
+    const auto service = std::make_shared<Restartable>();
+    service->spec = restarted_by(std::move(client), std::move(stop), std::move(start));
+    const std::lock_guard lock(mutex_);
+    if (cluster_ != nullptr) service->deployment.emplace(*cluster_, service->spec);
+    restartables_.push_back(service);
+    return Scope([service] { service->deployment.reset(); });
   }
 
   void run(Cluster& cluster, const std::function<void()>& body) override {
@@ -70,7 +94,7 @@ class SupervisedTrial final : public Trial {
         fail({"The test threw something that is no std::exception."});
       }
     }
-    restarts_.finish();
+    for (const auto& service : restartables_) service->deployment.reset();
     detach();
   }
 
@@ -86,11 +110,6 @@ class SupervisedTrial final : public Trial {
       result_.outcome = Outcome::diverged;
       result_.reasons = std::move(unreached_);
     }
-    if (supervision_.observes) {
-      seen_.history = result_.history;
-      seen_.snapshot = result_.snapshot;
-      seen_.restartable = restarts_.clients();
-    }
     const bool failed = result_.outcome == Outcome::failed;
     if (!failed) {
       result_.history = {};
@@ -98,7 +117,8 @@ class SupervisedTrial final : public Trial {
     }
     result_.took = std::chrono::duration_cast<Micros>(std::chrono::steady_clock::now() - started_);
     const bool doubtful = failed && (result_.hung || advances_ > 0);
-    return {std::move(result_), doubtful, reached_, quiet_timer_.longest_pause(), std::move(seen_)};
+    return {std::move(result_),           doubtful,         fired_ > 0,
+            quiet_timer_.longest_pause(), std::move(seen_), std::move(shapes_)};
   }
 
  private:
@@ -110,7 +130,6 @@ class SupervisedTrial final : public Trial {
     virtual_time::start(cluster);
     is_virtual_ = Runtime::of(cluster).driver() != nullptr;
     Runtime::of(cluster).run([this](Broker& broker) {
-      expect_crashes(broker);
       // A service may have to sit out Kafka's timeouts, which must not use up the test's.
       if (is_virtual_ && !rules_.empty()) broker.waits.lifted_from = ExploreOptions{}.patience;
     });
@@ -118,22 +137,8 @@ class SupervisedTrial final : public Trial {
       for (const char* api : counted_apis)
         counters_[api] = cluster.when(request(api)).skip(skips_all).optional().then();
     }
+    for (const auto& service : restartables_) service->deployment.emplace(cluster, service->spec);
     cluster_ = &cluster;
-  }
-
-  // A crash may strike at the very event that the test waits for. Were that wait to end, the test
-  // would stop its service gracefully before it is killed, and the crash would show nothing.
-  void expect_crashes(Broker& broker) {
-    for (const RuleSpec& rule : result_.schedule.rules) {
-      for (const Action& action : rule.then) {
-        const auto client = action.fields.find("client");
-        if (action.name == "crash" && client != action.fields.end())
-          broker.clients.expect_restart(std::get<std::string>(client->second));
-      }
-    }
-    broker.waits.postponed = [this, &broker] {
-      return postpones_waits_ && (broker.clients.awaits_restart() || restarts_.is_busy());
-    };
   }
 
   void detach() {
@@ -144,20 +149,39 @@ class SupervisedTrial final : public Trial {
       rules_.empty() ? take(std::move(failure)) : unreached_.push_back(std::move(failure));
     }
     keep_evidence();
+    if (supervision_.observes) {
+      seen_.history = result_.history;
+      seen_.snapshot = result_.snapshot;
+      seen_.is_virtual = is_virtual_ && !virtual_time::has_reached_nobody(*cluster_);
+    }
     Runtime::of(*cluster_).run([this](Broker& broker) {
-      broker.waits.postponed = nullptr;
       broker.waits.lifted_from = Millis::max();
-      reached_ = !rules_.empty() && broker.rules.require(rules_.front().id).fired > 0;
-      seen_.connected = broker.connections.ever_opened();
-      for (const auto& [id, group] : broker.groups.all()) {
-        if (group.has_had_custom_assignor) seen_.groups_with_custom_assignor.insert(id);
-      }
+      read(broker);
+      if (supervision_.observes) observe(broker, seen_);
       for (const auto& [api, rule] : counters_) {
         if (const int count = skips_all - broker.rules.require(rule.id).skip)
           seen_.requests[api] = count;
       }
     });
+    if (!rules_.empty() && unreached_.empty()) check_that_faults_struck();
     cluster_ = nullptr;
+  }
+
+  void check_that_faults_struck() {
+    const bool is_unfinished = is_mid_fault();
+    if (!is_unfinished && !is_unheard_) return;
+    result_.divergence = is_unfinished ? Divergence::unfinished : Divergence::unheard;
+    unreached_.push_back({is_unfinished ? "The test ended in the middle of the fault."
+                                        : "The test ended before the service heard of the fault.",
+                          {},
+                          FailureKind::abandoned});
+  }
+
+  [[nodiscard]] bool is_mid_fault() const {
+    return cluster_ != nullptr && Runtime::of(*cluster_).run([this](Broker& broker) {
+      return std::ranges::any_of(
+          rules_, [&](Rule rule) { return broker.rules.require(rule.id).under_way > 0; });
+    });
   }
 
   void watch(Runtime& runtime, const std::stop_token& stop) {
@@ -173,7 +197,8 @@ class SupervisedTrial final : public Trial {
       try {
         look();
       } catch (const std::exception& error) {
-        diverge(fmt::format("The run could not be healed: {}", error.what()));
+        diverge(Divergence::impossible,
+                fmt::format("The run could not be healed: {}", error.what()));
       }
     }
     lock.unlock();
@@ -181,18 +206,20 @@ class SupervisedTrial final : public Trial {
   }
 
   void look() {
-    if (supervision_.cancel.stop_requested()) return diverge("The run was cancelled.");
+    if (supervision_.cancel.stop_requested())
+      return diverge(Divergence::unfinished, "The run was cancelled.");
     take_cluster_failures();
     if (given_up_) return;
     is_virtual_ ? quiet_timer_.pass_time(virtual_time::progress_of(*cluster_))
                 : quiet_timer_.pass_time();
     Runtime::of(*cluster_).run([this](Broker& broker) {
       read(broker);
-      heal(broker);
+      if (fired_ > 0)
+        std::ranges::move(end_superseded_sessions(broker), std::back_inserter(result_.healing));
+      // Each step of a fault has a limit of its own.
+      if (broker.waits.is_postponed()) quiet_timer_.restart();
     });
-    // The service that is being stopped may itself be in a wait.
     const bool is_slow = quiet_timer_.has_outlasted(supervision_.patience / 2, ceiling_horizon);
-    postpones_waits_ = !is_slow;
     // Before any fault the client has nothing to recover from, so a ceiling is given less time.
     const bool soon = fired_ == 0 && is_slow;
     const bool stalled = quiet_timer_.has_outlasted(supervision_.patience, hang_horizon);
@@ -202,23 +229,30 @@ class SupervisedTrial final : public Trial {
 
   void read(Broker& broker) {
     int fired = 0;
-    for (const Rule rule : rules_) fired += std::min(broker.rules.require(rule.id).fired, 1);
+    for (const Rule rule : rules_) {
+      const DeclaredRule& state = broker.rules.require(rule.id);
+      if (state.fired > 0 && !is_set_up(state.spec)) ++fired;
+    }
     if (std::exchange(fired_, fired) != fired) quiet_timer_.restart();
     const Journal& journal = broker.journal;
     journal.each_after(read_through_, [&](const Event& event) {
       quiet_timer_.note(event);
-      if (!event.client.empty()) clients_.insert(event.client);
+      note_shape(event);
+      is_unheard_ = disturbs_group(event) || (is_unheard_ && !tells_member(event));
+      has_added_partition_ = has_added_partition_ || event.kind == EventKind::partitions_added;
+      if (event.kind != EventKind::action || event.extra->term.name != "crash") return;
+      const std::string client = Arguments(event.extra->term).text("client");
+      if (broker.instances.has_client(client)) result_.healing.push_back("restarted " + client);
     });
     read_through_ = journal.last_sequence();
   }
 
-  void heal(Broker& broker) {
-    if (fired_ == 0) return;
-    std::ranges::move(end_superseded_sessions(broker), std::back_inserter(result_.healing));
-    for (const std::string& client : clients_) {
-      if (broker.clients.has_crashed(client) && restarts_.begin(*cluster_, client))
-        result_.healing.push_back("restarted " + client);
-    }
+  void note_shape(const Event& event) {
+    if (event.kind == EventKind::action || event.kind == EventKind::rule_fired) return;
+    const std::size_t shape = std::hash<std::string>{}(event.error) +
+                              static_cast<std::size_t>(event.kind) * 64 +
+                              static_cast<std::size_t>(event.reason);
+    shapes_.insert(mix(std::exchange(last_shape_, shape), shape));
   }
 
   void end_stall() {
@@ -233,14 +267,16 @@ class SupervisedTrial final : public Trial {
     }
     // A replay has no patience of its own to go by, but minutes of virtual time are plain enough.
     if (!supervision_.ends_hangs && !(is_virtual_ && quiet_timer_.quiet() >= hang_horizon)) return;
-    const Micros quiet = is_virtual_ ? quiet_timer_.quiet() : supervision_.patience;
-    Failure stall = Runtime::of(*cluster_)
-                        .run(find_refused_commit)
-                        .value_or(Failure{"The run hung.", {}, FailureKind::hang});
-    stall.message += fmt::format(
-        "\n{} got no further for {} ms.{}", stall.kind == FailureKind::hang ? "It" : "The run",
-        std::chrono::duration_cast<Millis>(quiet).count(), blocker_lines(cluster_->diagnose()));
-    give_up(Outcome::failed, std::move(stall));
+    // In real time, nobody waits the five minutes after which a client looks for new partitions.
+    const auto unnoticed = !is_virtual_ && has_added_partition_
+                               ? Runtime::of(*cluster_).run(unnoticed_partition)
+                               : std::nullopt;
+    if (unnoticed)
+      return diverge(Divergence::unheard, "No client has heard of " + *unnoticed + '.');
+    const auto quiet = std::chrono::duration_cast<Millis>(is_virtual_ ? quiet_timer_.quiet()
+                                                                      : supervision_.patience);
+    give_up(Outcome::failed, Runtime::of(*cluster_).run(
+                                 [&](Broker& broker) { return describe_stall(broker, quiet); }));
   }
 
   bool diverges_at_ceiling() {
@@ -254,13 +290,16 @@ class SupervisedTrial final : public Trial {
               to_string(state.spec.when), *state.held_back);
         }
       }
-      return {};
+      const auto withheld = rules_.empty() ? std::nullopt : withheld_partition(broker);
+      return withheld ? fmt::format("The run got no further while {} was withheld.", *withheld)
+                      : "";
     });
-    if (!stalled.empty()) diverge(stalled);
+    if (!stalled.empty()) diverge(Divergence::held_back, stalled);
     return !stalled.empty();
   }
 
-  void diverge(const std::string& reason) {
+  void diverge(Divergence why, const std::string& reason) {
+    if (!given_up_) result_.divergence = why;
     give_up(Outcome::diverged, {reason, {}, FailureKind::abandoned});
   }
 
@@ -278,14 +317,39 @@ class SupervisedTrial final : public Trial {
   void take_cluster_failures() {
     if (cluster_ == nullptr) return;
     std::vector<Failure> failures = cluster_->failures();
-    while (cluster_failures_ < failures.size()) take(std::move(failures[cluster_failures_++]));
+    while (cluster_failures_ < failures.size()) {
+      Failure& failure = failures[cluster_failures_++];
+      if (failure.kind == FailureKind::exit_status && may_exit_unsupervised()) {
+        diverge(Divergence::impossible,
+                "A service may exit when its transaction times out, and this one cannot be "
+                "restarted. " +
+                    failure.message);
+      }
+      take(std::move(failure));
+    }
+  }
+
+  [[nodiscard]] bool may_exit_unsupervised() const {
+    return Runtime::of(*cluster_).run([this](Broker& broker) {
+      return std::ranges::any_of(rules_, [&](Rule rule) {
+        const DeclaredRule& state = broker.rules.require(rule.id);
+        const std::vector<Action>& actions = state.spec.then;
+        return state.fired > 0 && actions.size() == 1 && actions[0].name == "abort_transaction";
+      });
+    });
   }
 
   void take(Failure failure) {
-    if (std::ranges::count(rules_, failure.rule, &Rule::id) > 0)
+    if (std::ranges::count(rules_, failure.rule, &Rule::id) > 0) {
+      if (!given_up_) result_.divergence = Divergence::impossible;
       return give_up(Outcome::diverged, std::move(failure));
+    }
     if (given_up_) return place_hang(failure);
     if (diverges_at_ceiling()) return;
+    // The fault has used up the test's time, and the service has had no chance to recover.
+    if (failure.kind == FailureKind::timeout && result_.outcome == Outcome::passed &&
+        is_mid_fault())
+      return diverge(Divergence::unfinished, "In the middle of the fault: " + failure.message);
     const bool is_echo =
         failure.kind == FailureKind::interrupted ||
         std::ranges::count(result_.reasons, failure.message, &Failure::message) > 0;
@@ -318,8 +382,6 @@ class SupervisedTrial final : public Trial {
   const Supervision& supervision_;
   const std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
   std::stop_source abandoned_;
-  Restarts restarts_;
-  std::atomic<bool> postpones_waits_ = true;
   bool is_virtual_ = false;
   std::promise<void> watching_;
 
@@ -331,13 +393,16 @@ class SupervisedTrial final : public Trial {
   Observation seen_;
   std::vector<Failure> unreached_;
   QuietTimer quiet_timer_;
-  std::set<std::string> clients_;
+  std::vector<std::shared_ptr<Restartable>> restartables_;
+  std::set<std::size_t> shapes_;
+  std::size_t last_shape_ = 0;
   std::int64_t read_through_ = 0;
   std::size_t cluster_failures_ = 0;
   int fired_ = 0;
   int advances_ = 0;
   bool ran_ = false;
-  bool reached_ = false;
+  bool is_unheard_ = false;
+  bool has_added_partition_ = false;
   bool given_up_ = false;
   bool hang_placed_ = false;
   bool has_evidence_ = false;
@@ -358,7 +423,13 @@ namespace mini_broker {
 RunResult replay(const Runner& runner, Schedule schedule, std::stop_token cancel) {
   const exploring::Supervision supervision{
       .patience = ExploreOptions{}.patience, .ends_hangs = false, .cancel = std::move(cancel)};
-  return exploring::attempt(runner, std::move(schedule), supervision).result;
+  RunResult result = exploring::attempt(runner, schedule, supervision).result;
+  for (int run = 1; run < schedule.replays; ++run) {
+    if (result.outcome == Outcome::failed || supervision.cancel.stop_requested()) break;
+    RunResult again = exploring::attempt(runner, schedule, supervision).result;
+    if (again.outcome != Outcome::diverged) result = std::move(again);
+  }
+  return result;
 }
 
 }  // namespace mini_broker

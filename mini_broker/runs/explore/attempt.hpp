@@ -1,6 +1,8 @@
 #pragma once
 
 #include <chrono>
+#include <cstddef>
+#include <set>
 #include <stop_token>
 
 #include <mini_broker/explore.hpp>
@@ -27,6 +29,8 @@ struct Attempt {
   bool reached = false;
   std::chrono::microseconds longest_pause{};
   Observation seen;
+  // Stands for each two kinds of event that followed one another.
+  std::set<std::size_t> shapes;
 };
 
 // Runs one schedule on this thread, and passes on what the runner throws.

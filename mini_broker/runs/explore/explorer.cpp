@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "mini_broker/base/errors.hpp"
+#include "mini_broker/model/vocabulary.hpp"
+#include "mini_broker/runs/explore/agenda.hpp"
 #include "mini_broker/runs/explore/shrinker.hpp"
 
 namespace mini_broker::exploring {
@@ -15,7 +17,13 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 void check_options(const ExploreOptions& options) {
-  if (options.faults.empty()) refuse("there are no faults to explore");
+  if (options.faults.empty() && options.own_faults.empty())
+    refuse("there are no faults to explore");
+  for (const OwnFault& fault : options.own_faults) {
+    if (fault.name.empty() || fault.actions.empty())
+      refuse("a fault of your own needs a name and an action");
+    for (const Action& action : fault.actions) check_fields(TermKind::action, action);
+  }
   if (options.runs == 0) refuse("runs must be at least 1");
   if (options.max_failures == 0) refuse("max_failures must be at least 1");
   if (options.time.count() <= 0) refuse("time must be positive");
@@ -37,11 +45,9 @@ std::size_t usual_parallel() {
   return std::clamp<std::size_t>(files.rlim_cur / files_per_run, 1, wanted);
 }
 
-std::string why_inconclusive(const Observation& run, const Plan& plan, const Faults& faults) {
+std::string why_inconclusive(const Observation& run, const Plan& plan) {
   if (!run.connected) return "No client connected to the cluster.";
   if (!plan.has_records) return "A client connected, but none consumed or produced a record.";
-  if (faults.contains(Fault::crash) && run.restartable.empty())
-    return "The fault \"crash\" needs a service that can be restarted, and the test has none.";
   if (plan.injections.empty()) return "None of the faults fits a point of this test.";
   return {};
 }
@@ -61,27 +67,20 @@ class Explorer {
       : options_(options),
         plan_(plan),
         workers_(runner, plan, report.parallel, options.cancel),
+        agenda_(plan, options),
         patience_(patience),
         report_(report) {}
 
   void explore() {
-    std::vector<Choice> singles;
-    const std::vector<std::size_t> order = plan_.singles(options_.seed);
-    // Shards go by the plan and not by the order, in which each would get the same faults.
-    for (const std::size_t place : order) {
-      if (place % options_.shards != options_.shard) continue;
-      singles.push_back({place});
+    for (const std::size_t place : agenda_.singles())
       ++report_.singles[plan_.injections[place].fault].planned;
-    }
-    run_queue(singles);
-    if (!options_.pairs) return;
-
-    std::vector<std::size_t> survived;
-    std::ranges::copy_if(order, std::back_inserter(survived),
-                         [&](std::size_t place) { return passed_alone_.contains(place); });
-    const std::vector<Choice> pairs = plan_.pairs(std::move(survived), options_.seed);
-    report_.pairs.planned = pairs.size();
-    run_queue(pairs);
+    report_.counts.expected =
+        options_.pairs ? options_.runs : std::min(agenda_.singles().size(), options_.runs);
+    // The results of one stretch may allow pairs for the next.
+    for (std::size_t before = SIZE_MAX; may_start() && std::exchange(before, started_) != started_;)
+      run_stretch();
+    report_.counts.expected = report_.counts.done();
+    report_.pairs.planned = agenda_.pairs_known();
   }
 
   // Empty unless a whole kind of schedule never got to its point, so that a pass would say nothing
@@ -108,22 +107,24 @@ class Explorer {
   }
 
  private:
-  void run_queue(const std::vector<Choice>& queue) {
-    report_.counts.expected = std::min(started_ + queue.size(), options_.runs);
-    auto next = queue.begin();
-    while (next != queue.end() && may_start()) {
-      workers_.work(
-          static_cast<std::size_t>(queue.end() - next), patience_,
-          [&]() -> std::optional<Choice> {
-            if (next == queue.end() || !may_start()) return std::nullopt;
-            ++started_;
-            return *next++;
-          },
-          [this](Tried tried) { take(std::move(tried)); });
-      const auto judging = Clock::now();
-      judge();
-      began_ += Clock::now() - judging;
-    }
+  void run_stretch() {
+    workers_.work(
+        options_.runs - started_, patience_,
+        [this] {
+          std::optional<Choice> choice = may_start() ? agenda_.next() : std::nullopt;
+          if (choice) ++started_;
+          return choice;
+        },
+        [this](Tried tried) {
+          agenda_.note(tried.choice, tried.attempt.result.outcome, tried.attempt.shapes);
+          take(std::move(tried));
+          const auto certain = std::ranges::count_if(
+              unjudged_, [](const Tried& failure) { return !failure.attempt.doubtful; });
+          return report_.counts.failed + certain < options_.max_failures;
+        });
+    const auto judging = Clock::now();
+    judge();
+    began_ += Clock::now() - judging;
   }
 
   [[nodiscard]] bool may_start() const {
@@ -164,7 +165,7 @@ class Explorer {
     Problem& problem = report_.problems[problems_.at(cause)];
     for (const Tried& failure : failures) {
       ++problem.schedules;
-      for (const std::size_t place : failure.choice)
+      for (const std::size_t place : failure.choice.faults)
         problem.faults.insert(plan_.injections[place].fault);
       count(failure);
     }
@@ -182,18 +183,21 @@ class Explorer {
 
   void count(const Tried& tried) {
     const RunResult& result = tried.attempt.result;
-    const bool single = tried.choice.size() == 1;
-    const Injection& first = plan_.injections[tried.choice[0]];
-    Coverage& coverage = single ? report_.singles[first.fault] : report_.pairs;
-    ++coverage.run;
-    if (result.outcome != Outcome::diverged) ++coverage.struck;
+    const bool is_pair = tried.choice.faults.size() > 1;
+    const bool single = !is_pair && tried.choice.order == 0;
+    const Injection& first = plan_.injections[tried.choice.faults[0]];
+    Coverage& coverage = single    ? report_.singles[first.fault]
+                         : is_pair ? report_.pairs
+                                   : report_.orders;
+    coverage.planned = std::max(coverage.planned, ++coverage.run);
     if (single) note_reach(first, tried.attempt);
     Progress& counts = report_.counts;
-    if (result.outcome == Outcome::passed) {
-      ++counts.passed;
-      if (single) passed_alone_.insert(tried.choice[0]);
+    if (result.outcome == Outcome::diverged) {
+      ++counts.diverged;
+      ++report_.divergences[result.divergence];
     } else {
-      ++(result.outcome == Outcome::failed ? counts.failed : counts.diverged);
+      ++coverage.struck;
+      ++(result.outcome == Outcome::failed ? counts.failed : counts.passed);
     }
     if (options_.on_result) options_.on_result(result, counts);
   }
@@ -213,13 +217,13 @@ class Explorer {
   const ExploreOptions& options_;
   const Plan& plan_;
   const Workers workers_;
+  Agenda agenda_;
   std::chrono::microseconds patience_;
   Exploration& report_;
   // Moved ahead by the time that judging takes.
   Clock::time_point began_ = Clock::now();
   std::size_t started_ = 0;
   std::set<Choice> tried_;
-  std::set<std::size_t> passed_alone_;
   std::vector<Tried> unjudged_;
   std::map<Fault, Reach> reach_by_fault_;
   Reach reach_in_groups_;
@@ -233,11 +237,18 @@ void explore_into(Exploration& report, const Runner& runner, const ExploreOption
   report.baseline = std::move(baseline.result);
   if (report.baseline.outcome != Outcome::passed) return;
 
-  const Plan plan(baseline.seen, options.faults);
+  const Plan plan(baseline.seen, options.faults, options.own_faults);
+  report.unfit = plan.unfit;
+  for (std::size_t number = 0; number < fault_names().size(); ++number) {
+    const auto fault = static_cast<Fault>(number);
+    if (fault != Fault::custom && !options.faults.contains(fault)) report.off.insert(fault);
+  }
+  if (!plan.durations.are_lifelike)
+    report.shortened = {plan.durations.node_down, plan.durations.outage};
   report.points = plan.points;
   report.points_left_out = plan.points_left_out;
   report.equivalent = plan.equivalent;
-  report.inconclusive = why_inconclusive(baseline.seen, plan, options.faults);
+  report.inconclusive = why_inconclusive(baseline.seen, plan);
   if (!report.inconclusive.empty()) return;
 
   baseline.seen = {};

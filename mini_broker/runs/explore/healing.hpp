@@ -1,10 +1,13 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include <mini_broker/cluster.hpp>
+
+#include "mini_broker/runs/deployment.hpp"
 
 namespace mini_broker {
 class Broker;
@@ -14,12 +17,9 @@ class Broker;
 // done.
 namespace mini_broker::exploring {
 
-// Ends the sessions of a crashed client's members, and hears the client again.
-void restore_crashed(Cluster& cluster, const std::string& client);
-
-// A client cannot close while `expect_members` keeps its JoinGroup waiting, so this lifts that wait
-// for as long as the result lives.
-[[nodiscard]] Scope suspend_expected_members(Cluster& cluster);
+// The service of Trial::restart_after_crash, which is running already.
+runs::DeploymentSpec restarted_by(std::string client, std::function<void()> stop,
+                                  std::function<void()> start);
 
 // Ends the sessions of members whose client has joined again under a new id.
 std::vector<std::string> end_superseded_sessions(Broker& broker);

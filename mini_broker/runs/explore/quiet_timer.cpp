@@ -44,15 +44,23 @@ void QuietTimer::end_quiet() {
 void QuietTimer::note(const Event& event) {
   // A recovery does some things again. A loop does them for ever, and is no progress.
   constexpr int most_repeats = 5;
-  const std::size_t identity = std::hash<std::string>{}(
-      fmt::format("{} {} {} {} {} {} {}", name_of(event.kind), event.group, event.client,
-                  event.topic, event.partition, event.last, event.offset));
-  if (++times_seen_[identity] <= most_repeats) end_quiet();
+  // A client that starts anew in each round may have a new name each time.
+  const std::size_t identity =
+      std::hash<std::string>{}(fmt::format("{} {} {} {} {} {}", name_of(event.kind), event.group,
+                                           event.topic, event.partition, event.last, event.offset));
+  const bool is_member_event =
+      event.kind == EventKind::member_joined || event.kind == EventKind::member_left;
+  const bool is_repeated = ++times_seen_[identity] > (is_member_event ? 4 : 1) * most_repeats;
+  // Work that is done again and again for a commit that is always refused may write new records.
+  if (event.kind == EventKind::commit_refused && is_repeated) is_in_refusal_loop_ = true;
+  if (event.kind == EventKind::committed && !is_repeated) is_in_refusal_loop_ = false;
+  if (!is_repeated && !is_in_refusal_loop_) end_quiet();
 }
 
 void QuietTimer::restart() {
   end_quiet();
   times_seen_.clear();
+  is_in_refusal_loop_ = false;
 }
 
 }  // namespace mini_broker::exploring

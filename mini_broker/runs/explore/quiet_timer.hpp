@@ -42,6 +42,7 @@ class QuietTimer {
   virtual_time::Progress progress_;
   std::chrono::microseconds longest_pause_{};
   std::unordered_map<std::size_t, int> times_seen_;
+  bool is_in_refusal_loop_ = false;
 };
 
 }  // namespace mini_broker::exploring

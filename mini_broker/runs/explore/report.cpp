@@ -34,6 +34,38 @@ ReportedProblem report_problem(const Problem& problem, const ReportOptions& opti
 
 }  // namespace
 
+RunningSchedules::RunningSchedules(const ReportOptions& options)
+    : folder_(options.folder / (options.prefix + "running")) {
+  std::error_code ignored;
+  for (auto folder = folder_; !folder.empty() && !std::filesystem::exists(folder, ignored) &&
+                              folder != folder.parent_path();
+       folder = folder.parent_path()) {
+    new_folders_.push_back(folder);
+  }
+}
+
+RunningSchedules::~RunningSchedules() {
+  // Only an empty folder goes.
+  std::error_code ignored;
+  for (const auto& folder : new_folders_) std::filesystem::remove(folder, ignored);
+}
+
+Runner RunningSchedules::noting(Runner runner, std::stop_token died) {
+  return [this, runner = std::move(runner), died = std::move(died)](Trial& trial) {
+    if (trial.schedule().rules.empty()) return runner(trial);
+    const auto file = folder_ / fmt::format("schedule-{}.json", ++count_);
+    const Scope running([&] {
+      std::error_code ignored;
+      if (!died.stop_requested()) std::filesystem::remove(file, ignored);
+    });
+    try {
+      save_schedule(trial.schedule(), file);
+    } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): the run is worth more.
+    }
+    runner(trial);
+  };
+}
+
 Conclusion conclude(const Exploration& found, const ReportOptions& options) {
   Conclusion conclusion{found.passed(), found.counts, summary(found)};
   auto& problems = conclusion.problems;
@@ -46,7 +78,15 @@ Conclusion conclude(const Exploration& found, const ReportOptions& options) {
 }
 
 Conclusion conclude(const RunResult& replayed, const ReportOptions& options) {
-  if (replayed.outcome == Outcome::passed) return {true, {1, 0, 0, 1}, describe(replayed)};
+  if (replayed.outcome == Outcome::passed) {
+    const int runs = replayed.schedule.replays;
+    const std::string note =
+        runs == 1
+            ? ""
+            : fmt::format("It did not always fail when it was found, so it was run {} times.\n",
+                          runs);
+    return {true, {1, 0, 0, 1}, describe(replayed) + note};
+  }
   const std::size_t failed = replayed.outcome == Outcome::failed ? 1 : 0;
   return {false,
           {0, failed, 1 - failed, 1},

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <atomic>
 #include <filesystem>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -32,6 +34,25 @@ struct ReportOptions {
   std::string test{};
   // Writes the rules to paste in the user's language.
   std::string (*as_code)(const Schedule&) = to_cpp;
+};
+
+// Keeps a file for each schedule while it runs, so that a test process that dies leaves them
+// behind.
+class RunningSchedules {
+ public:
+  explicit RunningSchedules(const ReportOptions& options);
+  RunningSchedules(const RunningSchedules&) = delete;
+  RunningSchedules& operator=(const RunningSchedules&) = delete;
+  ~RunningSchedules();
+
+  // `died` is for a test in another process. The files of the runs that end after it stay.
+  [[nodiscard]] Runner noting(Runner runner, std::stop_token died = {});
+
+ private:
+  std::filesystem::path folder_;
+  // Innermost first.
+  std::vector<std::filesystem::path> new_folders_;
+  std::atomic<int> count_ = 0;
 };
 
 Conclusion conclude(const Exploration& found, const ReportOptions& options);

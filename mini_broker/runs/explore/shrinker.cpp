@@ -1,6 +1,7 @@
 #include "mini_broker/runs/explore/shrinker.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -12,6 +13,17 @@ constexpr std::size_t tries_in_a_round = 16;
 // The smallest may depend on a race, so a few are run again and the surest is shown.
 constexpr std::size_t shortlist = 3;
 constexpr int confirming_runs = 3;
+// An earlier point is worth only so much waiting.
+constexpr std::chrono::seconds time_to_shrink{3};
+
+// How often a schedule has to pass until one that fails at this rate would have, 99 times in 100.
+int replays_to_trust(int repeats, int reruns) {
+  constexpr int most_replays = 50;
+  if (repeats == reruns) return 1;
+  // A few runs tell the rate only roughly, so it is taken to be lower than they show.
+  const double rate = (repeats + 0.5) / (reruns + 2);
+  return std::min(static_cast<int>(std::ceil(std::log(0.01) / std::log(1 - rate))), most_replays);
+}
 
 }  // namespace
 
@@ -28,7 +40,11 @@ std::optional<Problem> Shrinker::find_problem(std::vector<Tried>& failures) {
   cause_ = cause_of(failures.front().attempt.result);
   failed_ = failures;
   shrink();
-  std::optional<Problem> problem = confirm(0, shortlist, confirming_runs);
+  std::optional<Problem> problem = confirm(0, 1, confirming_runs);
+  if (!problem || problem->repeats < confirming_runs) {
+    std::optional<Problem> other = confirm(1, shortlist - 1, confirming_runs);
+    if (other && (!problem || other->repeats > problem->repeats)) problem = std::move(other);
+  }
   const auto certain =
       std::ranges::find_if(failed_, [](const Tried& one) { return !one.attempt.doubtful; });
   if (!problem && certain != failed_.end()) {
@@ -40,7 +56,10 @@ std::optional<Problem> Shrinker::find_problem(std::vector<Tried>& failures) {
   constexpr std::size_t batch = 8;
   for (std::size_t first = shortlist; !problem && first < failed_.size(); first += batch)
     problem = confirm(first, batch, 1);
-  if (problem) return problem;
+  if (problem) {
+    problem->smallest.schedule.replays = replays_to_trust(problem->repeats, problem->reruns);
+    return problem;
+  }
   for (Tried& failure : failures) {
     if (auto second = second_runs_.extract(failure.choice))
       failure.attempt = std::move(second.mapped());
@@ -51,13 +70,17 @@ std::optional<Problem> Shrinker::find_problem(std::vector<Tried>& failures) {
 void Shrinker::shrink() {
   const auto sort = [this] { std::ranges::sort(failed_, is_smaller, &Tried::choice); };
   sort();
+  const auto began = std::chrono::steady_clock::now();
   for (int round = 0; round < most_shrinking_rounds; ++round) {
     const Choice smallest = failed_.front().choice;
-    std::vector<Choice> candidates = smaller_than(smallest);
-    // Each fault of a pair has passed alone, but may only have won a race.
-    if (round == 0 && smallest.size() == 2) {
-      for (const std::size_t alone : std::set(smallest.begin(), smallest.end()))
-        candidates.push_back({alone});
+    const bool has_time =
+        std::chrono::steady_clock::now() - began + failed_.front().attempt.result.took <
+        time_to_shrink;
+    std::vector<Choice> candidates = has_time ? smaller_than(smallest) : std::vector<Choice>{};
+    // Each fault has passed alone and in the usual order, but may only have won a race.
+    if (round == 0 && (smallest.faults.size() == 2 || smallest.order != 0)) {
+      for (const std::size_t alone : std::set(smallest.faults.begin(), smallest.faults.end()))
+        candidates.push_back({{alone}});
     }
     if (candidates.empty()) return;
     for (Tried& tried : workers_.run_all(candidates, patience_)) {
@@ -70,18 +93,20 @@ void Shrinker::shrink() {
 
 std::vector<Choice> Shrinker::smaller_than(const Choice& choice) const {
   std::vector<Choice> candidates;
-  for (std::size_t i = 0; i < choice.size(); ++i) {
-    const Injection& struck = plan_.injections[choice[i]];
+  for (std::size_t i = 0; i < choice.faults.size(); ++i) {
+    const Injection& struck = plan_.injections[choice.faults[i]];
     std::vector<Choice> earlier;
-    for (std::size_t other = 0; other < choice[i]; ++other) {
-      if (plan_.injections[other].fault != struck.fault) continue;
+    for (std::size_t other = 0; other < choice.faults[i]; ++other) {
+      if (plan_.injections[other].name != struck.name) continue;
       Choice moved = choice;
-      moved[i] = other;
-      if (!tried_.contains(moved) && (moved.size() == 1 || plan_.can_follow(moved[0], moved[1])))
-        earlier.push_back(std::move(moved));
+      moved.faults[i] = other;
+      const bool can_run =
+          moved.faults.size() == 1 || plan_.can_follow(moved.faults[0], moved.faults[1]);
+      if (can_run && !tried_.contains(moved)) earlier.push_back(std::move(moved));
     }
     // Spread evenly, so that each round narrows the range.
-    const std::size_t count = std::min(earlier.size(), tries_in_a_round);
+    const std::size_t count =
+        std::min(earlier.size(), plan_.has_message_orders ? 3 : tries_in_a_round);
     for (std::size_t k = 0; k < count; ++k)
       candidates.push_back(earlier[k * earlier.size() / count]);
   }

@@ -1,6 +1,7 @@
 #include "mini_broker/runs/explore/sites.hpp"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "mini_broker/analysis/ranges.hpp"
@@ -19,13 +20,13 @@ Point skipping(Point point, int count) {
 // Walks the history and keeps every `stride`th site of each step.
 class SiteFinder {
  public:
-  SiteFinder(const Observation& run, std::size_t stride) : stride_(stride) {
+  SiteFinder(const Observation& run, std::size_t stride) : run_(run), stride_(stride) {
     for (const Event& event : run.history.events) read(event);
     for (const auto& [api, count] : run.requests) {
       for (int earlier = 0; earlier < count; ++earlier) {
         if (!takes(Step::request)) continue;
-        sites.kept.push_back(
-            {Step::request, skipping(request(api), earlier), skipping(reply(api), earlier)});
+        sites.kept.push_back({Step::request, skipping(request(api), earlier),
+                              skipping(reply(api), earlier), sole_instance()});
       }
     }
   }
@@ -37,6 +38,9 @@ class SiteFinder {
     switch (event.kind) {
       case EventKind::delivered:
         return read_delivery(event);
+      case EventKind::processing:
+        groups_that_begin_work_.insert(event.group);
+        return;
       case EventKind::processed:
         return read_work(event);
       case EventKind::committed:
@@ -77,10 +81,15 @@ class SiteFinder {
 
   void read_work(const Event& event) {
     if (!is_new(Step::work, event, event.first) || !takes(Step::work)) return;
-    const Point done = processed(event.group, {event.topic, event.partition}, Record{event.first});
-    Site& site = add(Step::work, event, done, done);
+    const TopicPartition partition{event.topic, event.partition};
+    const Point done = processed(event.group, partition, Record{event.first});
+    const Point begun = groups_that_begin_work_.contains(event.group)
+                            ? processing(event.group, partition, Record{event.first})
+                            : done;
+    Site& site = add(Step::work, event, begun, done);
     site.record = event.first;
-    if (site.client.empty()) site.client = last_reader_[{event.group, site.partition}];
+    if (run_.service_of(site.client) == nullptr)
+      site.client = last_reader_[{event.group, partition}];
   }
 
   void read_commit(const Event& event) {
@@ -92,7 +101,7 @@ class SiteFinder {
     Site& site = add(Step::commit, event, about_to_commit(event.group, partition, record),
                      committed(event.group, partition, record));
     site.record = record.offset;
-    site.transactional_id = event.transactional_id;
+    site.is_transactional = !event.transactional_id.empty();
   }
 
   void read_append(const Event& event) {
@@ -108,9 +117,11 @@ class SiteFinder {
 
   void read_join(const Event& event) {
     if (event.reason == Reason::played) return;
-    memberships_[event.client] = {event.group, event.member};
-    if (count(Step::join, event.group + '\0' + event.client) == 0 && takes(Step::join))
-      add(Step::join, event, member_joining(event.group).client(event.client), {});
+    memberships_[event.client] = event.group;
+    const std::string name = lasting(event.client);
+    if (count(Step::join, event.group + '\0' + name) > 0 || !takes(Step::join)) return;
+    const Point joining = member_joining(event.group);
+    add(Step::join, event, name.empty() ? joining : joining.client(name), {});
   }
 
   void read_rebalance(const Event& event) {
@@ -125,11 +136,11 @@ class SiteFinder {
     if (!event.assignment || event.assignment->empty() || !takes(Step::assignment)) return;
     Site& site = add(Step::assignment, event, skipping(about_to_assign(event.group), earlier),
                      skipping(group_stable(event.group), earlier));
-    site.member = event.assignment->begin()->first;
+    site.client = event.assignment->begin()->first;
   }
 
   void read_transaction_end(const Event& event) {
-    const std::string& id = event.transactional_id;
+    const std::string id = lasting(event.transactional_id);
     const bool commits = event.kind == EventKind::transaction_committed;
     const int earlier = count(Step::transaction_end, (commits ? "commit " : "abort ") + id);
     if (!takes(Step::transaction_end)) return;
@@ -138,7 +149,7 @@ class SiteFinder {
             skipping(commits ? about_to_commit_transaction(id) : about_to_abort_transaction(id),
                      earlier),
             skipping(commits ? transaction_committed(id) : transaction_aborted(id), earlier));
-    site.transactional_id = id;
+    site.is_transactional = true;
     tie_to_own_group(site);
   }
 
@@ -147,16 +158,34 @@ class SiteFinder {
         sites.kept.emplace_back(Site{step, std::move(before), std::move(after), event.client,
                                      event.group, assignments_[event.group]});
     site.partition = {event.topic, event.partition};
+    site.is_at_shutdown = run_.shutdown_after && event.sequence > *run_.shutdown_after;
     if (step == Step::delivery) last_reader_[{event.group, site.partition}] = event.client;
     return site;
   }
 
   // A service that reads and writes can lose its partitions in the middle of a write.
   void tie_to_own_group(Site& site) {
-    const auto found = memberships_.find(site.client);
+    auto found = memberships_.find(site.client);
+    if (const ServiceTraits* service = run_.service_of(site.client);
+        found == memberships_.end() && service != nullptr && !service->only_crashes) {
+      found = std::ranges::find_if(
+          memberships_, [&](const auto& entry) { return run_.service_of(entry.first) == service; });
+    }
     if (found == memberships_.end()) return;
-    std::tie(site.group, site.member) = found->second;
+    site.group = found->second;
     site.assignment = assignments_[site.group];
+  }
+
+  // A schedule must find its point in another run, so it leaves out a name that will be new there.
+  static std::string lasting(const std::string& name) {
+    return is_the_same_in_every_run(name) ? name : "";
+  }
+
+  // Whose request it is, if there can be no doubt.
+  [[nodiscard]] std::string sole_instance() const {
+    const bool has_all = run_.services.size() == 1 &&
+                         run_.services[0].other_clients == ServiceTraits::Clients::common_address;
+    return has_all ? run_.services[0].instances.front() : "";
   }
 
   bool takes(Step step) {
@@ -181,13 +210,15 @@ class SiteFinder {
     return false;
   }
 
+  const Observation& run_;
   std::size_t stride_;
   std::map<Step, std::size_t> found_by_step_;
   std::map<std::pair<Step, std::string>, int> counts_;
   std::map<std::tuple<Step, std::string, TopicPartition>, std::int64_t> reached_;
   std::map<std::string, std::shared_ptr<const Assignment>> assignments_;
-  // The group and member name of each client.
-  std::map<std::string, std::pair<std::string, std::string>> memberships_;
+  // The group of each client.
+  std::map<std::string, std::string> memberships_;
+  std::set<std::string> groups_that_begin_work_;
   std::map<std::pair<std::string, TopicPartition>, std::string> last_reader_;
 };
 

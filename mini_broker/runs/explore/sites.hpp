@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <optional>
@@ -9,6 +10,12 @@
 #include <vector>
 
 #include <mini_broker/cluster.hpp>
+
+#include "mini_broker/core/faults/instances.hpp"
+
+namespace mini_broker {
+class Broker;
+}
 
 // The places in a run without faults at which a fault can strike.
 namespace mini_broker::exploring {
@@ -20,11 +27,34 @@ struct Observation {
   bool connected = false;
   // How often each API was called that leaves no event.
   std::map<std::string, int> requests;
-  // The clients that can be restarted. An empty name stands for all.
-  std::set<std::string> restartable;
   // The broker can neither play a member of these, nor dictate their assignment.
   std::set<std::string> groups_with_custom_assignor;
+  // What can be restarted, and the clients that have addresses of their own.
+  std::vector<ServiceTraits> services;
+  std::set<std::string> own_addresses;
+  bool only_instances_write = false;
+  bool has_transactions = false;
+  // Every partition can do without any one of these.
+  std::set<int> dispensable_nodes;
+  bool can_grow = false;
+  // The test comes to the same end if the last partition of one of these is added late.
+  std::set<std::string> growable_topics;
+  bool is_virtual = false;
+  // It ends at a wait, which the explorer can lengthen, and not by the service's own timers.
+  bool is_waited_for = false;
+  // Events after this one happened while the test stopped its clients.
+  std::optional<std::int64_t> shutdown_after;
+
+  // Null if the client belongs to none.
+  [[nodiscard]] const ServiceTraits* service_of(const std::string& client) const;
+  [[nodiscard]] std::size_t instance_count() const;
 };
+
+// Fills in what the cluster knows at the end of the run, given the history and the snapshot.
+void observe(Broker& broker, Observation& run);
+
+// False for a name with something like a UUID, a process id or a time in it.
+bool is_the_same_in_every_run(const std::string& name);
 
 enum class Step {
   delivery,
@@ -47,12 +77,11 @@ struct Site {
   // The group at work, and what its members had then.
   std::string group;
   std::shared_ptr<const Assignment> assignment;
-  // Set where the point does not say which member to evict.
-  std::string member;
   TopicPartition partition;
   std::int64_t record = -1;
   bool starts_fetch = false;
-  std::string transactional_id;
+  bool is_transactional = false;
+  bool is_at_shutdown = false;
 };
 
 struct Sites {

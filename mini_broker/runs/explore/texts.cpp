@@ -2,6 +2,7 @@
 #include <mini_broker/explore.hpp>
 
 #include <algorithm>
+#include <array>
 
 #include "mini_broker/base/errors.hpp"
 
@@ -32,14 +33,54 @@ std::string coverage_of(const Exploration& exploration) {
   }
   const Coverage& pairs = exploration.pairs;
   if (pairs.planned > 0) parts.push_back(fmt::format("pairs {}/{}", pairs.struck, pairs.planned));
-  std::string text = fmt::format("Covered: {}, at {}. Skipped as equivalent: {}.\n", list_of(parts),
-                                 counted(exploration.points, "point"), exploration.equivalent);
+  const Coverage& orders = exploration.orders;
+  if (orders.run > 0) parts.push_back(fmt::format("other message orders {}", orders.struck));
+  std::string text =
+      fmt::format("Covered: {}, at {}. Skipped as equivalent: {}.\n", fmt::join(parts, ", "),
+                  counted(exploration.points, "point"), exploration.equivalent);
   std::vector<std::string> left;
   if (singles_left > 0) left.push_back(counted(singles_left, "single fault"));
   if (pairs.run < pairs.planned) left.push_back(counted(pairs.planned - pairs.run, "pair"));
   if (exploration.points_left_out > 0)
     left.push_back(counted(exploration.points_left_out, "point") + " of a long history");
   if (!left.empty()) text += fmt::format("Left out: {}.\n", list_of(left));
+  return text;
+}
+
+std::string_view words_for(Divergence why) {
+  constexpr std::array<std::string_view, 5> words{
+      "never reached the point", "could not do the fault there",
+      "stalled on input that was kept back", "ended before the service heard",
+      "ended in the middle of the fault"};
+  return words.at(static_cast<std::size_t>(why));
+}
+
+// What a pass does not speak for.
+std::string gaps_of(const Exploration& exploration) {
+  std::string text;
+  std::vector<std::string> reasons;
+  for (const auto& [why, count] : exploration.divergences)
+    reasons.push_back(fmt::format("{} {}", count, words_for(why)));
+  if (!reasons.empty()) text += fmt::format("Diverged: {}.\n", fmt::join(reasons, ", "));
+  std::map<std::string, std::vector<std::string_view>> by_need;
+  for (const auto& [fault, need] : exploration.unfit) by_need[need].push_back(name_of(fault));
+  for (const auto& [need, names] : by_need) {
+    text += fmt::format("Did not fit: {}, which need{} {}.\n", fmt::join(names, ", "),
+                        names.size() == 1 ? "s" : "", need);
+  }
+  std::vector<std::string_view> off;
+  for (const Fault fault : exploration.off) off.push_back(name_of(fault));
+  if (!off.empty()) text += fmt::format("Off: {}.\n", fmt::join(off, ", "));
+  const bool has_long_faults = std::ranges::any_of(
+      std::array{Fault::reassignment, Fault::node_restart, Fault::rolling_restart, Fault::outage},
+      [&](Fault fault) { return exploration.singles.contains(fault); });
+  if (exploration.shortened && has_long_faults) {
+    text += fmt::format(
+        "Faults were far shorter than in production: a node was down for {} ms, and writes failed "
+        "for {} ms. They have their true length on the virtual clock, in a test that ends at a "
+        "wait.\n",
+        exploration.shortened->node_down.count(), exploration.shortened->outage.count());
+  }
   return text;
 }
 
@@ -60,6 +101,7 @@ std::string summary(const Exploration& exploration) {
                counts.passed, counts.failed, counts.diverged) +
            coverage_of(exploration);
   }
+  text += gaps_of(exploration);
   if (exploration.stalls > 0) {
     text += fmt::format("{} seemed to hang, but not when run again with more patience.\n",
                         counted(exploration.stalls, "schedule"));
@@ -101,6 +143,8 @@ std::string describe(const Problem& problem, std::string (*as_code)(const Schedu
     text += fmt::format("This one failed again in {} of {}.\n", problem.repeats,
                         counted(problem.reruns, "run"));
   }
+  if (const int replays = problem.smallest.schedule.replays; replays > 1)
+    text += fmt::format("One pass proves little, so a replay runs it up to {} times.\n", replays);
   return text + "To pin it in a test:\n" + indented_lines(as_code(problem.smallest.schedule));
 }
 

@@ -11,13 +11,13 @@ namespace mini_broker::exploring {
 
 void Workers::work(std::size_t most_runs, std::chrono::microseconds patience,
                    const std::function<std::optional<Choice>()>& next,
-                   const std::function<void(Tried)>& done) const {
+                   const std::function<bool(Tried)>& done) const {
   std::stop_source stop;
   const std::stop_callback on_cancel(cancel_, [&] { stop.request_stop(); });
   const Supervision supervision{.patience = patience, .cancel = stop.get_token()};
   std::mutex mutex;
   std::exception_ptr thrown;
-  Admission admission;
+  Admission admission(plan_.has_message_orders);
   const auto run_next = [&] {
     const Scope admitted = admission.enter();
     std::unique_lock lock(mutex);
@@ -26,7 +26,7 @@ void Workers::work(std::size_t most_runs, std::chrono::microseconds patience,
     lock.unlock();
     Attempt made = attempt(runner_, plan_.schedule(*choice), supervision);
     lock.lock();
-    if (!stop.stop_requested()) done({std::move(*choice), std::move(made)});
+    if (!stop.stop_requested() && !done({std::move(*choice), std::move(made)})) stop.request_stop();
     return true;
   };
   const auto run_many = [&] {
@@ -52,7 +52,10 @@ std::vector<Tried> Workers::run_all(const std::vector<Choice>& choices,
   work(
       choices.size(), patience,
       [&] { return next == choices.end() ? std::nullopt : std::optional(*next++); },
-      [&](Tried tried) { results.push_back(std::move(tried)); });
+      [&](Tried tried) {
+        results.push_back(std::move(tried));
+        return true;
+      });
   return results;
 }
 

@@ -23,10 +23,11 @@ class Workers {
   Workers(const Runner& runner, const Plan& plan, std::size_t size, std::stop_token cancel)
       : runner_(runner), plan_(plan), size_(size), cancel_(std::move(cancel)) {}
 
-  // Works until `next` gives nothing. `next` and `done` are called one at a time.
+  // Works until `next` gives nothing. `next` and `done` are called one at a time. Once `done`
+  // returns false, the runs under way are dropped.
   void work(std::size_t most_runs, std::chrono::microseconds patience,
             const std::function<std::optional<Choice>()>& next,
-            const std::function<void(Tried)>& done) const;
+            const std::function<bool(Tried)>& done) const;
   // The results come in any order, and a cancellation leaves some out.
   [[nodiscard]] std::vector<Tried> run_all(const std::vector<Choice>& choices,
                                            std::chrono::microseconds patience) const;

@@ -95,7 +95,7 @@ bool HeldTraffic::is_on_clock(Line& line) {
 
 std::uint64_t HeldTraffic::rank_of(Line& line) {
   if (!line.caller) line.caller = driver_->caller_of(line.ports);
-  return mix(mix(seed_, *line.caller), line.messages_passed);
+  return mix(mix(seed_ + (order_ << 32U), *line.caller), line.messages_passed);
 }
 
 }  // namespace mini_broker

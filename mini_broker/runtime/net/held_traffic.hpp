@@ -24,6 +24,9 @@ class HeldTraffic {
   // Before this, only `opened`, `ended` and `note_request` may be called.
   void attach(ClockDriver& driver) { driver_ = &driver; }
 
+  // Each number gives the same seed another order.
+  void reorder(std::uint64_t order) { order_ = order; }
+
   void opened(ConnectionId id, PortPair ports);
   // What is still held for it goes on all the same.
   void ended(ConnectionId id);
@@ -70,6 +73,7 @@ class HeldTraffic {
 
   ClockDriver* driver_ = nullptr;
   std::uint64_t seed_;
+  std::uint64_t order_ = 0;
   std::map<ConnectionId, Line> lines_;
   std::atomic<bool> has_heard_strangers_ = false;
   std::atomic<bool> has_heard_members_ = false;

@@ -1,6 +1,7 @@
 #include "mini_broker/runtime/net/listener.hpp"
 
 #include <fcntl.h>
+#include <sys/socket.h>
 
 #include <cerrno>
 
@@ -51,6 +52,8 @@ void Listener::listen() {
 
 void Listener::stop_listening() {
   listening_.reset();
+  // A child that is being started has a copy until it calls exec, and that would keep the port.
+  ::shutdown(acceptor_.native_handle(), SHUT_RDWR);
   acceptor_.close();
   bind();
 }

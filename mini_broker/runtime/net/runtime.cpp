@@ -208,6 +208,7 @@ class Runtime::Shell final : Session::Owner, DrivenCluster {
 
   void carry_out(Output& output) {
     using Kind = Output::Kind;
+    if (output.kind == Kind::grow) return grow(output.node);
     if (output.kind == Kind::listen || output.kind == Kind::stop_listening) {
       for (const Port& port : ports_) {
         if (port.node != output.node) continue;
@@ -233,6 +234,39 @@ class Runtime::Shell final : Session::Owner, DrivenCluster {
       asio::post(io_, [this] { carry_out(); });
   }
 
+  void grow(int count) {
+    try {
+      step([&] {
+        while (broker_.nodes.count() < count) add_node();
+      });
+    } catch (const std::runtime_error& error) {
+      fail(error.what());
+    }
+    asio::post(io_, [this] { carry_out(); });
+  }
+
+  void add_node() {
+    const int node = broker_.nodes.count() + 1;
+    const auto host = asio::ip::make_address(broker_.options.listen_address);
+    std::vector<Port> opened;
+    auto numbers = broker_.nodes.ports();
+    for (auto& [owner, ports] : numbers) {
+      open_port(opened, owner, node, host, 0);
+      ports.push_back(opened.back().listener->port());
+    }
+    broker_.nodes.add();
+    for (auto& [owner, ports] : numbers) broker_.nodes.set_ports(owner, std::move(ports));
+    keep_ports(std::move(opened));
+    broker_.nodes.start(node);
+  }
+
+  void keep_ports(std::vector<Port> opened) {
+    if (driver_ != nullptr) {
+      for (const Port& port : opened) own_driver_->add_port(port.listener->port(), 0);
+    }
+    std::ranges::move(opened, std::back_inserter(ports_));
+  }
+
   // Opens a port on each node: all of them, or none if it throws.
   void open_ports(const std::string& owner, int first_port) {
     std::vector<Port> opened;
@@ -248,10 +282,7 @@ class Runtime::Shell final : Session::Owner, DrivenCluster {
           (host == asio::ip::address_v4::loopback() || host == asio::ip::address_v4::any()))
         open_port(opened, owner, node, asio::ip::address_v6::loopback(), wanted, /*is_extra=*/true);
     }
-    if (driver_ != nullptr) {
-      for (const Port& port : opened) own_driver_->add_port(port.listener->port(), 0);
-    }
-    std::ranges::move(opened, std::back_inserter(ports_));
+    keep_ports(std::move(opened));
     broker_.nodes.set_ports(owner, std::move(numbers));
   }
 
@@ -376,6 +407,10 @@ class Runtime::Shell final : Session::Owner, DrivenCluster {
   }
 
   bool release_one() override {
+    {
+      const std::lock_guard lock(mutex_);
+      held_.reorder(broker_.message_order);
+    }
     const std::int64_t news = pollers_.news();
     bool has_released = false;
     // A request alone wakes nobody, unless it ends a call that a rule or a condition kept waiting.

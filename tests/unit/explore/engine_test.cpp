@@ -1,5 +1,6 @@
 #include <atomic>
 
+#include "tests/fixture/scratch.hpp"
 #include "tests/unit/explore/reading.hpp"
 
 namespace mini_broker {
@@ -46,7 +47,7 @@ TEST(Verdicts, ATestThatShowsNothingDoesNotPass) {
       {explored(only_joins, {}), "none consumed"},
       {explored(reads_three, {.faults = {Fault::lost_write}}), "None of the faults fits"},
       {explored(reads_three, {.faults = {Fault::crash}}), "can be restarted"},
-      {explored([](auto& kafka) { has_faults(kafka) ? void() : reads_three(kafka); }, {}),
+      {explored([](auto& kafka) { has_faults(kafka) ? void() : reads_three(kafka); }, {.runs = 30}),
        "Every schedule diverged"}};
   for (const auto& [found, why] : cases) {
     EXPECT_FALSE(found.passed());
@@ -73,6 +74,7 @@ TEST(Verdicts, AGroupWithANewNameInEachRunCannotPass) {
   EXPECT_GT(found.counts.passed, 0);
   EXPECT_FALSE(found.passed());
   EXPECT_THAT(summary(found), HasSubstr("Covered: eviction 0/"));
+  EXPECT_THAT(summary(found), testing::ContainsRegex("Diverged: [0-9]+ never reached the point"));
   EXPECT_THAT(summary(found),
               HasSubstr("No point of the fault \"eviction\" or in a consumer group"));
 }
@@ -89,6 +91,7 @@ TEST(Verdicts, ARefusedCommitThatIsNotRetriedIsNamed) {
   const Failure& cause = found.problems[0].smallest.reasons.front();
   EXPECT_EQ(cause.kind, FailureKind::refused_commit);
   EXPECT_THAT(cause.message, HasSubstr("OFFSET_METADATA_TOO_LARGE, and never tried again"));
+  EXPECT_THAT(cause.message, HasSubstr("Outstanding: group g has not committed record 0 of t/0"));
   EXPECT_THAT(cause.message, testing::Not(HasSubstr("hung")));
 }
 
@@ -129,6 +132,46 @@ TEST(Verdicts, AFailureThatDoesNotRepeatSaysSo) {
       {.faults = {Fault::rebalance}, .runs = 1});
   ASSERT_THAT(found.problems, SizeIs(1));
   EXPECT_THAT(describe(found.problems[0]), HasSubstr("did not repeat in 3 more runs"));
+  EXPECT_THAT(describe(found.problems[0]), HasSubstr("a replay runs it up to 44 times"));
+}
+
+TEST(Verdicts, AReplayRunsAsOftenAsItsFileSays) {
+  const Scratch scratch;
+  save_schedule({"flaky", {{committed("g"), {move_coordinator()}}}, 5}, "flaky.json");
+  for (const int failing : {3, 6}) {
+    int runs = 0;
+    const auto body = [&](ExploredCluster& kafka) {
+      read_all(kafka, 1);
+      EXPECT_NE(++runs, failing);
+    };
+    const RunResult run = replay(runner_of(body), read_schedule("flaky.json"));
+    EXPECT_EQ(run.outcome, failing == 3 ? Outcome::failed : Outcome::passed);
+    EXPECT_EQ(runs, std::min(failing, 5));
+  }
+}
+
+TEST(Verdicts, TheSummaryNamesWhatWasOffOrDidNotFit) {
+  const Exploration found =
+      explored(reads_three, {.faults = {Fault::leader_move, Fault::redeploy}, .runs = 1});
+  EXPECT_TRUE(found.passed());
+  EXPECT_THAT(summary(found),
+              HasSubstr("Did not fit: redeploy, which needs a consumer that can be"));
+  EXPECT_THAT(summary(found), HasSubstr("Off: rebalance, handover, eviction, coordinator_move,"));
+}
+
+TEST(Verdicts, AFaultOfOnesOwnIsTriedWhereItsActionsFit) {
+  const auto body = [](ExploredCluster& kafka) {
+    read_all(kafka, 1);
+    EXPECT_EQ(count_events(kafka, EventKind::node_stopped), 0);
+  };
+  const Exploration found =
+      explored(body, {.faults = {}, .max_failures = 1, .own_faults = {{"loss", {stop_node(3)}}}});
+  ASSERT_THAT(found.problems, SizeIs(1));
+  EXPECT_THAT(found.problems[0].smallest.schedule.name, testing::StartsWith("loss at "));
+  for (const OwnFault& bad :
+       {OwnFault{"", {stop_node(3)}}, {"idle", {}}, {"odd", {Action("fly")}}}) {
+    EXPECT_THROW(explored(body, {.own_faults = {bad}}), UsageError);
+  }
 }
 
 TEST(Shrinking, FindsTheEarliestPointOfEachCause) {
@@ -178,6 +221,18 @@ TEST(Divergence, AnUnreachedPointOrImpossibleFaultIsNoFailure) {
   }
 }
 
+TEST(Divergence, AFaultThatOutlastsTheTestIsNotCovered) {
+  const auto body = [](ExploredCluster& kafka) {
+    support::Consumer consumer(reader_settings(kafka, 1));
+    consumer.subscribe({"t"});
+    consumer.take(1);
+  };
+  const RunResult run = replay(
+      runner_of(body), {"slow", {{delivered({"t", 0}), {let_time_pass(1h), move_leader()}}}});
+  EXPECT_EQ(run.outcome, Outcome::diverged);
+  EXPECT_EQ(run.divergence, Divergence::unfinished);
+}
+
 TEST(Divergence, AStallAtOurCeilingIsNoFailure) {
   std::vector<std::string> reasons;
   const Exploration found = explored(
@@ -223,6 +278,28 @@ TEST(Hangs, AreFailuresWithTheirWaitAndTimeline) {
   EXPECT_THAT(describe(found.problems[0]),
               testing::AllOf(HasSubstr("waiting for group_stable(group absent)"),
                              HasSubstr("engine_test.cpp"), HasSubstr("Timeline:")));
+}
+
+TEST(Hangs, ALoopOfRefusedCommitsIsOneThoughItKeepsWriting) {
+  const auto body = [](ExploredCluster& kafka) {
+    const Settings settings = reader_settings(kafka, 1);
+    const Topic output = kafka.create_topic("output");
+    if (has_faults(kafka))
+      kafka.when(about_to_commit("g")).always().then(fail("OFFSET_METADATA_TOO_LARGE"));
+    auto running = kafka.spawn([&](const std::stop_token& stop) {
+      support::Consumer consumer(settings);
+      consumer.subscribe({"t"});
+      const auto record = consumer.poll(stop);
+      while (record && !stop.stop_requested() && consumer.commit(*record) != 0)
+        output.append(numbered(1));
+    });
+    kafka.eventually(drained("g"));
+  };
+  const Exploration found =
+      explored(body, {.faults = {Fault::leader_move}, .runs = 1, .patience = 100ms});
+  ASSERT_THAT(found.problems, SizeIs(1));
+  EXPECT_EQ(found.problems[0].smallest.reasons.front().kind, FailureKind::refused_commit);
+  EXPECT_THAT(describe(found.problems[0]), HasSubstr("times in a row"));
 }
 
 TEST(Hangs, RaiseNoAlarmUnlessTheyRepeat) {

@@ -66,6 +66,26 @@ TEST_F(Reports, AFailedBaselineOrAnEmptyTestFails) {
   EXPECT_THAT(of([](auto&) {}), testing::ElementsAre(testing::HasSubstr("No client connected")));
 }
 
+TEST_F(Reports, EachRunningScheduleHasAFileUntilItEnds) {
+  const auto files = [] {
+    std::vector<std::string> found;
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(".")) {
+      if (entry.path().parent_path().filename() == "running") found.push_back(entry.path());
+    }
+    return found;
+  };
+  explore(
+      [&](ExploredCluster& kafka) {
+        read_all(kafka, 1);
+        const Schedule& schedule = kafka.trial().schedule();
+        ASSERT_EQ(files().size(), schedule.rules.size());
+        for (const std::string& file : files())
+          EXPECT_EQ(to_cpp(read_schedule(file)), to_cpp(schedule));
+      },
+      {.faults = {Fault::leader_move}, .runs = 2, .parallel = 1});
+  EXPECT_FALSE(std::filesystem::exists("artifacts"));
+}
+
 TEST_F(Reports, ABadReplayFileIsNamed) {
   std::ofstream("empty.json") << "{}";
   for (const char* file : {"missing.json", "empty.json"}) {

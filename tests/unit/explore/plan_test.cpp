@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "mini_broker/runs/explore/agenda.hpp"
+
 namespace mini_broker::exploring {
 namespace {
 
@@ -16,7 +18,12 @@ using testing::Not;
 Observation consumer_of(int records, int nodes = 3) {
   Cluster kafka({.brokers = nodes});
   kafka.create_topic("t").append(numbered(records));
-  Observation run{.snapshot = kafka.snapshot(), .connected = true, .requests = {{"SyncGroup", 1}}};
+  Observation run{.snapshot = kafka.snapshot(),
+                  .connected = true,
+                  .requests = {{"SyncGroup", 1}},
+                  .can_grow = true,
+                  .is_waited_for = true};
+  if (nodes == 3) run.dispensable_nodes = {1, 2, 3};
   const auto add = [&](EventKind kind) -> Event& {
     return run.history.events.emplace_back(Event{
         .kind = kind, .partition = 0, .group = "g", .member = "c", .client = "c", .topic = "t"});
@@ -33,7 +40,8 @@ Observation consumer_of(int records, int nodes = 3) {
 
 std::vector<std::string> names_in(const Plan& plan) {
   std::vector<std::string> names;
-  for (std::size_t i = 0; i < plan.injections.size(); ++i) names.push_back(plan.schedule({i}).name);
+  for (std::size_t i = 0; i < plan.injections.size(); ++i)
+    names.push_back(plan.schedule({{i}}).name);
   return names;
 }
 
@@ -59,7 +67,8 @@ TEST(Planning, FaultsThatRaceTheClientComeLastSoThatShrinkingLeavesThem) {
       ElementsAre("eviction at about_to_commit(group g, t/0, record 0)",
                   "eviction at committed(group g, t/0, record 0)",
                   "eviction at about_to_assign(group g)", "eviction at group_stable(group g)",
-                  "eviction at delivered(group g, t/0, record 0)"));
+                  "eviction at about_to_deliver(group g, t/0, record 0, deliver_through 0)",
+                  "eviction heard late at delivered(group g, t/0, record 0)"));
 }
 
 TEST(Planning, RepeatedDeliveriesAndCommitsAddNoSchedule) {
@@ -85,22 +94,102 @@ TEST(Planning, NothingMovesOnOneNode) {
 
 TEST(Planning, OnlyAClientThatCanRestartCrashes) {
   Observation run = consumer_of(3);
-  run.restartable = {"other"};
+  run.services = {{.instances = {"other"}}};
   EXPECT_THAT(Plan(run, {Fault::crash}).injections, IsEmpty());
-  run.restartable = {"c"};
+  run.services = {{.instances = {"c"}}};
   EXPECT_THAT(Plan(run, {Fault::crash}).injections, Not(IsEmpty()));
 }
 
-TEST(Planning, TheSeedOrdersAllSinglesAndEachFaultGetsATurn) {
+// Every run passes.
+std::vector<Choice> agenda_of(const Plan& plan, const ExploreOptions& options) {
+  Agenda agenda(plan, options);
+  std::vector<Choice> order;
+  while (order.size() < options.runs) {
+    const auto choice = agenda.next();
+    if (!choice) break;
+    agenda.note(order.emplace_back(*choice), Outcome::passed, {});
+  }
+  return order;
+}
+
+TEST(Agendas, TheSeedOrdersAllSingles) {
   const Plan plan(consumer_of(5), default_faults());
-  const std::vector<std::size_t> order = plan.singles(1);
-  EXPECT_EQ(order, plan.singles(1));
-  EXPECT_NE(order, plan.singles(2));
-  EXPECT_EQ(std::set(order.begin(), order.end()).size(), plan.injections.size());
+  const auto singles = [&](std::uint64_t seed) {
+    return agenda_of(plan, {.runs = 10'000, .pairs = false, .seed = seed});
+  };
+  const std::vector<Choice> order = singles(1);
+  EXPECT_EQ(order, singles(1));
+  EXPECT_NE(order, singles(2));
+  EXPECT_EQ(order.size(), plan.injections.size());
+  EXPECT_EQ(std::set(order.begin(), order.end()).size(), order.size());
+}
+
+TEST(Agendas, EachFaultMeetsEachKindOfPointBeforeAnyRepeats) {
+  const Plan plan(consumer_of(50), default_faults());
+  const auto kind_of = [](const Injection& one) { return one.name + one.rules[0].when.name; };
+  std::set<std::string> all;
+  Faults fitting;
+  for (const Injection& one : plan.injections) {
+    all.insert(kind_of(one));
+    fitting.insert(one.fault);
+  }
+  std::set<std::string> tried;
   Faults first;
-  for (std::size_t i = 0; i < default_faults().size(); ++i)
-    first.insert(plan.injections[order[i]].fault);
-  EXPECT_EQ(first, default_faults());
+  for (const Choice& choice : agenda_of(plan, {.runs = all.size()})) {
+    if (tried.size() < fitting.size()) first.insert(plan.injections[choice.faults[0]].fault);
+    tried.insert(kind_of(plan.injections[choice.faults[0]]));
+  }
+  EXPECT_EQ(first, fitting);
+  EXPECT_EQ(tried, all);
+}
+
+TEST(Agendas, TheDefaultBudgetHasPairsAndOtherOrders) {
+  Observation run = consumer_of(50);
+  run.is_virtual = true;
+  const std::vector<Choice> order = agenda_of(Plan(run, default_faults()), {});
+  EXPECT_GT(std::ranges::count_if(order, [](auto& one) { return one.faults.size() == 2; }), 30);
+  EXPECT_GT(std::ranges::count_if(order, [](auto& one) { return one.order != 0; }), 15);
+}
+
+TEST(Agendas, AKindThatShowsSomethingNewGetsMoreTurns) {
+  const Plan plan(consumer_of(50), {Fault::leader_move, Fault::lost_request});
+  Agenda agenda(plan, {.pairs = false});
+  std::map<Fault, int> turns;
+  for (std::size_t run = 0; run < 40; ++run) {
+    const Choice choice = agenda.next().value();
+    const Fault fault = plan.injections[choice.faults[0]].fault;
+    ++turns[fault];
+    agenda.note(choice, Outcome::passed, {fault == Fault::leader_move ? run : 0});
+  }
+  EXPECT_GT(turns[Fault::leader_move], 3 * turns[Fault::lost_request]);
+}
+
+TEST(Planning, NoScheduleNamesAnIdThatChangesBetweenRuns) {
+  const std::string id = "app-9f3c07d2-5b1e-4c6a-8d90-1a2b3c4d5e6f-StreamThread-1";
+  Observation run = consumer_of(3);
+  run.services = {{.instances = {"instance-1"},
+                   .grows_as = "instance",
+                   .other_clients = ServiceTraits::Clients::common_address}};
+  run.history.events.push_back({.kind = EventKind::transaction_committed, .transactional_id = id});
+  for (Event& event : run.history.events) {
+    event.client = event.member = id;
+    if (event.assignment)
+      event.assignment = std::make_shared<Assignment>(Assignment{{id, {{"t", {0}}}}});
+  }
+  const Plan plan(run, default_faults());
+  for (const Fault fault :
+       {Fault::crash, Fault::handover, Fault::zombie, Fault::transaction_timeout})
+    EXPECT_FALSE(plan.unfit.contains(fault)) << name_of(fault);
+  for (std::size_t i = 0; i < plan.injections.size(); ++i)
+    ASSERT_THAT(to_cpp(plan.schedule({{i}})), Not(HasSubstr("9f3c07d2")));
+}
+
+TEST(Planning, FaultsAreLifelikeOnlyOnTheVirtualClock) {
+  Observation run = consumer_of(3);
+  const auto code = [&] { return to_cpp(Plan(run, {Fault::node_restart}).schedule({{0}})); };
+  EXPECT_THAT(code(), HasSubstr("800"));
+  run.is_virtual = true;
+  EXPECT_THAT(code(), HasSubstr("30000"));
 }
 
 TEST(Planning, ALongHistoryIsThinnedAndSaysSo) {
@@ -112,7 +201,8 @@ TEST(Planning, ALongHistoryIsThinnedAndSaysSo) {
 
 TEST(Planning, EveryPairIsDistinctAndCanBeDeclaredAndPasted) {
   Observation run = consumer_of(2);
-  run.restartable = {""};
+  run.services = {{.instances = {"c", "c-2"}, .grows_as = "c"}};
+  run.only_instances_write = true;
   for (const EventKind kind : {EventKind::appended, EventKind::transaction_committed}) {
     run.history.events.push_back({.kind = kind,
                                   .partition = 0,
@@ -126,13 +216,13 @@ TEST(Planning, EveryPairIsDistinctAndCanBeDeclaredAndPasted) {
                                     "expired_offsets,lost_write"));
   Cluster kafka({.brokers = 3});
   for (std::size_t i = 0; i < plan.injections.size(); ++i) {
-    const Schedule twice = plan.schedule({i, i});
+    const Schedule twice = plan.schedule({{i, i}});
     for (const RuleSpec& rule : twice.rules) EXPECT_NO_THROW(kafka.add_rule(rule)) << twice.name;
     EXPECT_THAT(to_cpp(twice), Not(HasSubstr("Action(")));
   }
-  const std::vector<Choice> pairs = plan.pairs(plan.singles(1), 1);
-  EXPECT_GT(pairs.size(), plan.injections.size());
-  EXPECT_EQ(std::set(pairs.begin(), pairs.end()).size(), pairs.size());
+  const std::vector<Choice> order = agenda_of(plan, {.runs = 1'000'000});
+  EXPECT_GT(order.size(), 2 * plan.injections.size());
+  EXPECT_EQ(std::set(order.begin(), order.end()).size(), order.size());
 }
 
 #define COMPILED_TEXT(...) \
@@ -143,11 +233,11 @@ TEST(Pasting, GivesStatementsThatCompile) {
   Cluster kafka;
   // clang-format off
   const std::string expected = COMPILED_TEXT(
-      const Rule rule1 = kafka.when(about_to_commit("g", {"t", 0}, Record{0})).no_ceiling().then(add_member("g", "explorer", {"t"}), assign("g", {{"c", {}}, {"explorer", {{"t", {0}}}}}));
+      const Rule rule1 = kafka.when(about_to_commit("g", {"t", 0}, Record{0})).no_ceiling().then(await_heartbeat("g"), add_member("g", "explorer", {"t"}), assign("g", {{"c", {}}, {"explorer", {{"t", {0}}}}}));
       kafka.when(reply("SyncGroup").group("g")).after(rule1).optional().then(remove_member("g", "explorer"));
   );
   // clang-format on
-  std::string pasted = to_cpp(Plan(consumer_of(2), {Fault::handover}).schedule({1}));
+  std::string pasted = to_cpp(Plan(consumer_of(2), {Fault::handover}).schedule({{1}}));
   std::ranges::replace(pasted, '\n', ' ');
   EXPECT_EQ(pasted, expected + ' ');
 }

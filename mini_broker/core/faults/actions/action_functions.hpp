@@ -30,9 +30,12 @@ void do_elect_unclean(Broker& broker, const ActionArguments& given);
 void do_stop_node(Broker& broker, const ActionArguments& given);
 void do_start_node(Broker& broker, const ActionArguments& given);
 void do_rolling_restart(Broker& broker, const ActionArguments& given);
+void do_grow_cluster(Broker& broker, const ActionArguments& given);
 void do_stale_metadata(Broker& broker, const ActionArguments& given);
 void do_fresh_metadata(Broker& broker, const ActionArguments& given);
 void do_add_partitions(Broker& broker, const ActionArguments& given);
+void do_withhold_partition(Broker& broker, const ActionArguments& given);
+void do_release_partition(Broker& broker, const ActionArguments& given);
 void do_delete_topic(Broker& broker, const ActionArguments& given);
 void do_configure_topic(Broker& broker, const ActionArguments& given);
 void do_compact(Broker& broker, const ActionArguments& given);
@@ -47,6 +50,18 @@ void do_cut_off(Broker& broker, const ActionArguments& given);
 void do_silence(Broker& broker, const ActionArguments& given);
 void do_crash(Broker& broker, const ActionArguments& given);
 void do_restore(Broker& broker, const ActionArguments& given);
+void do_stop_instance(Broker& broker, const ActionArguments& given);
+void do_start_instance(Broker& broker, const ActionArguments& given);
+void do_freeze_instance(Broker& broker, const ActionArguments& given);
+void do_thaw_instance(Broker& broker, const ActionArguments& given);
+void do_restart_on_exit(Broker& broker, const ActionArguments& given);
+void do_let_time_pass(Broker& broker, const ActionArguments& given);
+void do_await_heartbeat(Broker& broker, const ActionArguments& given);
+void do_await_caught_up(Broker& broker, const ActionArguments& given);
+void do_ration(Broker& broker, const ActionArguments& given);
+void do_delay_heartbeats(Broker& broker, const ActionArguments& given);
+void do_refuse_writes(Broker& broker, const ActionArguments& given);
+void do_reorder_messages(Broker& broker, const ActionArguments& given);
 void do_advance(Broker& broker, const ActionArguments& given);
 void do_append(Broker& broker, const ActionArguments& given);
 void do_commit(Broker& broker, const ActionArguments& given);
@@ -76,9 +91,12 @@ inline constexpr ActionEntry action_table[] = {
     {do_stop_node, Available::nothing, false},
     {do_start_node, Available::nothing, false},
     {do_rolling_restart, Available::nothing, false},
+    {do_grow_cluster, Available::nothing, false},
     {do_stale_metadata, Available::nothing, false},
     {do_fresh_metadata, Available::nothing, false},
     {do_add_partitions, Available::nothing, false},
+    {do_withhold_partition, Available::nothing, false},
+    {do_release_partition, Available::nothing, false},
     {do_delete_topic, Available::nothing, false},
     {do_configure_topic, Available::nothing, false},
     {do_compact, Available::nothing, false},
@@ -93,6 +111,18 @@ inline constexpr ActionEntry action_table[] = {
     {do_silence, Available::nothing, false},
     {do_crash, Available::nothing, false},
     {do_restore, Available::nothing, false},
+    {do_stop_instance, Available::nothing, false},
+    {do_start_instance, Available::nothing, false},
+    {do_freeze_instance, Available::nothing, false},
+    {do_thaw_instance, Available::nothing, false},
+    {do_restart_on_exit, Available::nothing, false},
+    {do_let_time_pass, Available::nothing, false},
+    {do_await_heartbeat, Available::next_step, false},
+    {do_await_caught_up, Available::nothing, false},
+    {do_ration, Available::nothing, false},
+    {do_delay_heartbeats, Available::nothing, false},
+    {do_refuse_writes, Available::nothing, false},
+    {do_reorder_messages, Available::nothing, false},
     {do_advance, Available::nothing, false},
     {do_append, Available::nothing, true},
     {do_commit, Available::nothing, true},

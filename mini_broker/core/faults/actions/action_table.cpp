@@ -9,15 +9,8 @@
 namespace mini_broker {
 namespace {
 
-const ActionEntry& checked_entry(Broker& broker, const Action& action) {
+const ActionEntry& checked_entry(const Action& action) {
   check_fields(TermKind::action, action);
-  const Arguments given(action);
-  for (const std::string_view field : {"node", "to"}) {
-    if (const auto node = given.small(field)) broker.nodes.require(*node);
-  }
-  if (const auto* replicas = given.find<std::vector<int>>("replicas")) {
-    refuse_if(broker.topics.check_replicas(*replicas));
-  }
   return action_table[index_of_word(TermKind::action, action.name)];
 }
 
@@ -44,8 +37,18 @@ std::optional<Value> inherited(std::string_view field, const Action& action, con
 
 }  // namespace
 
-void check_action_at(Broker& broker, const Action& action, PointKind point) {
-  const ActionEntry& entry = checked_entry(broker, action);
+void check_nodes_of(Broker& broker, const Action& action) {
+  const Arguments given(action);
+  for (const std::string_view field : {"node", "to"}) {
+    if (const auto node = given.small(field)) broker.nodes.require(*node);
+  }
+  if (const auto* replicas = given.find<std::vector<int>>("replicas")) {
+    refuse_if(broker.topics.check_replicas(*replicas));
+  }
+}
+
+void check_action_at(const Action& action, PointKind point) {
+  const ActionEntry& entry = checked_entry(action);
   const bool names_no_client = action.name == "disconnect" && !action.fields.contains("client");
   const Available needs = names_no_client ? Available::connection : entry.needs;
   if (traits_of(point).available < needs) {
@@ -66,7 +69,8 @@ void check_action_at(Broker& broker, const Action& action, PointKind point) {
 }
 
 void perform_action(Broker& broker, const Action& action, const Firing* firing) {
-  const ActionEntry& entry = checked_entry(broker, action);
+  const ActionEntry& entry = checked_entry(action);
+  check_nodes_of(broker, action);
   if (firing == nullptr && entry.needs != Available::nothing) {
     refuse("{} works only in a rule, on what is at the rule's point", action.name);
   }

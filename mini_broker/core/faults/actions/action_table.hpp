@@ -1,6 +1,9 @@
 #pragma once
 
+#include <functional>
+
 #include "mini_broker/core/faults/filter.hpp"
+#include "mini_broker/core/faults/instances.hpp"
 #include "mini_broker/model/arguments.hpp"
 #include "mini_broker/model/point_kind.hpp"
 
@@ -12,6 +15,9 @@ class Broker;
 struct Firing {
   const Moment& moment;
   const Filter& filter;
+  int rule = 0;
+  // The rule's later actions wait for as long as the result lives.
+  std::function<Pause()> later_actions;
 };
 
 // An action's fields, completed from the point. `firing` is null if the test performs it itself.
@@ -27,7 +33,11 @@ struct ActionEntry {
 };
 
 // Throws UsageError if the action can never be performed at this point.
-void check_action_at(Broker& broker, const Action& action, PointKind point);
+void check_action_at(const Action& action, PointKind point);
+// Throws UsageError if it names a node that the cluster lacks.
+void check_nodes_of(Broker& broker, const Action& action);
+
+void change_instance(Broker& broker, const ActionArguments& given, InstanceChange change);
 
 // Returns once the action and the changes that it sets off are applied.
 void perform_action(Broker& broker, const Action& action, const Firing* firing = nullptr);

@@ -27,6 +27,9 @@ Member& member_meant(Group& group, const ActionArguments& given) {
       if (owner != nullptr) return *group.find_member(owner->id);
     }
   }
+  // A member that also writes has one name for both, if it has an address of its own.
+  if (given.firing != nullptr && group.sole_member_of(given.firing->moment.client) != nullptr)
+    return group.require_member(given.firing->moment.client);
   if (group.members().size() != 1) {
     refuse("\"member\" is needed; the members of group {} are {}", group.id,
            keys_of(group.assignment()));

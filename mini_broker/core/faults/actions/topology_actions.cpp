@@ -135,6 +135,37 @@ void do_rolling_restart(Broker& broker, const ActionArguments& /*given*/) {
   broker.nodes.restart_from(1);
 }
 
+void do_grow_cluster(Broker& broker, const ActionArguments& given) {
+  const int count = *given.small("count");
+  if (count > max_nodes) refuse("a cluster has at most {} nodes", max_nodes);
+  if (count <= broker.nodes.count()) return;
+  if (!broker.nodes.can_grow())
+    refuse("a cluster with racks, fixed ports or a data folder cannot grow");
+  broker.connections.outputs().push_back({.kind = Output::Kind::grow, .node = count});
+  if (given.firing == nullptr) return;
+  broker.sequences.await([&broker, count] { return broker.nodes.count() >= count; }, Millis{1000},
+                         [later = given.firing->later_actions()] {});
+}
+
+void do_withhold_partition(Broker& broker, const ActionArguments& given) {
+  TopicState& topic = broker.topics.require(given.text("topic"));
+  if (topic.partitions.size() < 2) refuse("{} has only one partition", topic.name);
+  if (!topic.partitions.back()->readers.empty())
+    refuse("a client has found {} already", topic.partitions.back()->id);
+  topic.withholds_last = true;
+}
+
+void do_release_partition(Broker& broker, const ActionArguments& given) {
+  TopicState& topic = broker.topics.require(given.text("topic"));
+  if (!topic.withholds_last) refuse("no partition of {} is withheld", topic.name);
+  for (auto& [id, group] : broker.groups.all()) {
+    group.offsets.remove_if([&](const auto& partition,
+                                const auto&) { return partition == topic.partitions.back()->id; },
+                            {.reason = Reason::withheld});
+  }
+  broker.topics.grow(topic, {});
+}
+
 void do_add_partitions(Broker& broker, const ActionArguments& given) {
   TopicState& topic = broker.topics.require(given.text("topic"));
   const int count = *given.small("count");

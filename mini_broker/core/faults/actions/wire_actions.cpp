@@ -90,6 +90,8 @@ void do_silence(Broker& broker, const ActionArguments& given) {
 }
 
 void do_crash(Broker& broker, const ActionArguments& given) {
+  if (broker.instances.has_client(given.text("client")))
+    return change_instance(broker, given, InstanceChange::crash);
   broker.clients.crash(client_of(broker, given));
 }
 
