@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <chrono>
 #include <ostream>
 #include <set>
 #include <tuple>
@@ -16,6 +17,7 @@ namespace {
 struct TimelineRow {
   Event event;
   std::int64_t first_offset = -1;  // Of a run of commits.
+  std::chrono::microseconds last_time{};
 };
 
 // The steady flow of records. Anything else starts new rows.
@@ -51,9 +53,10 @@ std::vector<TimelineRow> fold(const std::vector<Event>& events) {
     if (row != end && continues(row->event, event)) {
       row->event.last = event.last;
       row->event.offset = event.offset;
+      row->last_time = event.time;
       continue;
     }
-    rows.push_back({event, event.offset});
+    rows.push_back({event, event.offset, event.time});
     if (!is_flow(event)) flow_start = rows.size();
   }
   return rows;
@@ -79,13 +82,19 @@ std::vector<bool> rows_to_show(const std::vector<TimelineRow>& rows, std::size_t
   return shown;
 }
 
+double millis_in(std::chrono::microseconds time) {
+  return static_cast<double>(time.count()) / 1000;
+}
+
 std::string line_of(const TimelineRow& row) {
   std::string text = describe(row.event);
   if (row.event.kind == EventKind::committed && row.first_offset != row.event.offset) {
     text += fmt::format(", in steps from {}", row.first_offset);
   }
-  return fmt::format("  {:>7.1f} ms  {}\n", static_cast<double>(row.event.time.count()) / 1000,
-                     text);
+  // The row stands at the time of its first event, but tells of its last.
+  if (row.last_time - row.event.time >= std::chrono::seconds{2})
+    text += fmt::format(", until {:.1f} ms", millis_in(row.last_time));
+  return fmt::format("  {:>7.1f} ms  {}\n", millis_in(row.event.time), text);
 }
 
 // Puts each decoded record under the first row that has room for it.

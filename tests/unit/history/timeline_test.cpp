@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <chrono>
 
 #include <mini_broker/snapshot.hpp>
 
@@ -25,6 +26,22 @@ TEST(Timeline, FoldsRunsButNotAcrossAFault) {
       0.0 ms  g: >> rebalance(group g)
       0.0 ms  g: c1 processed record 4 of orders/0
       0.0 ms  g: c1 committed offset 5 on orders/0
+)");
+}
+
+TEST(Timeline, ARunThatTookSecondsSaysWhenItEnded) {
+  using namespace std::chrono_literals;
+  Story story;
+  story.deliver(0, 0).time = 1ms;
+  story.deliver(1, 1).time = 900ms;
+  story.commit(1).time = 5s;
+  story.deliver(2, 2).time = 6s;
+  story.commit(3).time = 45s;
+  story.process(2).time = 46s;
+  EXPECT_EQ("\n" + timeline(story.history), R"(
+      1.0 ms  g: c1 was sent records 0-2 of orders/0, until 6000.0 ms
+   5000.0 ms  g: c1 committed offset 3 on orders/0, in steps from 1, until 45000.0 ms
+  46000.0 ms  g: c1 processed record 2 of orders/0
 )");
 }
 
