@@ -34,7 +34,7 @@ struct Progress {
 };
 Progress progress_of(const Cluster& cluster);
 
-// One line that says why the run went on in real time, or nothing if it did not.
+// One line that says why the run, or seconds of it, went on in real time. Otherwise nothing.
 std::string why_real_time(const Cluster& cluster);
 // Whether that is so of all its clients.
 bool has_reached_nobody(const Cluster& cluster);

@@ -8,6 +8,7 @@ import textwrap
 import threading
 import time
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from harness import PROGRAM, run_program
@@ -232,6 +233,23 @@ class RealPace(VirtualClockTest):
             time.sleep(50)
             sys.exit(1)
         """)
+
+    def test_seconds_at_the_real_pace_are_explained(self):
+        url = f"http://127.0.0.1:{self.slow_server()}/4/0"
+        reasons = {
+            "import signal, time; signal.alarm(50); time.sleep(4)": "a timer that sends a signal",
+            f"import urllib.request as r; r.urlopen('{url}').read()": "waited for a server",
+            "import subprocess; subprocess.run(['/bin/sleep', '4'], env={})": "(system call ",
+        }
+
+        def run(script):
+            return self.run_virtual("--allow-idle", "--", sys.executable, "-c", script)
+
+        with ThreadPoolExecutor() as pool:
+            for result, reason in zip(pool.map(run, reasons), reasons.values(), strict=True):
+                self.assert_status(result, 0, "kept to the real pace for ")
+                self.assert_mentions(result.stderr, reason)
+        self.assertEqual(self.run_virtual("--allow-idle", "--", "sleep", "50").stderr, "")
 
     def test_a_client_that_cannot_be_reached_runs_in_real_time_and_one_line_says_so(self):
         command = ["sh", "-c", f"env -u LD_PRELOAD {READ_ORDERS}"]

@@ -76,23 +76,30 @@ void Census::find_children() {
   last_process_id_ = last_id;
 }
 
-bool Census::awaits_outside() {
+std::optional<Hindrance::Kind> Census::what_is_awaited() {
+  using Kind = Hindrance::Kind;
   const Nanos now = real_monotonic_time();
-  if (page_.paced_until > now) return true;
+  if (page_.paced_until > now) return Kind::server;
   for (PaceSlot& pace : page_.paces) {
     const int process = pace.process;
     if (process != 0 && pace.until > now && (process == page_.host || is_running(process)))
-      return true;
+      return pace.is_for_timer ? Kind::timer : Kind::server;
   }
-  return std::ranges::any_of(threads_, [](const auto& entry) {
+  const bool awaits_reply = std::ranges::any_of(threads_, [](const auto& entry) {
     const Thread& thread = entry.second;
     return !thread.has_ended && is_waiting(thread.slot) && thread.slot->waits_outside;
   });
+  return awaits_reply ? std::optional(Kind::server) : std::nullopt;
+}
+
+Census::Finding Census::outside(Hindrance hindrance) {
+  hindrance_ = hindrance;
+  return Finding::outside;
 }
 
 Census::Finding Census::look() {
   const bool all_have_started = read_slots();
-  if (awaits_outside()) return Finding::outside;
+  if (const auto awaited = what_is_awaited()) return outside({*awaited});
   if (!all_have_started) return Finding::busy;
   if (const auto suspect = threads_.find(std::exchange(last_busy_, 0)); suspect != threads_.end()) {
     if (read_state(suspect->second.stat).kind == ThreadState::Kind::running) {
@@ -121,7 +128,7 @@ Census::Finding Census::look() {
 Census::Finding Census::look_at(Thread& thread) {
   using Kind = ThreadState::Kind;
   const ThreadState state = read_state(thread.stat);
-  if (state.kind == Kind::unreadable) return Finding::outside;
+  if (state.kind == Kind::unreadable) return outside({Hindrance::Kind::unknown_call});
   if (state.kind == Kind::gone) {
     drop_thread(thread.id.thread);
     return Finding::busy;
@@ -155,11 +162,12 @@ Census::Finding Census::look_at_unpublished(Thread& thread) {
   if (blocked.kind == Kind::not_at_all) return Finding::busy;
   if (thread.is_server && blocked.kind != Kind::in_epoll) return Finding::busy;
   if (!thread.is_server && blocked.kind != Kind::idly) {
-    if (blocked.kind != Kind::on_futex) return Finding::outside;
+    if (blocked.kind != Kind::on_futex)
+      return outside({Hindrance::Kind::unknown_call, blocked.call.value_or(-1)});
     // In this process, a lock may be held by a thread that is not of the run.
     if (is_ours) {
       const bool is_held_within = blocked.mutex != 0 && threads_.contains(owner_of(blocked.mutex));
-      return is_held_within ? Finding::idle : Finding::outside;
+      return is_held_within ? Finding::idle : outside({Hindrance::Kind::lock});
     }
   }
   thread.idle_at = time;

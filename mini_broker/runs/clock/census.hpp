@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -11,6 +12,17 @@
 #include "mini_broker/runs/clock/proc.hpp"
 
 namespace mini_broker::virtual_time {
+
+// What keeps time from jumping.
+struct Hindrance {
+  enum class Kind { work, server, timer, lock, unknown_call };
+
+  Kind kind = Kind::work;
+  // The number of the unknown system call, or -1.
+  long call = -1;
+
+  auto operator<=>(const Hindrance&) const = default;
+};
 
 // Finds every thread of a run, and tells whether all of them wait. It asks the kernel, since only
 // that knows of a thread which has been woken and has not yet run.
@@ -33,6 +45,8 @@ class Census {
 
   // `idle` holds only if Page::activity has not changed meanwhile.
   Finding look();
+  // As of the last look that found `outside`.
+  [[nodiscard]] Hindrance hindrance() const { return hindrance_; }
   [[nodiscard]] bool is_running(int process) const;
   // As of the last look that found them idle: those whose waits the clock can end.
   [[nodiscard]] const std::vector<ThreadSlot*>& waiting() const { return waiting_; }
@@ -67,7 +81,8 @@ class Census {
   // False if a thread is about to start.
   bool read_slots();
   void find_children();
-  bool awaits_outside();
+  std::optional<Hindrance::Kind> what_is_awaited();
+  Finding outside(Hindrance hindrance);
   Finding look_at(Thread& thread);
   Finding look_at_unpublished(Thread& thread);
   [[nodiscard]] Nanos unpublished_time() const;
@@ -81,6 +96,7 @@ class Census {
   ProcFile load_{"/proc/loadavg"};
   std::string last_process_id_;
   int last_busy_ = 0;
+  Hindrance hindrance_;
 };
 
 }  // namespace mini_broker::virtual_time

@@ -58,6 +58,11 @@ ThreadSlot* Conductor::add_thread() {
   return page_->claim_thread({.process = page_->host}, ++threads_added_, 1);
 }
 
+std::map<Hindrance, Nanos> Conductor::time_hindered() {
+  const std::lock_guard lock(mutex_);
+  return time_hindered_;
+}
+
 bool Conductor::is_on_clock(PortPair connection) {
   return page_->find_caller(Caller::ports_of(connection.client, connection.server)) != nullptr;
 }
@@ -89,6 +94,7 @@ void Conductor::take_turn(DrivenCluster& cluster) {
       obstacle = Obstacle::real_time;
     }
   }
+  note_hindrance(obstacle);
   if (page_.flows() || has_run_out_of_patience(obstacle)) return follow_real_time(cluster, outlook);
   // A thread tells us just before it sleeps, so the next look comes soon.
   stretch_.pause = page_->activity != seen ? 0 : stretch_.pause;
@@ -186,13 +192,30 @@ bool Conductor::has_run_out_of_patience(Obstacle obstacle) {
   return true;
 }
 
+// Other threads work now and then while one waits for the outside, so work is blamed only later.
+void Conductor::note_hindrance(Obstacle obstacle) {
+  if (obstacle == Obstacle::outside) {
+    stretch_.hindrance = census_.hindrance();
+    stretch_.outside_at = real_monotonic_time();
+  } else if (obstacle != Obstacle::work) {
+    stretch_.hindrance.reset();
+  } else if (real_monotonic_time() - stretch_.outside_at > second) {
+    stretch_.hindrance = Hindrance{Hindrance::Kind::work};
+  }
+}
+
 void Conductor::follow_real_time(DrivenCluster& cluster, const DrivenCluster::Outlook& outlook) {
   page_.flow();
   census_.number_processes();
   cluster.set_holding(false);
   cluster.catch_up();
   const Nanos now = page_.now();
-  time_flowed_ += now - std::exchange(flow_counted_to_, now).value_or(now);
+  const Nanos flowed = now - std::exchange(flow_counted_to_, now).value_or(now);
+  time_flowed_ += flowed;
+  if (stretch_.hindrance) {
+    const std::lock_guard lock(mutex_);
+    time_hindered_[*stretch_.hindrance] += flowed;
+  }
   Nanos next = now + millisecond;
   for (ThreadSlot& slot : page_->threads) {
     if (ThreadSlot::phase_of(slot.wait) == Phase::waiting && slot.deadline <= now) page_.wake(slot);

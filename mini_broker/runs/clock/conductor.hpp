@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <set>
@@ -38,6 +39,8 @@ class Conductor final : public ClockDriver {
   [[nodiscard]] std::int64_t steps() const { return steps_; }
   // How much of the time so far has passed at the real pace.
   [[nodiscard]] Nanos time_flowed() const { return time_flowed_; }
+  // The part of that which the threads on the clock caused.
+  [[nodiscard]] std::map<Hindrance, Nanos> time_hindered();
 
  private:
   enum class Obstacle {
@@ -55,6 +58,7 @@ class Conductor final : public ClockDriver {
   bool step(DrivenCluster& cluster, const DrivenCluster::Outlook& outlook);
   bool wake_one();
   bool has_run_out_of_patience(Obstacle obstacle);
+  void note_hindrance(Obstacle obstacle);
   void follow_real_time(DrivenCluster& cluster, const DrivenCluster::Outlook& outlook);
 
   SharedPage page_;
@@ -68,6 +72,7 @@ class Conductor final : public ClockDriver {
   std::uint64_t threads_added_ = 0;
   std::atomic<std::int64_t> steps_ = 0;
   std::atomic<Nanos> time_flowed_ = 0;
+  std::map<Hindrance, Nanos> time_hindered_;
 
   // Since the last step.
   struct Stretch {
@@ -80,6 +85,8 @@ class Conductor final : public ClockDriver {
     std::optional<Nanos> processor_time;
     std::optional<Nanos> clock;
     Nanos pause = 0;
+    std::optional<Hindrance> hindrance;
+    Nanos outside_at = 0;
   };
   Stretch stretch_;
   Nanos patience_for_work_ = second;

@@ -86,6 +86,7 @@ struct PaceSlot {
   std::atomic<std::int32_t> process;
   // On the real monotonic clock.
   std::atomic<Nanos> until;
+  std::atomic<bool> is_for_timer;
 };
 
 // A connection that was opened on this clock.

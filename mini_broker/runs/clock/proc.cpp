@@ -43,6 +43,41 @@ bool is_idle_read(int process, unsigned long descriptor) {
          file == "anon_inode:[eventfd]" || file == "anon_inode:[signalfd]";
 }
 
+using Arguments = std::array<unsigned long, 4>;
+
+Blocked blocked_in(long call, const Arguments& with, int process) {
+  using Kind = Blocked::Kind;
+  switch (call) {
+    case SYS_futex: {
+      // glibc waits for a mutex until its word is no longer 2.
+      const bool is_lock =
+          (static_cast<int>(with[1]) & FUTEX_CMD_MASK) == FUTEX_WAIT && with[2] == 2;
+      return with[3] != 0 ? Blocked{} : Blocked{Kind::on_futex, is_lock ? with[0] : 0};
+    }
+    case SYS_read:
+    case SYS_readv:
+      return {is_idle_read(process, with[0]) ? Kind::idly : Kind::unknown};
+    case SYS_rt_sigtimedwait:
+      return {with[2] == 0 ? Kind::idly : Kind::unknown};
+#ifdef SYS_pause
+    case SYS_pause:
+#endif
+    case SYS_rt_sigsuspend:
+    case SYS_wait4:
+    case SYS_waitid:
+    case SYS_accept:
+    case SYS_accept4:
+      return {Kind::idly};
+#ifdef SYS_epoll_wait
+    case SYS_epoll_wait:
+#endif
+    case SYS_epoll_pwait:
+      return {Kind::in_epoll};
+    default:
+      return {Kind::unknown};
+  }
+}
+
 }  // namespace
 
 ProcFile::~ProcFile() {
@@ -118,43 +153,16 @@ Nanos processor_time_of_process(int process) { return processor_time(process, 2)
 Nanos processor_time_of_thread(int thread) { return processor_time(thread, 6); }
 
 Blocked read_blocked(ThreadId id) {
-  using Kind = Blocked::Kind;
   const std::string text(ProcFile(path_of(id, "syscall")).read());
-  if (text.empty()) return {Kind::unknown};
-  if (text.starts_with("running") || text.starts_with('-')) return {Kind::not_at_all};
+  if (text.empty()) return {Blocked::Kind::unknown};
+  if (text.starts_with("running") || text.starts_with('-')) return {Blocked::Kind::not_at_all};
   char* at = nullptr;
   const long call = std::strtol(text.c_str(), &at, 10);
-  std::array<unsigned long, 4> with{};
+  Arguments with{};
   for (unsigned long& argument : with) argument = std::strtoul(at, &at, 16);
-  switch (call) {
-    case SYS_futex: {
-      // glibc waits for a mutex until its word is no longer 2.
-      const bool is_lock =
-          (static_cast<int>(with[1]) & FUTEX_CMD_MASK) == FUTEX_WAIT && with[2] == 2;
-      return with[3] != 0 ? Blocked{} : Blocked{Kind::on_futex, is_lock ? with[0] : 0};
-    }
-    case SYS_read:
-    case SYS_readv:
-      return {is_idle_read(id.process, with[0]) ? Kind::idly : Kind::unknown};
-    case SYS_rt_sigtimedwait:
-      return {with[2] == 0 ? Kind::idly : Kind::unknown};
-#ifdef SYS_pause
-    case SYS_pause:
-#endif
-    case SYS_rt_sigsuspend:
-    case SYS_wait4:
-    case SYS_waitid:
-    case SYS_accept:
-    case SYS_accept4:
-      return {Kind::idly};
-#ifdef SYS_epoll_wait
-    case SYS_epoll_wait:
-#endif
-    case SYS_epoll_pwait:
-      return {Kind::in_epoll};
-    default:
-      return {Kind::unknown};
-  }
+  Blocked blocked = blocked_in(call, with, id.process);
+  blocked.call = call;
+  return blocked;
 }
 
 int owner_of(std::uintptr_t mutex) {

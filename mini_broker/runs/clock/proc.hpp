@@ -57,6 +57,8 @@ struct Blocked {
   Kind kind = Kind::unknown;
   // If the futex may be a mutex, its address.
   std::uintptr_t mutex = 0;
+  // The number of the system call, if that could be read.
+  std::optional<long> call{};
 };
 Blocked read_blocked(ThreadId id);
 // The thread that holds a mutex of this process, or 0.

@@ -3,8 +3,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
+#include <map>
 #include <memory>
 #include <span>
 #include <stdexcept>
@@ -62,6 +64,33 @@ void put_first(ProcessOptions& process, const char* name, const std::string& val
   list = list.empty() ? value : value + ':' + list;
 }
 
+std::string describe(Hindrance hindrance) {
+  switch (hindrance.kind) {
+    case Hindrance::Kind::work:
+      return "a thread worked or spun without a pause";
+    case Hindrance::Kind::server:
+      return "the service waited for a server that is not on the clock";
+    case Hindrance::Kind::timer:
+      return "a timer that sends a signal was running, as from alarm() or the timeout command";
+    case Hindrance::Kind::lock:
+      return "a thread waited for a lock or for a thread that is not on the clock";
+    case Hindrance::Kind::unknown_call:
+      break;
+  }
+  return "a thread waited in a way that the clock does not know" +
+         (hindrance.call < 0 ? "" : fmt::format(" (system call {})", hindrance.call));
+}
+
+// Names the greatest hindrance, if it cost enough time for someone to wonder.
+std::string why_real_pace(Conductor& conductor) {
+  constexpr Nanos worth_telling = 2 * second;
+  const std::map<Hindrance, Nanos> times = conductor.time_hindered();
+  const auto worst = std::ranges::max_element(times, {}, [](auto& one) { return one.second; });
+  if (worst == times.end() || worst->second < worth_telling) return {};
+  return fmt::format("The virtual clock kept to the real pace for {} s, while {}.",
+                     worst->second / second, describe(worst->first));
+}
+
 }  // namespace
 
 void start(Cluster& cluster) {
@@ -115,8 +144,9 @@ std::string why_real_time(const Cluster& cluster) {
   if (!asks_for_it(cluster)) return {};
   if (!is_possible())
     return "Ran in real time: the virtual clock needs to see threads in /proc, and cannot here.";
-  if (running_conductor(cluster) == nullptr || !Runtime::of(cluster).has_heard_strangers())
-    return {};
+  Conductor* conductor = running_conductor(cluster);
+  if (conductor == nullptr) return {};
+  if (!Runtime::of(cluster).has_heard_strangers()) return why_real_pace(*conductor);
   return fmt::format(
       "Ran {}in real time: the virtual clock cannot reach a client that is in Go, is linked "
       "statically, or was started apart from it.",

@@ -241,11 +241,13 @@ int Member::wake_socket() {
   return socket;
 }
 
-PaceSlot* Member::claim_pace() const {
-  return page->paces.claim([](PaceSlot& candidate) {
+PaceSlot* Member::claim_pace(bool is_for_timer) const {
+  PaceSlot* slot = page->paces.claim([](PaceSlot& candidate) {
     std::int32_t nobody = 0;
     return candidate.process.compare_exchange_strong(nobody, this_process);
   });
+  if (slot != nullptr) slot->is_for_timer = is_for_timer;
+  return slot;
 }
 
 void Member::clean_up_later() { pthread_setspecific(member_key, this); }

@@ -28,7 +28,7 @@ struct Member {
   // The socket that wakes this thread from poll, or -1 if there can be none.
   int wake_socket();
   // Null if there are too many.
-  [[nodiscard]] PaceSlot* claim_pace() const;
+  [[nodiscard]] PaceSlot* claim_pace(bool is_for_timer = false) const;
 
   // Has the thread's things given back when it ends.
   void clean_up_later();

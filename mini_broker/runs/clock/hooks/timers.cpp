@@ -75,7 +75,7 @@ void wake_pollers(Member& member, Nanos deadline) {
 void pace_for_signal(std::atomic<PaceSlot*>& pace, Nanos span, bool repeats) {
   Member* member = Member::self();
   if (member == nullptr || (pace == nullptr && span == 0)) return;
-  if (pace == nullptr) pace = member->claim_pace();
+  if (pace == nullptr) pace = member->claim_pace(/*is_for_timer=*/true);
   PaceSlot* slot = pace;
   if (slot == nullptr) return;
   constexpr Nanos time_to_deliver = 10 * millisecond;
