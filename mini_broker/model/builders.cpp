@@ -401,6 +401,15 @@ Condition stable_assignment(std::string topic) {
   return Make("stable_assignment").with("topic", std::move(topic));
 }
 
+Condition has_records(std::string topic, int count) {
+  return Make("has_records").with("topic", std::move(topic)).with("count", count);
+}
+
+Condition has_record(std::string topic, std::string containing, std::string key) {
+  return Make("has_record").with("topic", std::move(topic))
+      .with("containing", std::move(containing)).with("key", std::move(key));
+}
+
 Condition held(std::string gate, std::optional<int> count) {
   return Make("held").with("gate", std::move(gate)).with("count", count);
 }

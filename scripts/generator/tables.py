@@ -96,7 +96,8 @@ def action_functions(actions: list[Word]) -> Iterator[str]:
 
 
 def condition_functions(conditions: list[Word]) -> Iterator[str]:
-    yield lines(f"Unmet {c.function}(Broker& broker, const Arguments& given);" for c in conditions)
+    functions = dict.fromkeys(c.function for c in conditions)
+    yield lines(f"Unmet {name}(Broker& broker, const Arguments& given);" for name in functions)
     yield "// In the order of condition_words. The points that follow there have no function."
     yield "inline constexpr ConditionFunction condition_functions[] = {"
     yield from [*(f"    {c.function}," for c in conditions), "};"]

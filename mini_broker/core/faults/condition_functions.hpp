@@ -12,6 +12,7 @@ Unmet has_member_count(Broker& broker, const Arguments& given);
 Unmet is_assigned(Broker& broker, const Arguments& given);
 Unmet is_not_rebalancing(Broker& broker, const Arguments& given);
 Unmet has_stable_assignment(Broker& broker, const Arguments& given);
+Unmet has_enough_records(Broker& broker, const Arguments& given);
 Unmet is_held(Broker& broker, const Arguments& given);
 Unmet has_fired(Broker& broker, const Arguments& given);
 
@@ -23,6 +24,8 @@ inline constexpr ConditionFunction condition_functions[] = {
     is_assigned,
     is_not_rebalancing,
     has_stable_assignment,
+    has_enough_records,
+    has_enough_records,
     is_held,
     has_fired,
 };

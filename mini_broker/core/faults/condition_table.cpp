@@ -136,6 +136,10 @@ Unmet has_stable_assignment(Broker& broker, const Arguments& given) {
   return std::nullopt;
 }
 
+Unmet has_enough_records(Broker& broker, const Arguments& given) {
+  return RecordSearch().go_on(broker, given);
+}
+
 Unmet is_held(Broker& broker, const Arguments& given) {
   const std::size_t held = broker.gates.held_by(given.text("gate"));
   if (std::cmp_greater_equal(held, given.small("count").value_or(1))) return std::nullopt;
@@ -169,6 +173,11 @@ Watch::Watch(Condition condition) : condition_(std::move(condition)) {
 
 Unmet Watch::check(Broker& broker) {
   const Arguments given(condition_);
+  // A wait is checked after every input, so it reads the whole topic only to confirm a find.
+  if (function_ == has_enough_records) {
+    if (Unmet unmet = records_.go_on(broker, given)) return unmet;
+    records_ = {};
+  }
   if (function_ != nullptr) return function_(broker, given);
   // These two can stop being true, and a test that waits for them means now.
   if (condition_.name == "committed" &&

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "mini_broker/core/faults/record_search.hpp"
 #include "mini_broker/model/arguments.hpp"
 #include "mini_broker/model/vocabulary.hpp"
 
@@ -16,7 +17,7 @@ using Unmet = std::optional<std::string>;
 
 using ConditionFunction = Unmet (*)(Broker&, const Arguments&);
 
-// A condition that has passed its checks, and how much of the history it has read.
+// A condition that has passed its checks, and how much of the history or a topic it has read.
 class Watch {
  public:
   // Throws UsageError.
@@ -31,6 +32,7 @@ class Watch {
   Condition condition_;
   // Null for a point, which holds once the history has an event that matches it.
   ConditionFunction function_ = nullptr;
+  RecordSearch records_;
   std::int64_t searched_through_ = 0;
   bool saw_ambiguous_ = false;
   bool missed_events_ = false;

@@ -32,6 +32,13 @@ Condition not_rebalancing(std::string group);
 // Every partition has a leader and all its replicas in sync, and none is being reassigned.
 Condition stable_assignment(std::string topic);
 
+// Output
+
+// The topic has at least this many records, as a `read_committed` consumer sees it.
+Condition has_records(std::string topic, int count);
+// Among those is a record whose value contains this text, and that has this key.
+Condition has_record(std::string topic, std::string containing = {}, std::string key = {});
+
 // Rules
 
 // The gate holds something, or at least `count` things.

@@ -16,6 +16,35 @@ using testing::IsEmpty;
 using Isolation = TransactionTest;
 INSTANTIATE_TEST_SUITE_P(Protocols, Isolation, both_protocols(), protocol_name);
 
+TEST_P(Isolation, AWaitForOutputCountsOnlyCommittedRecords) {
+  Watch two(has_records("out", 2));
+  Watch aborted(has_record("out", "no"));
+  ASSERT_EQ(producer.write(out0, {"no", "no"}), none);
+  EXPECT_EQ(two.check(script.broker),
+            "topic out has 0 committed records, and out/0 is not committed from offset 0");
+  ASSERT_EQ(producer.abort(), none);
+  ASSERT_EQ(producer.write(out0, {"yes"}), none);
+  ASSERT_EQ(producer.commit(), none);
+  EXPECT_EQ(two.check(script.broker), "topic out has 1 committed record");
+  ASSERT_EQ(producer.write(out1, {"yes"}), none);
+  ASSERT_EQ(producer.commit(), none);
+  EXPECT_EQ(two.check(script.broker), std::nullopt);
+  EXPECT_EQ(aborted.check(script.broker), "topic out has 2 committed records with no match");
+}
+
+TEST_P(Isolation, AWaitForOutputFollowsRecordsThatAreDeletedOrReplaced) {
+  Watch three(has_records("out", 3));
+  Watch later(has_record("out", "later"));
+  script.perform(append("out", numbered(2)));
+  EXPECT_TRUE(three.check(script.broker) && later.check(script.broker));
+  script.perform(trim(out0, Record{1}));
+  script.perform(append("out", numbered(1)));
+  EXPECT_EQ(three.check(script.broker), "topic out has 2 committed records");
+  script.perform(elect_unclean(out0, {}, Offset{1}));
+  script.perform(append("out", {{.value = "later"}}));
+  EXPECT_EQ(later.check(script.broker), std::nullopt);
+}
+
 TEST_P(Isolation, OpenTransactionHoldsOnlyReadCommittedReaders) {
   script.perform(append("out", numbered(2)));
   ASSERT_EQ(producer.write(out0, {"a"}), none);
