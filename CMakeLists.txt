@@ -39,6 +39,8 @@ if(MINI_BROKER_BUILD_GTEST OR MINI_BROKER_BUILD_TESTS)
   add_subdirectory(fixtures/gtest)
 endif()
 
+add_subdirectory(fixtures/cpp)
+
 if(MINI_BROKER_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

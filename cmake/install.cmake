@@ -8,6 +8,8 @@ install(TARGETS mini_broker_broker mini_broker_protocol mini_broker_http mini_br
 install(DIRECTORY mini_broker/include/ TYPE INCLUDE)
 install(TARGETS mini_broker_contracts EXPORT mini_broker-targets)
 install(DIRECTORY mini_broker/contracts/include/ TYPE INCLUDE)
+install(TARGETS mini_broker_catch2 mini_broker_doctest EXPORT mini_broker-targets)
+install(DIRECTORY fixtures/cpp/include/ TYPE INCLUDE)
 if(TARGET mini_broker_gtest)
   install(TARGETS mini_broker_gtest EXPORT mini_broker-targets)
   install(DIRECTORY fixtures/gtest/include/ TYPE INCLUDE)

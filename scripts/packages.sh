@@ -24,6 +24,8 @@ build      libsqlite3-dev      has_header sqlite3.h
 build      libgtest-dev        has_header gtest/gtest.h
 build      libgmock-dev        has_header gmock/gmock.h
 test       librdkafka-dev      has_header librdkafka/rdkafka.h
+test       catch2              has_header catch2/catch.hpp
+test       doctest-dev         has_header doctest/doctest.h
 test       curl                has_program curl
 test       kcat                has_program kcat
 test       python3-kafka       has_module kafka
@@ -107,3 +109,7 @@ conda_environment() {
   micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge "$@"
   echo "$*" >"$folder/stamp"
 }
+
+# Unoptimised, Go builds in half the time. All who use this share the compiled clients.
+quick_go_variables=(CGO_ENABLED=0 "GOFLAGS='-gcflags=all=-N -l'")
+quick_go() { env "${quick_go_variables[@]}" go "$@"; }

@@ -32,6 +32,10 @@ PUBLIC = {
     "cluster": "runtime",
     "registry": "runtime",
     "explore": "runs",
+    "explored_cluster": "runs",
+    "spawned": "runs",
+    "test_cluster": "runs",
+    "test_framework": "runs",
 }
 INCLUDE_ROOTS = [ROOT, *ROOT.glob("mini_broker/**/include"), *ROOT.glob("fixtures/*/include")]
 
