@@ -136,6 +136,22 @@ Preset sarama_preset() {
           {{"Net.ReadTimeout", "30m"}}};
 }
 
+Preset kafka_go_preset() {
+  return {"kafka-go",
+          "Brokers",
+          "ClientID",
+          // It is also the deadline of the reply, which a quarter of it must leave time for.
+          {{"MaxWait", "250ms"},
+           {"HeartbeatInterval", "10ms"},
+           {"JoinGroupBackoff", "10ms"},
+           {"ReadBackoffMin", "5ms"},
+           {"ReadBackoffMax", "50ms"},
+           {"BatchTimeout", "1ms"},
+           // It is also the deadline of a Metadata request.
+           {"MetadataTTL", "2s"}},
+          {}};
+}
+
 Preset kafkajs_preset() {
   return {
       "kafkajs",
@@ -153,7 +169,7 @@ const Preset& preset_named(const std::string& library) {
       kafka_python_preset(), for_python_producer(kafka_python_preset()),
       aiokafka_preset(),     for_python_producer(aiokafka_preset()),
       franz_go_preset(),     sarama_preset(),
-      kafkajs_preset()};
+      kafka_go_preset(),     kafkajs_preset()};
   const bool is_wrapper = library_named(library) == ClientLibrary::librdkafka;
   const auto found = std::ranges::find(presets, is_wrapper ? "librdkafka" : library, &Preset::name);
   if (found != presets.end()) return *found;

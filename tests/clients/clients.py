@@ -135,6 +135,20 @@ CLIENTS = [
         lacks=_NO_KIP848 | _NO_DETECTION,
     ),
     Client(
+        "kafka-go",
+        "0.4.51",
+        "go",
+        lambda: [INSTALLED / "go/driver", "kafka-go"],
+        "kafka-go",
+        lacks={
+            **_EAGER_ONLY,
+            **_NO_DETECTION,
+            "transactions": "the client has no transactions",
+            "delete_records": "the client has no DeleteRecords",
+            "reset_past_end": "the client waits when its position is past the log's end",
+        },
+    ),
+    Client(
         "kafkajs",
         "2.2.4",
         "kafkajs",

@@ -317,7 +317,7 @@ SCENARIOS = [
     Scenario("debug_presets", partial(round_trip, codec="none"), debug=True),
     *_plain(leader_move),
     *_plain(reassignment),
-    *_plain(truncation),
+    *_plain(truncation, "reset_past_end"),
     *_plain(truncation_detected, "truncation_detection"),
     *_plain(transactions, "transactions"),
     *_each(transactional_offsets, ["eager", "kip848"], "transactions"),

@@ -1,4 +1,4 @@
-// The driver for franz-go and sarama. Its argument names the client; ../driver.py gives the protocol.
+// The driver for the Go clients. Its argument names one; ../driver.py gives the protocol.
 package main
 
 import (
@@ -95,6 +95,7 @@ func (library client) run(ctx context.Context, c command) {
 func main() {
 	library := map[string]client{
 		"franz-go": {"github.com/twmb/franz-go", franzProduce, franzConsume, franzAdmin},
+		"kafka-go": {"github.com/segmentio/kafka-go", kafkaGoProduce, kafkaGoConsume, kafkaGoAdmin},
 		"sarama":   {"github.com/IBM/sarama", saramaProduce, saramaConsume, saramaAdmin},
 	}[os.Args[1]]
 	build, _ := debug.ReadBuildInfo()
