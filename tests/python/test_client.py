@@ -313,6 +313,27 @@ def test_a_missing_program_is_named(monkeypatch, tmp_path):
         mb.LocalCluster()
 
 
+@pytest.mark.parametrize("answer", ["mini-broker 0.0.1", "something else"])
+def test_another_program_or_version_gets_one_line_of_advice(monkeypatch, tmp_path, answer):
+    program = tmp_path / "program"
+    program.write_text(f"#!/bin/sh\necho {answer}\necho more")
+    program.chmod(0o700)
+    monkeypatch.setenv("MINI_BROKER_PROGRAM", str(program))
+    with pytest.raises(mb.ProgramError, match=f"^.* says '{answer}'. Correct MINI_BROKER_PR.*$"):
+        mb.LocalCluster()
+
+
+def test_windows_gets_advice(monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(mb.ProgramError, match="WSL 2"):
+        patch.setattr("os.name", "nt")
+        mb.LocalCluster()
+
+
+def test_a_whole_topic_is_read(kafka):
+    topic = kafka.create_topic("t", 2).append(["b"], 1).append(["a"], 0)
+    assert [record.value for record in topic.records(read_committed=True)] == [b"a", b"b"]
+
+
 def test_the_registry_answers(kafka):
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     with direct.open(kafka.registry_url + "/subjects") as answer:
