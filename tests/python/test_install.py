@@ -91,4 +91,8 @@ def test_an_install_runs_the_feature(request, scratch, repository, source):
         )
         assert (outcome.status, [*outcome.tests.values()]) == (0, [None] * 3), outcome.output
         assert (outcome.artifacts / "partition_snapshot.json").exists()
+    variables = {k: v for k, v in os.environ.items() if k not in NOT_THE_CHECKOUT}
+    variables["PATH"] = f"{venv / 'bin'}:{os.environ['PATH']}"
+    tutorial = [ROOT / "tests/tutorials/tutorial.py", "python", scratch / f"{source}-tutorial"]
+    subprocess.run([sys.executable, *tutorial], env=variables, check=True)
     assert b"serve" in subprocess.check_output([venv / "bin/mini-broker", "--help"], env={})

@@ -12,3 +12,12 @@ if(OWN_GOOGLETEST)
 endif()
 
 include(../programs.cmake)
+
+# The tutorial, as its last step left it.
+if(NOT PLAIN_ONLY AND NOT OWN_GOOGLETEST)
+  pkg_check_modules(rdkafka_cpp REQUIRED IMPORTED_TARGET rdkafka++)
+  add_executable(wallet_test ../tutorial/wallet_test.cpp)
+  target_link_libraries(wallet_test PRIVATE
+    mini_broker::gtest GTest::gtest_main PkgConfig::rdkafka_cpp)
+  add_test(NAME wallet_test COMMAND wallet_test)
+endif()
