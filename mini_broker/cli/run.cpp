@@ -164,7 +164,8 @@ auto code_writer(const std::string& language) {
   if (language == "cpp") return &to_cpp;
   if (language == "python") return &to_python;
   if (language == "java") return &to_java;
-  refuse("--language: expected json, cpp, python or java, found {}", json::quote(language));
+  if (language == "go") return &to_go;
+  refuse("--language: expected json, cpp, python, java or go, found {}", json::quote(language));
 }
 
 ExploreRequest request_of(const ExploreArguments& arguments) {
@@ -277,7 +278,7 @@ Command explore_command(CLI::App& app) {
                  "The test's name, for its pages and folder of artifacts")
       ->type_name("NAME");
   app.add_option("--language", arguments->language,
-                 "Of the rules to paste: json (default), cpp, python or java")
+                 "Of the rules to paste: json (default), cpp, python, java or go")
       ->type_name("NAME");
   app.add_flag("--stdio", arguments->stdio, "The caller does each run, and speaks JSON Lines")
       ->excludes("--until", "--check", "--verify", "--stop-timeout", "--instances");

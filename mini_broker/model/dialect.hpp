@@ -28,9 +28,14 @@ struct Dialect {
   std::string (*argument)(const Arguments& given, const Parameter& parameter);
   // An action that no builder can make, because it leaves a required parameter to its point.
   std::string (*plain_action)(const Term& action);
+  // What declares the variable for a rule.
+  std::string_view assignment = "=";
+  // A builder takes only what cannot be left out, and methods add the rest.
+  bool chains_optional = false;
 };
 
 extern const Dialect cpp_dialect;
+extern const Dialect go_dialect;
 extern const Dialect java_dialect;
 extern const Dialect python_dialect;
 

@@ -38,11 +38,12 @@ struct BuilderCall {
 
 std::optional<BuilderCall> call_with(TermKind kind, Term term, const Signature& signature,
                                      const Dialect& dialect) {
-  const bool can_name = dialect.gap.empty();
+  const bool can_name = dialect.gap.empty() && !dialect.chains_optional;
   std::vector<std::string> arguments;
   std::size_t gaps = 0;
   bool has_named = false;
   for (const Parameter& parameter : signature) {
+    if (dialect.chains_optional && parameter.may_omit) continue;
     const auto argument = take_argument(term, parameter, dialect);
     if (!argument) {
       if (!parameter.may_omit) return std::nullopt;
@@ -75,7 +76,15 @@ std::optional<BuilderCall> best_call(TermKind kind, const Term& term, const Dial
 }
 
 std::string action_code(const Action& action, const Dialect& dialect) {
-  const auto call = best_call(TermKind::action, action, dialect);
+  auto call = best_call(TermKind::action, action, dialect);
+  if (call && dialect.chains_optional) {
+    for (const Parameter& parameter : word_named(TermKind::action, action.name).parameters) {
+      // Go's method for a partition takes a topic too.
+      if (parameter.field == "partition" && parameter.type != ParameterType::partition) continue;
+      if (const auto argument = take_argument(call->rest, parameter, dialect))
+        call->text += fmt::format(".{}({})", dialect.spelling(parameter.field), *argument);
+    }
+  }
   return call && call->rest.fields.empty() ? call->text : dialect.plain_action(action);
 }
 
@@ -85,7 +94,7 @@ std::string when_code(Term point, const Dialect& dialect) {
       best_call(TermKind::point, point, dialect)
           .value_or(BuilderCall{fmt::format("{}(\"{}\")", dialect.plain_point, point.name), point});
   if (const auto pair = take_argument(rest, {"partition", ParameterType::partition}, dialect))
-    filtered += fmt::format(".partition({})", *pair);
+    filtered += fmt::format(".{}({})", dialect.spelling("partition"), *pair);
   std::string options;
   for (const std::string_view name : word_named(TermKind::point, point.name).optional) {
     const Field& field = field_named(name);
@@ -93,7 +102,7 @@ std::string when_code(Term point, const Dialect& dialect) {
       (field.is_rule_option ? options : filtered) +=
           fmt::format(".{}({})", dialect.spelling(name), *argument);
   }
-  return fmt::format("kafka.when({}){}", filtered, options);
+  return fmt::format("kafka.{}({}){}", dialect.spelling("when"), filtered, options);
 }
 
 const Dialect& dialect_of(Language language) {
@@ -102,6 +111,8 @@ const Dialect& dialect_of(Language language) {
       return python_dialect;
     case Language::java:
       return java_dialect;
+    case Language::go:
+      return go_dialect;
     case Language::cpp:
       break;
   }
@@ -120,14 +131,15 @@ std::string rules_as_code(const std::vector<RuleSpec>& rules, Language language)
     std::string& statement = statements.emplace_back(when_code(rule.when, dialect));
     // A long fault reads best with one step on each line.
     const char* gap = actions.size() > 4 ? "\n    " : "";
-    statement += fmt::format(".then({}{}){}", gap, fmt::join(actions, *gap == 0 ? ", " : ",\n    "),
-                             dialect.statement_end);
+    statement +=
+        fmt::format(".{}({}{}){}", dialect.spelling("then"), gap,
+                    fmt::join(actions, *gap == 0 ? ", " : ",\n    "), dialect.statement_end);
     if (const auto after = Arguments(rule.when).number("after")) awaited.insert(*after);
   }
   std::string code(rules.empty() ? "" : dialect.imports);
   for (std::int64_t number = 0; const std::string& statement : statements) {
     if (awaited.contains(++number))
-      code += fmt::format("{}rule{} = ", dialect.variable_prefix, number);
+      code += fmt::format("{}rule{} {} ", dialect.variable_prefix, number, dialect.assignment);
     code += statement + '\n';
   }
   return code;

@@ -8,7 +8,7 @@
 
 namespace mini_broker {
 
-enum class Language : std::uint8_t { cpp, python, java };
+enum class Language : std::uint8_t { cpp, python, java, go };
 
 // Statements that declare these rules on a cluster called `kafka`, one on each line. `after` counts
 // within the list, from 1. Throws UsageError for a term that is not in the vocabulary.

@@ -2,11 +2,11 @@ import argparse
 import sys
 from pathlib import Path
 
-from . import cpp, java, python, reference, tables
+from . import cpp, go, java, python, reference, tables
 from .output import Region
 from .vocabulary import SOURCE, TableError, read
 
-EMITTERS = [tables, cpp, python, java, reference]
+EMITTERS = [tables, cpp, python, java, go, reference]
 
 
 def main() -> int:

@@ -1,7 +1,7 @@
 add_executable(print_samples print_samples.cpp samples.cpp)
 mini_broker_configure(print_samples)
 target_link_libraries(print_samples PRIVATE mini_broker::broker)
-add_custom_command(OUTPUT printed.inc printed.py printed.java printed.json
+add_custom_command(OUTPUT printed.inc printed.py printed.java printed.go printed.json
                    COMMAND print_samples ${CMAKE_CURRENT_BINARY_DIR} DEPENDS print_samples)
 configure_file(printed_rules.cpp.in printed_rules.cpp COPYONLY)
 

@@ -14,5 +14,6 @@ int main(int count, char** arguments) {
   std::ofstream(folder / "printed.inc") << to_cpp(schedule);
   std::ofstream(folder / "printed.py") << to_python(schedule);
   std::ofstream(folder / "printed.java") << to_java(schedule);
+  std::ofstream(folder / "printed.go") << to_go(schedule);
   std::ofstream(folder / "printed.json") << to_json(mini_broker::Scenario{.rules = schedule.rules});
 }

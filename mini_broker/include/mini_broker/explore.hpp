@@ -33,6 +33,7 @@ struct Schedule {
 std::string to_cpp(const Schedule& schedule);
 std::string to_python(const Schedule& schedule);
 std::string to_java(const Schedule& schedule);
+std::string to_go(const Schedule& schedule);
 // The scenario file, for `--scenario` and `--replay`.
 std::string to_scenario(const Schedule& schedule);
 // Reads the rules of a scenario file. Throws UsageError.

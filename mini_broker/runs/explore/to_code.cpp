@@ -16,4 +16,6 @@ std::string to_java(const Schedule& schedule) {
   return rules_as_code(schedule.rules, Language::java);
 }
 
+std::string to_go(const Schedule& schedule) { return rules_as_code(schedule.rules, Language::go); }
+
 }  // namespace mini_broker
