@@ -1,4 +1,4 @@
-"""Finds C++ that no source file holds, and links that lead nowhere, in Markdown pages."""
+"""Finds code that no source file holds, and links that lead nowhere, in Markdown pages."""
 
 import re
 from pathlib import Path
@@ -7,6 +7,8 @@ from urllib.parse import unquote, urlsplit
 FENCE = re.compile(r"^ *(`{3,})([^\n`]*)\n(.*?)^ *\1 *$", re.MULTILINE | re.DOTALL)
 LINK = re.compile(r"\]\(<?([^\s)>]+)|^ *\[[^\]^]+\]: +(\S+)", re.MULTILINE)
 ELISION = "// ..."
+# Each Java block of this page is a whole file, which tests/java/tutorial.py writes and runs.
+RUN_WHOLE = "tutorial-java.md"
 
 
 def pages_of(root: Path) -> list[Path]:
@@ -35,13 +37,14 @@ def stray_code(root: Path) -> list[str]:
     sources = [
         unindented(path.read_text(encoding="utf-8"))
         for folder in ("examples", "tests")
-        for path in (root / folder).rglob("*.[ch]pp")
+        for pattern in ("*.[ch]pp", "*.java")
+        for path in (root / folder).rglob(pattern)
     ]
     problems = []
     for page in pages_of(root):
         text = page.read_text(encoding="utf-8")
         for block in FENCE.finditer(text):
-            if block[2].strip().lower() not in ("cpp", "c++"):
+            if block[2].strip().lower() not in ("cpp", "c++", "java") or page.name == RUN_WHOLE:
                 continue
             pieces = [piece for piece in unindented(block[3]).split(unindented(ELISION)) if piece]
             if any(holds_in_order(source, pieces) for source in sources):
