@@ -251,6 +251,20 @@ class RealPace(VirtualClockTest):
                 self.assert_mentions(result.stderr, reason)
         self.assertEqual(self.run_virtual("--allow-idle", "--", "sleep", "50").stderr, "")
 
+    def test_a_very_short_timer_does_not_make_the_clock_slower_than_real_time(self):
+        script = """
+            import os, threading, time
+            def tick():
+                while True:
+                    sum(range(100_000))
+                    time.sleep(0.0001)
+            threading.Thread(target=tick).start()
+            time.sleep(4)
+            os._exit(0)
+        """
+        command = [sys.executable, "-c", textwrap.dedent(script)]
+        self.assert_status(self.run_virtual("--allow-idle", "--", *command), 0, "woke so often")
+
     def test_a_client_that_cannot_be_reached_runs_in_real_time_and_one_line_says_so(self):
         command = ["sh", "-c", f"env -u LD_PRELOAD {READ_ORDERS}"]
         explore = ["explore", "--faults", "leader_move", "--runs", "2"]

@@ -15,7 +15,7 @@ namespace mini_broker::virtual_time {
 
 // What keeps time from jumping.
 struct Hindrance {
-  enum class Kind { work, server, timer, lock, unknown_call };
+  enum class Kind { work, short_timers, server, timer, lock, unknown_call };
 
   Kind kind = Kind::work;
   // The number of the unknown system call, or -1.

@@ -14,6 +14,8 @@ namespace {
 constexpr Nanos patience_for_outside = 25 * millisecond;
 constexpr Nanos patience_for_test = 100 * millisecond;
 constexpr Nanos least_patience_for_work = 10 * millisecond;
+// So it takes hundreds of short jumps to fall behind, and no long piece of work is enough.
+constexpr Nanos most_lag_per_jump = 5 * millisecond;
 
 Nanos nanos_in(Micros time) { return time.count() * microsecond; }
 
@@ -82,6 +84,10 @@ void Conductor::take_turn(DrivenCluster& cluster) {
   take_in_newcomers();
   const DrivenCluster::Outlook outlook = cluster.outlook();
   Obstacle obstacle = find_obstacle(outlook);
+  if (real_monotonic_time() < no_jumps_until_ &&
+      (obstacle == Obstacle::none || obstacle == Obstacle::work)) {
+    obstacle = Obstacle::lag;
+  }
   if (obstacle == Obstacle::none) {
     // What a thread sent just before it slept has arrived by now.
     if (cluster.serve({}) || page_->activity != seen) {
@@ -142,12 +148,30 @@ bool Conductor::step(DrivenCluster& cluster, const DrivenCluster::Outlook& outlo
   flow_counted_to_.reset();
   cluster.set_holding(true);
   census_.number_processes();
-  if (cluster.release_one() || wake_one()) return true;
+  if (release_one(cluster) || wake_one()) return true;
   if (cluster.rouse_pollers(Micros{next / microsecond})) return true;
+  note_jump(next - page_.now());
   page_.stand_at(next);
   // A timer may have ended a wait, so what follows it needs another look.
-  if (!cluster.catch_up() && !cluster.release_one()) wake_one();
+  if (!cluster.catch_up() && !release_one(cluster)) wake_one();
   return true;
+}
+
+bool Conductor::release_one(DrivenCluster& cluster) {
+  if (!cluster.release_one()) return false;
+  // The jumps of a burst of messages are short too, but their order is worth the wait.
+  lag_ = std::max<Nanos>(lag_ - 2 * most_lag_per_jump, 0);
+  return true;
+}
+
+// A thread with a very short timer can make the clock slower than real time, and the run would then
+// miss a limit that it meets in real time.
+void Conductor::note_jump(Nanos length) {
+  constexpr Nanos most_lag = 3 * second;
+  const Nanos now = real_monotonic_time();
+  const Nanos cost = std::min(now - std::exchange(jumped_at_, now), most_lag_per_jump);
+  lag_ = std::max<Nanos>(lag_ + cost - length, 0);
+  if (lag_ >= most_lag) no_jumps_until_ = now + 10 * std::exchange(lag_, 0);
 }
 
 bool Conductor::wake_one() {
@@ -165,7 +189,7 @@ bool Conductor::has_run_out_of_patience(Obstacle obstacle) {
   const Nanos now = real_monotonic_time();
   const Nanos passed = now - std::exchange(stretch_.looked_at, now);
   const bool is_same = std::exchange(stretch_.obstacle, obstacle) == obstacle;
-  if (obstacle == Obstacle::real_time) return true;
+  if (obstacle == Obstacle::real_time || obstacle == Obstacle::lag) return true;
   if (obstacle == Obstacle::debugger) {
     stretch_.began += passed;
     return false;
@@ -197,6 +221,8 @@ void Conductor::note_hindrance(Obstacle obstacle) {
   if (obstacle == Obstacle::outside) {
     stretch_.hindrance = census_.hindrance();
     stretch_.outside_at = real_monotonic_time();
+  } else if (obstacle == Obstacle::lag) {
+    stretch_.hindrance = Hindrance{Hindrance::Kind::short_timers};
   } else if (obstacle != Obstacle::work) {
     stretch_.hindrance.reset();
   } else if (real_monotonic_time() - stretch_.outside_at > second) {
@@ -211,7 +237,12 @@ void Conductor::follow_real_time(DrivenCluster& cluster, const DrivenCluster::Ou
   cluster.catch_up();
   const Nanos now = page_.now();
   const Nanos flowed = now - std::exchange(flow_counted_to_, now).value_or(now);
-  time_flowed_ += flowed;
+  // The explorer has less patience at the real pace, and load must not change its verdict.
+  if (stretch_.hindrance == Hindrance{Hindrance::Kind::short_timers}) {
+    ++steps_;
+  } else {
+    time_flowed_ += flowed;
+  }
   if (stretch_.hindrance) {
     const std::lock_guard lock(mutex_);
     time_hindered_[*stretch_.hindrance] += flowed;

@@ -37,9 +37,9 @@ class Conductor final : public ClockDriver {
   ThreadSlot* add_thread();
   // Messages, wakeups and jumps so far.
   [[nodiscard]] std::int64_t steps() const { return steps_; }
-  // How much of the time so far has passed at the real pace.
+  // How much of the time so far has passed at the real pace. Short timers count as steps instead.
   [[nodiscard]] Nanos time_flowed() const { return time_flowed_; }
-  // The part of that which the threads on the clock caused.
+  // For how long each has kept time to the real pace.
   [[nodiscard]] std::map<Hindrance, Nanos> time_hindered();
 
  private:
@@ -47,6 +47,7 @@ class Conductor final : public ClockDriver {
     none,
     work,       // A thread has something to do.
     outside,    // One waits for the outside world.
+    lag,        // Jumps have been slower than real time.
     test,       // The test is busy, or waits in a way that we cannot see.
     debugger,   // It has stopped a thread, and time stands with it.
     real_time,  // Something follows the real clock, or nothing at all is due.
@@ -56,7 +57,9 @@ class Conductor final : public ClockDriver {
   Obstacle find_obstacle(const DrivenCluster::Outlook& outlook);
   // False if nothing is due, ever.
   bool step(DrivenCluster& cluster, const DrivenCluster::Outlook& outlook);
+  bool release_one(DrivenCluster& cluster);
   bool wake_one();
+  void note_jump(Nanos length);
   bool has_run_out_of_patience(Obstacle obstacle);
   void note_hindrance(Obstacle obstacle);
   void follow_real_time(DrivenCluster& cluster, const DrivenCluster::Outlook& outlook);
@@ -90,6 +93,10 @@ class Conductor final : public ClockDriver {
   };
   Stretch stretch_;
   Nanos patience_for_work_ = second;
+  // By how much the latest jumps have fallen behind real time.
+  Nanos lag_ = 0;
+  Nanos jumped_at_ = 0;
+  Nanos no_jumps_until_ = 0;
   Nanos swept_at_ = 0;
   std::optional<Nanos> flow_counted_to_;
   const Nanos started_at_ = real_monotonic_time();

@@ -68,6 +68,8 @@ std::string describe(Hindrance hindrance) {
   switch (hindrance.kind) {
     case Hindrance::Kind::work:
       return "a thread worked or spun without a pause";
+    case Hindrance::Kind::short_timers:
+      return "a thread woke so often that jumps were slower";
     case Hindrance::Kind::server:
       return "the service waited for a server that is not on the clock";
     case Hindrance::Kind::timer:
