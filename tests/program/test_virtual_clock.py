@@ -107,6 +107,12 @@ class Jumps(VirtualClockTest):
         result = self.run_virtual("--timeout", "10m", "--", "sleep", "601")
         self.assert_status(result, 1, "Timed out after 600 s waiting for the command to exit")
 
+    def test_a_slow_verify_is_told_which_limit_it_passed(self):
+        until = ["--topic", "orders", "--until", "has_members:billing,1", "--allow-idle"]
+        result = self.run_virtual(*until, "--verify", "sleep 1000", "--", *STOCK)
+        self.assert_status(result, 1, "Timed out after 900 s waiting for --verify to exit")
+        self.assert_mentions(result.stderr, "That is virtual time")
+
     def test_the_timeout_also_bounds_real_time(self):
         result = self.run_virtual("--timeout", "300ms", "--", "sh", "-c", "while :; do :; done")
         self.assert_status(result, 1, "Timed out after 0.3 s")

@@ -111,10 +111,15 @@ class CommandRun {
   }
 
   [[nodiscard]] Failure timeout_failure(const std::string& what) const {
-    const bool is_virtual =
-        trial_.schedule().rules.empty() && virtual_now() >= *plan_.virtual_timeout;
-    return runs::timeout_failure(*cluster_, is_virtual ? *plan_.virtual_timeout : *plan_.timeout,
-                                 what);
+    return timeout_failure(what, trial_.schedule().rules.empty() ? virtual_now() : Millis{});
+  }
+
+  [[nodiscard]] Failure timeout_failure(const std::string& what, Millis virtual_time_used) const {
+    if (virtual_time_used < *plan_.virtual_timeout)
+      return runs::timeout_failure(*cluster_, *plan_.timeout, what);
+    Failure failure = runs::timeout_failure(*cluster_, *plan_.virtual_timeout, what);
+    failure.message += "\nThat is virtual time, with all sleeps and timers. --timeout sets it.";
+    return failure;
   }
 
   std::optional<Failure> await_exit(const runs::Deployment& service) {
@@ -174,12 +179,13 @@ class CommandRun {
   }
 
   void verify() {
+    const Millis began = virtual_now();
     const runs::Job job(context_, spec_of({"/bin/sh", "-c", plan_.verify}, "command of --verify"));
     if (!runs::poll_until(
             *cluster_,
             {plan_.timeout ? plan_.virtual_timeout : std::nullopt, plan_.timeout, plan_.timeout},
             trial_.abandoned(), [&] { return job.status().has_value(); })) {
-      Failure failure = runs::timeout_failure(*cluster_, *plan_.timeout, "--verify to exit");
+      Failure failure = timeout_failure("--verify to exit", virtual_now() - began);
       failure.message += job.last_output();
       fail(std::move(failure));
     } else if (std::optional<Failure> failure = job.failure()) {
