@@ -16,6 +16,7 @@
 
 using namespace mini_broker;
 
+// NOLINTBEGIN(bugprone-chained-comparison): that is how Catch2 takes an expression apart.
 namespace {
 
 void refuse() { throw std::range_error("no"); }
@@ -77,3 +78,4 @@ void explore_billing(BillingService::Mode mode) {
 TEST_CASE("explored bug, with a comma") { explore_billing(BillingService::Mode::naive); }
 
 TEST_CASE("explored fix") { explore_billing(BillingService::Mode::idempotent); }
+// NOLINTEND(bugprone-chained-comparison)
