@@ -48,12 +48,14 @@ class Checker {
   }
 
   Report report() && {
+    bool ambiguous = false;
     for (auto& [id, partition] : partitions_) {
       for (auto& [group, reading] : partition.readings) reading.check_progress();
       check_committed_work(partition);
       check_names_of_work(partition);
       if (partition.log.unattributed.empty()) continue;
       if (!group_.empty() && !groups_[group_].topics.contains(id.first)) continue;
+      ambiguous = true;
       for (const Check check :
            {Check::skipped_records, Check::commit_past_delivery, Check::offset_reset})
         findings_.doubt(check);
@@ -66,6 +68,7 @@ class Checker {
     }
     const bool partial = is_partial(history_);
     Report report = std::move(findings_).report(partial);
+    report.ambiguous = ambiguous;
     if (partial) {  // The delivery may be among the missing events.
       std::erase_if(report.findings, [](const Finding& finding) {
         return finding.check == Check::commit_past_delivery;

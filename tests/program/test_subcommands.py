@@ -148,4 +148,4 @@ class Finding(ProgramTest):
 
     def test_a_report_without_evidence_is_no_pass(self):
         self.serve()
-        self.assert_status(run_program("report"), 1, "No check has evidence")
+        self.assert_status(run_program("report"), 1, "no check has evidence")

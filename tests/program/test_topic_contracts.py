@@ -116,6 +116,15 @@ class TopicContracts(ProgramTest):
         self.assert_status(explore("cents", "--consumer-version", "7"), 0)
         self.assert_status(contract(question), 0, "passed (delivery)")
 
+    def test_a_run_whose_contract_saw_no_record_fails(self):
+        def produce_to(topic):
+            script = f"""echo '{{"cents": 2}}' | kcat -P -b $KAFKA_BOOTSTRAP_SERVERS -t {topic}"""
+            options = "--topic", "orders", "--contract", f"orders={self.pact_file()}"
+            return run_program("run", *options, "--", "sh", "-c", script, cwd=self.folder)
+
+        self.assert_status(produce_to("orders"), 0)
+        self.assert_status(produce_to("ordres"), 1, "so nothing was checked")
+
     def test_bad_options_name_the_cause(self):
         serve = ["serve", "--port", "0", "--contract"]
         self.assert_one_line_error([*serve, "orders"], "TOPIC=PATH")

@@ -153,6 +153,7 @@ class CommandRun {
   void judge_history() {
     const History history = cluster_->history();
     if (!plan_.allow_idle) require_traffic(history);
+    if (!plan_.allow_idle && is_sound()) require_contracts_checked();
     if (plan_.checks.chosen.empty() || !is_sound()) return;
     runs::Judgement judgement = runs::judge(history, plan_.checks);
     for (Failure& found : judgement.failures) fail(std::move(found));
@@ -176,6 +177,17 @@ class CommandRun {
             FailureKind::idle,
             "records"});
     }
+  }
+
+  void require_contracts_checked() {
+    const auto saw_nothing = [](const pact::TopicContract& one) {
+      return one.report().checked == 0;
+    };
+    if (contracts_.empty() || !std::ranges::all_of(contracts_, saw_nothing)) return;
+    fail({"The command produced no record to a topic of --contract, so nothing was checked.",
+          {},
+          FailureKind::idle,
+          "contracts"});
   }
 
   void verify() {

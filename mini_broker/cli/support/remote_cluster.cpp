@@ -110,8 +110,10 @@ RemoteCluster::CheckerReport RemoteCluster::report(const std::string& group) con
   for (const auto& [verdict, names] : checks)
     text += fmt::format("Checks {}: {}\n", verdict, fmt::join(names, ", "));
   if (input.at("partial").flag()) text += "The history is partial.\n";
-  if (findings.empty() && !checks.contains("passed")) text += "No check has evidence yet.\n";
-  return {ascii_json(answer), printable_lines(text), findings.empty() && checks.contains("passed")};
+  const auto objections =
+      input.at("objections").at("all").list([](const json::Input& one) { return one.text(); });
+  if (findings.empty() && !objections.empty()) text += "Cannot tell: " + objections.front() + '\n';
+  return {ascii_json(answer), printable_lines(text), objections.empty()};
 }
 
 json::Json RemoteCluster::get(std::string_view path, std::string_view query) const {

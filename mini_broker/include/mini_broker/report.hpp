@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <iosfwd>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -50,7 +51,14 @@ struct Report {
   std::map<Check, Verdict> verdicts;
   // The history had lost its oldest events.
   bool partial = false;
+  // Some deliveries could not be tied to a group, so it may have skipped records unseen.
+  bool ambiguous = false;
 };
+
+// Why a report without findings still does not pass, or nothing if it does.
+std::optional<std::string> why_unknown(const Report& report);
+// Why this check is unknown, or nothing if it is not.
+std::optional<std::string> why_unknown(const Report& report, Check check);
 
 // With a group, judges only that group and the logs. Nothing passes if the group gave no evidence.
 Report check(const History& history, const std::string& group = {});

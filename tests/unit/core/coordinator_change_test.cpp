@@ -7,7 +7,7 @@ namespace {
 class CoordinatorChange : public GroupScript {
  protected:
   CoordinatorChange() : GroupScript({.brokers = 3}) {}
-  ~CoordinatorChange() override { EXPECT_THAT(broker.failures(), IsEmpty()); }
+  void TearDown() override { EXPECT_THAT(broker.failures(), IsEmpty()); }
 
   const Assignment first{{"c1", {{"orders", {0}}}}, {"c2", {{"orders", {1}}}}};
 };

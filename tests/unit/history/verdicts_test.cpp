@@ -127,6 +127,8 @@ TEST_F(Verdicts, AReaderOfTheSameNameIsNotTheGroup) {
     namesake.fetch(orders, 0);
     namesake.close();
     EXPECT_TRUE(events(EventKind::delivered).back().ambiguous);
+    EXPECT_THAT(why_unknown(check(history(), "g")),
+                testing::Optional(testing::HasSubstr("own client.id")));
   }
   EXPECT_THAT([&] { deliveries(history(), "g", orders, Record{0}); }, CannotTell("client.id"));
   EXPECT_THAT(check(history()).findings, IsEmpty());
