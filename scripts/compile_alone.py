@@ -4,6 +4,7 @@ In a unity unit a file can lean on what an earlier one included or defined, and 
 changes.
 """
 
+import os
 import sys
 from pathlib import Path
 
@@ -11,7 +12,8 @@ from units import build_and_folders, count_successes, is_under, units_of
 
 ROOT = Path(__file__).resolve().parents[1]
 # clang checks syntax in half of g++'s time.
-COMPILER = ["clang++-22", "-fsyntax-only", "-xc++", "-w"]
+COMPILER = ["clang++-22", "-fsyntax-only", "-c", "-xc++", "-w"]
+LAUNCHER = os.environ.get("CMAKE_CXX_COMPILER_LAUNCHER", "").split()
 
 
 def public_headers() -> dict[Path, list[str]]:
@@ -25,7 +27,7 @@ def main() -> int:
     build, folders = build_and_folders(__doc__)
     files = {source: unit.flags for unit in units_of(build) for source in unit.sources}
     commands = [
-        [*COMPILER, *flags, str(file)]
+        [*LAUNCHER, *COMPILER, *flags, str(file)]
         for file, flags in (files | public_headers()).items()
         if file.suffix in (".cpp", ".hpp") and is_under(file, folders)
     ]
