@@ -224,7 +224,8 @@ class SupervisedTrial final : public Trial {
     const bool soon = fired_ == 0 && is_slow;
     const bool stalled = quiet_timer_.has_outlasted(supervision_.patience, hang_horizon);
     if ((soon || stalled) && supervision_.ends_hangs && diverges_at_ceiling()) return;
-    if (stalled) end_stall();
+    if (stalled) return end_stall();
+    if (quiet_timer_.has_been_costly(supervision_.patience)) advance_clock();
   }
 
   void read(Broker& broker) {
@@ -255,16 +256,23 @@ class SupervisedTrial final : public Trial {
     shapes_.insert(mix(std::exchange(last_shape_, shape), shape));
   }
 
+  // Until a fault has struck there is nothing to heal, and a stall is only a slow machine.
+  [[nodiscard]] bool may_heal() const { return fired_ > 0 && !*cluster_->options().debug; }
+
+  // False if no cluster timer is in the way.
+  bool advance_clock() {
+    const auto advanced = may_heal() && advances_ < most_advances
+                              ? advance_to_blocking_timer(*cluster_)
+                              : std::nullopt;
+    if (!advanced) return false;
+    ++advances_;
+    result_.healing.push_back(*advanced);
+    quiet_timer_.restart();
+    return true;
+  }
+
   void end_stall() {
-    // Until a fault has struck there is nothing to heal, and a stall is only a slow machine.
-    if (fired_ == 0 || *cluster_->options().debug) return;
-    const auto advanced =
-        advances_ < most_advances ? advance_to_blocking_timer(*cluster_) : std::nullopt;
-    if (advanced) {
-      ++advances_;
-      result_.healing.push_back(*advanced);
-      return quiet_timer_.restart();
-    }
+    if (!may_heal() || advance_clock()) return;
     // A replay has no patience of its own to go by, but minutes of virtual time are plain enough.
     if (!supervision_.ends_hangs && !(is_virtual_ && quiet_timer_.quiet() >= hang_horizon)) return;
     // In real time, nobody waits the five minutes after which a client looks for new partitions.

@@ -27,6 +27,12 @@ class QuietTimer {
   // `horizon` more, or for as many steps as a service with timers of 20 ms takes in that time.
   [[nodiscard]] bool has_outlasted(std::chrono::microseconds patience,
                                    std::chrono::microseconds horizon) const;
+  // Whether the service's timers are so short that sitting out one of Kafka's timeouts on the
+  // virtual clock could take as long as in real time.
+  [[nodiscard]] bool has_been_costly(std::chrono::microseconds patience) const {
+    constexpr std::int64_t many_steps = 6000;
+    return quiet_ >= patience && quiet_steps_ >= many_steps;
+  }
   [[nodiscard]] std::chrono::microseconds quiet() const { return quiet_; }
   [[nodiscard]] std::chrono::microseconds longest_pause() const { return longest_pause_; }
 

@@ -146,7 +146,10 @@ void compare_rebalances() {
   const Protocol protocols[] = {
       {"Eager", "", {}, 1500ms},
       {"Cooperative", "", {{"partition.assignment.strategy", "cooperative-sticky"}}, 1500ms},
-      {"KIP-848", "", {{"group.protocol", "consumer"}}, 1500ms}};
+      {"KIP-848, where the peers ask for a heartbeat every 1 ms",
+       "",
+       {{"group.protocol", "consumer"}},
+       1500ms}};
   const std::pair<const char*, double (TwoMembers::*)()> changes[] = {
       {"joins", &TwoMembers::second_joins}, {"leaves", &TwoMembers::second_leaves}};
   for (const Protocol& protocol : protocols) {
