@@ -237,6 +237,7 @@ MINI_BROKER_HOOK int sem_post(sem_t* semaphore) noexcept {
   return result;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): Lock is a type.
 #define MINI_BROKER_TIMED_LOCK(Lock, timed, clocked)                                          \
   MINI_BROKER_HOOK int timed(Lock* lock, const timespec* until) noexcept {                    \
     return call_in_slices(CLOCK_REALTIME, until, [&](const timespec* real) {                  \
@@ -248,6 +249,7 @@ MINI_BROKER_HOOK int sem_post(sem_t* semaphore) noexcept {
       return MINI_BROKER_REAL(clocked)(lock, clock, real);                                    \
     });                                                                                       \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 MINI_BROKER_TIMED_LOCK(pthread_mutex_t, pthread_mutex_timedlock, pthread_mutex_clocklock)
 MINI_BROKER_TIMED_LOCK(pthread_rwlock_t, pthread_rwlock_timedrdlock, pthread_rwlock_clockrdlock)

@@ -49,7 +49,7 @@ int read_real_clock(clockid_t clock, timespec* time);
 
 template <class... Arguments>
 long call_kernel(long number, Arguments... arguments) {
-  const auto word = []<class Argument>(Argument argument) {
+  [[maybe_unused]] const auto word = []<class Argument>(Argument argument) {
     if constexpr (std::is_pointer_v<Argument>) {
       return reinterpret_cast<long>(argument);
     } else {
