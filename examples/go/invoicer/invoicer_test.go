@@ -78,6 +78,18 @@ func TestTheExplorerFindsTheRepeatedInvoice(t *testing.T) {
 	}
 }
 
+func TestACrashLosesNoInvoice(t *testing.T) {
+	t.Parallel()
+	minibroker.Explore(t, func(t testing.TB, kafka *minibroker.Cluster) {
+		kafka.CreateTopic("orders", 1).Append(minibroker.Values("tea")...)
+		kafka.CreateTopic("invoices", 1)
+		// It returns an error if it is crashed during a write, which must not count against it.
+		kafka.Spawn(func(ctx context.Context) error { return AtLeastOnce(ctx, quickOptions(kafka.Brokers())...) })
+		kafka.Eventually(minibroker.Drained("invoicer"))
+		kafka.Require(minibroker.HasRecord("invoices").Containing("tea"))
+	}, minibroker.WithFaults(minibroker.FaultCrash), minibroker.WithoutPairs(), minibroker.WithParallel(4))
+}
+
 // An expectedFailure keeps what would have failed the test.
 type expectedFailure struct {
 	testing.TB

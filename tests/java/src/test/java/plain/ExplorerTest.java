@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -51,6 +52,44 @@ class ExplorerTest {
   void aCrashedThreadStartsAgain(Explorer explorer) {
     String summary = explorer.faults(Fault.CRASH).runs(3).run(kafka -> bill(kafka).charged.get(0));
     assertThat(summary).contains("3 passed");
+  }
+
+  @Test
+  void whatACrashedThreadThrowsFailsNothing(Explorer explorer) {
+    Explorer.Body body =
+        kafka -> {
+          AtomicBoolean isDone = new AtomicBoolean();
+          kafka.topic("orders").append("a");
+          kafka.spawn(
+              stopping -> {
+                new Billing(kafka).run(stopping);
+                if (!isDone.get()) {
+                  throw new IllegalStateException("cut off");
+                }
+              });
+          kafka.eventually(drained("billing"));
+          isDone.set(true);
+        };
+    assertThat(explorer.faults(Fault.CRASH).runs(2).run(body)).contains("2 passed");
+  }
+
+  @Test
+  void whatARestartedThreadThrowsFailsTheRun(Explorer explorer) {
+    Explorer.Body body =
+        kafka -> {
+          AtomicBoolean hasRun = new AtomicBoolean();
+          kafka.topic("orders").append("a");
+          kafka.spawn(
+              stopping -> {
+                if (hasRun.getAndSet(true)) {
+                  throw new IllegalStateException("stale lock");
+                }
+                new Billing(kafka).run(stopping);
+              });
+          kafka.eventually(drained("billing"));
+        };
+    assertThatThrownBy(() -> explorer.faults(Fault.CRASH).maxFailures(1).run(body))
+        .hasMessageContaining("stale lock");
   }
 
   @Test

@@ -2,6 +2,7 @@ package plain;
 
 import static minibroker.Actions.evictMember;
 import static minibroker.Actions.moveLeader;
+import static minibroker.Conditions.drained;
 import static minibroker.Points.aboutToCommit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -11,10 +12,12 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import minibroker.Cluster;
 import minibroker.MiniBroker;
 import minibroker.Partition;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledIf;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
@@ -40,6 +43,23 @@ class FailureTest {
     @Test
     void unfiredRule(Cluster kafka) {
       kafka.when(aboutToCommit("billing")).then(evictMember());
+    }
+
+    @Test
+    void ruleWithoutThen(Cluster kafka) {
+      kafka.when(aboutToCommit("billing")).times(2);
+    }
+
+    @Test
+    @MiniBroker
+    @Timeout(value = 100, unit = TimeUnit.MILLISECONDS)
+    void junitTimeout(Cluster kafka) {
+      kafka.eventually(drained("billing"));
+    }
+
+    @Test
+    void deafThread(Cluster kafka) {
+      kafka.spawn(stopping -> Thread.currentThread().join());
     }
 
     @Test
@@ -111,6 +131,22 @@ class FailureTest {
     assertThat(failureOf("unfiredRule"))
         .containsPattern("FailureTest.java:\\d+: Rule 1")
         .containsOnlyOnce("Timeline:");
+  }
+
+  @Test
+  void aRuleWithoutActionsFailsAtItsLine() {
+    assertThat(failureOf("ruleWithoutThen")).containsPattern("FailureTest.java:\\d+ does nothing");
+  }
+
+  @Test
+  void junitsTimeoutEndsAWait() {
+    assertThat(failureOf("junitTimeout")).contains("interrupted while waiting", "Timeline:");
+  }
+
+  @Test
+  void aThreadThatDoesNotStopIsNamedByItsOwnLine() {
+    assertThat(failureOf("deafThread"))
+        .containsPattern("CheckFailed: Timed out .* at FailureTest.java:\\d+ to end");
   }
 
   @Test
