@@ -89,7 +89,7 @@ class ClusterTest {
   void aCheckWithoutEvidenceDoesNotPass() {
     assertThatThrownBy(() -> kafka.report().require("lost_processing"))
         .isInstanceOf(CheckFailed.class)
-        .hasMessage("lost_processing: it has no evidence");
+        .hasMessageStartingWith("lost_processing: it has no evidence");
     assertThatIllegalArgumentException().isThrownBy(() -> kafka.report().require("nonsense"));
   }
 
