@@ -39,6 +39,24 @@ def test_a_crash_restarts_the_service_and_can_be_replayed(explore):
     explore(body_for(True), replay=file)
 
 
+def test_what_a_crashed_thread_raises_is_not_blamed(explore):
+    def body(kafka):
+        kafka.topic("payment-events").append(['{"type": "payment.confirmed"}'])
+        service = OrderService(kafka.client_config("c"), True)
+        is_over = False
+
+        def run(stop):
+            service.run(stop)
+            if not is_over:
+                raise RuntimeError("the last commit failed")
+
+        kafka.spawn(run)
+        kafka.eventually(mb.drained("order-svc"))
+        is_over = True
+
+    explore(body, faults="crash", pairs=False)
+
+
 def test_the_pinned_rule_is_python_that_fails_the_same_way(explore, kafka):
     with pytest.raises(mb.CheckFailed) as found:
         explore(body_for(False), faults="eviction", pairs=False, max_failures=1)
