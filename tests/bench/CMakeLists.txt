@@ -16,4 +16,4 @@ target_link_libraries(clock_bench PRIVATE mini_broker::broker mini_broker::virtu
 add_executable(explore_bench EXCLUDE_FROM_ALL)
 mini_broker_configure(explore_bench)
 mini_broker_add_folders(explore_bench explore)
-target_link_libraries(explore_bench PRIVATE explore_cases fmt::fmt)
+target_link_libraries(explore_bench PRIVATE explore_cases mini_broker::virtual_time fmt::fmt)

@@ -52,6 +52,44 @@ class Explore(JobTest):
         result = self.explore_billing("crash", "idempotent", options=["--replay", file])
         self.assert_status(result, 0, "restarted billing-1")
 
+    def test_instances_share_a_folder_and_keep_their_names_through_a_pinned_redeploy(self):
+        point = {"point": "committed", "group": "billing"}
+        steps = [{"do": f"{verb}_instance", "client": "instance-2"} for verb in ("stop", "start")]
+        script = 'echo $MINI_BROKER_INSTANCE >>"$MINI_BROKER_RUN_DIR/starts"; exec "$@"'
+        verify = 'test "$(sort "$MINI_BROKER_RUN_DIR/starts" | xargs)" = "instance-1 instance-2 instance-2"'
+        result = run_program(
+            *("run", "--clock", "virtual", "--instances", "2", *UNTIL_DRAINED, "--verify", verify),
+            *(
+                *self.orders({"when": point, "then": steps}),
+                "--",
+                "sh",
+                "-c",
+                script,
+                "-",
+                *BILLING,
+            ),
+        )
+        self.assert_status(result, 0)
+
+    def test_a_supervisor_gives_up_on_a_command_that_exits_at_every_start(self):
+        result = run_program(
+            *("explore", *self.orders(), *UNTIL_DRAINED, "--restart-on-exit"),
+            *("--", "sh", "-c", "echo no licence; exit 3"),
+        )
+        self.assert_status(result, 1, "instance-1 exits at every start", "status 3", "| no licence")
+
+    def test_a_fault_of_ones_own_is_printed_as_a_scenario_that_fails_again(self):
+        verify = ["--verify", '! curl -s "$MINI_BROKER_CONTROL/v1/history" | grep -q node_stopped']
+        own = ["--fault", 'loss=[{"do": "stop_node", "node": 3}]', "--max-failures", "1"]
+        found = run_program("explore", *self.orders(), *verify, *own, *READER)
+        self.assert_status(found, 1, "loss at ", "custom ")
+        pin = re.search(r"To pin it in a test:\n((  .*\n)+)", found.stderr)[1]
+        pinned = self.orders(*json.loads(pin)["rules"])
+        again = run_program(
+            "run", "--brokers", "3", *pinned, *verify, "--", "sh", "-c", READ_ORDERS
+        )
+        self.assert_status(again, 1, "--verify exited")
+
     def test_what_a_command_said_last_tells_its_failures_apart(self):
         fired = 'curl -s "$MINI_BROKER_CONTROL/v1/history" | grep -q'
         verify = (
@@ -106,6 +144,11 @@ class Explore(JobTest):
             (["--replay", "missing.json"], "missing.json"),
             (["--topic", "a:1:9"], "--topic"),
             (["--stdio"], "--stdio"),
+            (["--instances", "0"], "--instances"),
+            (["--instances", "101"], "1 to 100"),
+            (["--restart-on-exit"], "--until"),
+            (["--fault", "slow"], "--fault", "NAME=ACTIONS"),
+            (["--fault", 'odd=[{"do": "fly"}]'], "--fault", "fly"),
         ]:
             with self.subTest(options):
                 self.assert_one_line_error(["explore", *options, "--", "echo", "ran"], *parts)

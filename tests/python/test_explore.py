@@ -4,7 +4,7 @@ import sys
 import textwrap
 
 import pytest
-from runners import EXAMPLES
+from runners import EXAMPLES, run_pytest
 
 import mini_broker as mb
 
@@ -65,6 +65,40 @@ def test_the_pinned_rule_is_python_that_fails_the_same_way(explore, kafka):
     exec(textwrap.dedent(pin), {"kafka": kafka, **vars(mb)})
     with pytest.raises(AssertionError, match="PAID"):
         body_for(False)(kafka)
+
+
+def test_a_crash_of_an_instance_is_a_default_fault_and_its_pin_runs_as_pasted(explore, kafka):
+    def body(kafka):
+        kafka.topic("payment-events").append(['{"type": "payment.confirmed"}'])
+        starts = []
+
+        def serve(instance):
+            starts.append(instance.name)
+            OrderService(kafka.client_config(instance.name), True).run(instance.stop)
+
+        with kafka.spawn_instances("orders", serve):
+            kafka.eventually(mb.drained("order-svc"))
+        assert starts == ["orders-1"], "it started again"
+
+    with pytest.raises(mb.CheckFailed, match="crash at") as found:
+        explore(body, max_failures=1, parallel=4)
+    pin = re.search(r"To pin it in a test:\n((  .*\n)+)", str(found.value))[1]
+    exec(textwrap.dedent(pin), {"kafka": kafka, **vars(mb)})
+    with pytest.raises(AssertionError, match="it started again"):
+        body(kafka)
+
+
+def test_instances_of_a_command_get_their_names(kafka, tmp_path):
+    command = ["sh", "-c", 'touch "$INTO/$MINI_BROKER_INSTANCE"; exec sleep 600']
+    kafka.spawn_instances("copy", command, 2, environment={"INTO": str(tmp_path)})
+    kafka.perform(mb.start_instance("copy-3"))
+    kafka.eventually(lambda: {f.name for f in tmp_path.iterdir()} == {"copy-1", "copy-2", "copy-3"})
+
+
+def test_a_fault_of_ones_own_is_tried(explore):
+    slow = [mb.let_time_pass(ms=1), mb.move_coordinator()]
+    summary = explore(body_for(True), faults="custom", own_faults={"slow": slow}, runs=2)
+    assert "Covered: custom" in summary
 
 
 @pytest.mark.kafka(topics=[])
@@ -139,3 +173,21 @@ def test_a_crash_at_the_awaited_commit_kills_a_program(explore, tmp_path):
 def test_a_bad_option_names_its_cause(explore):
     with pytest.raises(mb.UsageError, match="meteor"):
         explore(body_for(True), faults="meteor")
+
+
+def test_pytest_shows_the_summary_of_an_exploration_that_passed(tmp_path):
+    (tmp_path / "test_it.py").write_text(
+        textwrap.dedent("""
+        import subprocess
+
+        def test_reads(explore):
+            def body(kafka):
+                kafka.create_topic("t").append(["a"])
+                options = ["-C", "-e", "-X", "fetch.wait.max.ms=5", "-t", "t"]
+                subprocess.run(["kcat", *options, "-b", kafka.bootstrap()], check=True)
+
+            explore(body, faults="leader_move", runs=1)
+        """)
+    )
+    outcome = run_pytest(tmp_path)
+    assert re.search(r"explored test_it.py::test_reads.*\nExplored 1 .*\nCovered", outcome.output)

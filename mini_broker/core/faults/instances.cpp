@@ -87,8 +87,8 @@ std::string Instances::add_newcomer(const std::string& name, int rule) {
     instances_[name] = {.service = static_cast<int>(number),
                         .is_running = false,
                         .added_by = rule,
-                        .joins_group = true,
-                        .is_newcomer = true};
+                        .joins_group = rule != 0,
+                        .is_newcomer = rule != 0};
     return name;
   }
   return {};
@@ -256,11 +256,7 @@ void Instances::note_takeover(const std::string& from, const std::string& by) {
 
 void Instances::give_up_on(Instance& newcomer, const std::string& reason) {
   newcomer.is_newcomer = false;
-  if (const int rule = std::exchange(newcomer.added_by, 0)) {
-    broker_.rules.abandon({rule}, reason);
-  } else {
-    broker_.fail({reason + '.'});
-  }
+  if (const int rule = std::exchange(newcomer.added_by, 0)) broker_.rules.abandon({rule}, reason);
 }
 
 // Unlike `advance`, this leaves the timers of everyone else alone.

@@ -67,8 +67,7 @@ class BriefFaults {
       return;
     }
     // The records wait for the heartbeat, so that they and the news come together.
-    Point paced = site_.step == Step::delivery ? site_.before : after;
-    if (site_.step == Step::delivery) paced.fields.emplace("deliver_through", site_.record);
+    const Point paced = site_.step == Step::delivery ? at_.delivery_through_record() : after;
     fit_rebalances(paced);
     at_.add(Fault::eviction, paced, heard_at_once({eviction()}));
     if (site_.step == Step::delivery || site_.step == Step::work) {

@@ -38,6 +38,12 @@ Fitting::Fitting(const Observation& run, const Faults& faults, const Site& site,
       fitted(fitted),
       place_(place) {}
 
+Point Fitting::delivery_through_record() const {
+  Point point = site.before;
+  point.fields.emplace("deliver_through", site.record);
+  return point;
+}
+
 const PartitionSnapshot* Fitting::partition() const {
   const auto topic = run.snapshot.topics.find(site.partition.topic);
   const auto number = static_cast<std::size_t>(site.partition.partition);

@@ -77,6 +77,8 @@ class Fitting {
     add(fault, point, std::move(actions), Form{});
   }
 
+  // For a delivery: before the reply whose last record is the site's.
+  [[nodiscard]] Point delivery_through_record() const;
   // Null if the site has none.
   [[nodiscard]] const PartitionSnapshot* partition() const;
   // How many records of the partition follow the site's.

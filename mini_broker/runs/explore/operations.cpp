@@ -150,11 +150,11 @@ class InstanceOperations {
     }
     if (site_.record < 0) return;
     // Work is in flight: just delivered, under way, or about to take effect.
-    const Point& point = site_.step == Step::delivery ? *site_.after : site_.before;
+    const Point point = site_.step == Step::delivery ? at_.delivery_through_record() : site_.before;
     fit_redeploys(point);
     fit_zombie(point);
     if (site_.step == Step::delivery || site_.step == Step::commit) {
-      if (at_.records_left() > 1) fit_scale_out(point, {ration(site_.group, 0)});
+      if (at_.records_left() > 1) fit_scale_out(site_.before, {ration(site_.group, 0)});
     }
     if (site_.step == Step::append && at_.run.only_instances_write) {
       at_.add(Fault::outage, point, {restart_on_exit(), refuse_writes(at_.durations.outage)},
@@ -170,8 +170,11 @@ class InstanceOperations {
     return is_plain ? service_->instances.front() : "";
   }
 
+  // The records come after a lull, so that they are what the service has in hand.
   [[nodiscard]] Actions in_mid_work() const {
-    return site_.step == Step::delivery ? Actions{let_time_pass(time_to_take_up)} : Actions{};
+    if (site_.step != Step::delivery) return {};
+    const auto lull = at_.durations.late_news;
+    return {delay(lull), let_time_pass(lull + time_to_take_up)};
   }
 
   [[nodiscard]] std::string newcomer() const {
@@ -189,7 +192,8 @@ class InstanceOperations {
         (step == Step::assignment && target().empty())) {
       return;
     }
-    at_.add(Fault::crash, *site_.after, in_mid_work() + Actions{crash(target())});
+    at_.add(Fault::crash, step == Step::delivery ? at_.delivery_through_record() : *site_.after,
+            in_mid_work() + Actions{crash(target())});
   }
 
   void fit_redeploys(const Point& point) {

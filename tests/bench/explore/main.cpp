@@ -1,4 +1,4 @@
-// explore_bench [rates|bugs|fixed|memory [CASE|all [RUNS]]]
+// explore_bench [rates|instances|command|bugs|fixed|memory|endurance [CASE|all [RUNS]]]
 // Exits with 1 at a missed bug or a false alarm. With a case, it lists each schedule.
 #include <sys/resource.h>
 
@@ -20,6 +20,11 @@ double seconds(std::chrono::microseconds time) {
 }
 
 double cpu_ms() { return 1000.0 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
+
+// Those that are over in a moment.
+Faults brief_faults() {
+  return faults_named("graceful,eviction,leader_move,coordinator_move,lost_request,lost_reply");
+}
 
 struct Selection {
   std::string_view name = "all";
@@ -68,7 +73,7 @@ bool rates(const Selection& /*only*/) {
       "CPU time and the client's own waits, which are its floor.\n",
       records);
   bool quiet = true;
-  for (const Fault fault : default_faults()) {
+  for (const Fault fault : brief_faults()) {
     double took_ms = 0;
     const double cpu_before = cpu_ms();
     const Exploration alone = explore_schedules(
@@ -89,6 +94,108 @@ bool rates(const Selection& /*only*/) {
       quiet = is_quiet(found) && quiet;
     }
     fmt::print("\n");
+  }
+  return quiet;
+}
+
+void fill_six_partitions(Cluster& kafka) {
+  const Topic orders = kafka.create_topic("orders", {.partitions = 6});
+  for (int partition = 0; partition < 6; ++partition) orders.append(partition, numbered(4));
+}
+
+// Two at-least-once consumers that commit each record. Stock settings run on the virtual clock.
+Runner two_instances(bool has_presets) {
+  const auto body = [has_presets](ExploredCluster& kafka) {
+    fill_six_partitions(kafka);
+    const auto serve = [&](const Instance& self, const std::stop_token& stop) {
+      support::Consumer consumer(
+          support::with(has_presets ? kafka.client_config(self.name) : Settings{},
+                        {{"bootstrap.servers", self.bootstrap},
+                         {"group.id", "billing"},
+                         {"auto.offset.reset", "earliest"},
+                         {"enable.auto.commit", "false"}}));
+      consumer.subscribe({"orders"});
+      while (!stop.stop_requested()) {
+        if (const auto record = consumer.poll(has_presets ? 10ms : 100ms)) consumer.commit(*record);
+      }
+    };
+    const Scope running = kafka.spawn_instances("billing", {.count = 2}, serve);
+    kafka.eventually(drained("billing"));
+  };
+  return runner_of(
+      body, {.brokers = 3, .clock = has_presets ? ClockMode::manual : ClockMode::virtual_time});
+}
+
+bool instances(const Selection& only) {
+  const std::size_t runs = std::min<std::size_t>(only.runs, 300);
+  fmt::print("\nSchedules a second, for two instances on six partitions, in {} schedules\n", runs);
+  bool quiet = true;
+  for (const bool has_presets : {false, true}) {
+    for (const bool is_brief : {true, false}) {
+      const double cpu_before = cpu_ms();
+      const Exploration found = explore_schedules(
+          two_instances(has_presets), {.faults = is_brief ? brief_faults() : default_faults(),
+                                       .runs = runs,
+                                       .time = 1h,
+                                       .on_result = only.lister()});
+      const auto done = static_cast<double>(found.counts.done());
+      fmt::print("  {:<15} {:<15} {:>5.1f}/s, {:>4.0f} ms of CPU each, {} diverged\n",
+                 has_presets ? "presets," : "stock settings,",
+                 is_brief ? "brief faults" : "default faults", done / seconds(found.took),
+                 (cpu_ms() - cpu_before) / done, found.counts.diverged);
+      quiet = is_quiet(found) && quiet;
+    }
+  }
+  return quiet;
+}
+
+double cpu_ms_of_children() {
+  rusage usage{};
+  getrusage(RUSAGE_CHILDREN, &usage);
+  const auto in_ms = [](timeval time) { return 1e3 * time.tv_sec + time.tv_usec / 1e3; };
+  return in_ms(usage.ru_utime) + in_ms(usage.ru_stime);
+}
+
+bool command(const Selection& only) {
+  const auto body = [](ExploredCluster& kafka) {
+    fill_six_partitions(kafka);
+    const Scope running = kafka.spawn_process_instances(
+        "billing", {}, {"/usr/bin/python3", "tests/program/stock_service.py"});
+    kafka.eventually(drained("billing"));
+  };
+  const double before_alone = cpu_ms_of_children();
+  bool quiet = replay(runner_of(body), {}).outcome == Outcome::passed;
+  const double alone = cpu_ms_of_children() - before_alone;
+  fmt::print(
+      "\nCPU time of a schedule, ours and a stock Python consumer's, which alone takes {:.0f} ms\n",
+      alone);
+  for (const bool is_brief : {true, false}) {
+    const double before = cpu_ms() + cpu_ms_of_children();
+    const Exploration found =
+        explore_schedules(runner_of(body, {.brokers = 3, .clock = ClockMode::virtual_time}),
+                          {.faults = is_brief ? brief_faults() : default_faults(),
+                           .runs = std::min<std::size_t>(only.runs, 300),
+                           .time = 1h});
+    const double each =
+        (cpu_ms() + cpu_ms_of_children() - before) / static_cast<double>(found.counts.done() + 1);
+    fmt::print("  {:<15} {:>4.0f} ms, {:.1f} times that\n",
+               is_brief ? "brief faults" : "default faults", each, each / alone);
+    quiet = is_quiet(found) && quiet;
+  }
+  return quiet;
+}
+
+// For a build with sanitizers. Each exploration has a seed of its own.
+bool endurance(const Selection& only) {
+  bool quiet = true;
+  std::size_t done = 0;
+  for (std::uint64_t seed = 1; done < only.runs && quiet; ++seed) {
+    const Exploration found = explore_schedules(
+        two_instances(true),
+        {.faults = seed % 4 == 0 ? default_faults() : brief_faults(), .seed = seed});
+    done += found.counts.done();
+    fmt::print("  seed {}: {} schedules so far\n", seed, done);
+    quiet = is_quiet(found);
   }
   return quiet;
 }
@@ -139,8 +246,11 @@ bool memory(const Selection& /*only*/) {
     getrusage(RUSAGE_SELF, &usage);
     fmt::print("  after {:>5} schedules: {} MiB\n", progress.done(), usage.ru_maxrss / 1024);
   };
-  return is_quiet(explore_schedules(
-      plain_consumer(10), {.runs = 10'000, .time = 1h, .parallel = 64, .on_result = note_peak}));
+  return is_quiet(explore_schedules(plain_consumer(10), {.faults = brief_faults(),
+                                                         .runs = 10'000,
+                                                         .time = 1h,
+                                                         .parallel = 64,
+                                                         .on_result = note_peak}));
 }
 
 }  // namespace
@@ -150,10 +260,12 @@ int main(int count, char** arguments) {
   fmt::print("librdkafka {}, in this process\n", rd_kafka_version_str());
   // Memory comes first, since it reads the peak of the whole process.
   const std::pair<std::string_view, bool (*)(const Selection&)> parts[] = {
-      {"memory", memory}, {"rates", rates}, {"bugs", bugs}, {"fixed", fixed}};
+      {"memory", memory},   {"rates", rates}, {"instances", instances},
+      {"command", command}, {"bugs", bugs},   {"fixed", fixed}};
   Selection only;
   if (count > 2) only.name = arguments[2];
   if (count > 3) only.runs = std::stoul(arguments[3]);
+  if (count > 1 && std::string_view(arguments[1]) == "endurance") return endurance(only) ? 0 : 1;
   bool good = true;
   for (const auto& [name, run] : parts) {
     if (count == 1 || name == arguments[1]) good = run(only) && good;
