@@ -27,6 +27,15 @@ void Rations::add(int rule, const std::string& group, std::int64_t count) {
   Ration& ration = by_group_[group];
   ration.rule = rule;
   ration.count += count;
+  // Now, while those who have read so far are still members.
+  if (const Group* readers = broker_.groups.find(group)) {
+    for (const std::string& name : readers->subscribed_topics()) {
+      const TopicState* topic = broker_.topics.find(name);
+      if (topic == nullptr) continue;
+      for (const auto& partition : topic->partitions)
+        ration.starts.try_emplace(partition->id, next_to_send(*readers, *partition));
+    }
+  }
   wake_fetches(ration);
 }
 

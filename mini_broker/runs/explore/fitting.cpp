@@ -44,6 +44,16 @@ Point Fitting::delivery_through_record() const {
   return point;
 }
 
+int Fitting::members_that_start_together() const {
+  const ServiceTraits* service = run.service_of(site.client);
+  const auto has_joined = [this](const std::string& name) {
+    return run.joins.contains({site.group, name});
+  };
+  return service != nullptr && std::ranges::all_of(service->instances, has_joined)
+             ? static_cast<int>(service->instances.size())
+             : 0;
+}
+
 const PartitionSnapshot* Fitting::partition() const {
   const auto topic = run.snapshot.topics.find(site.partition.topic);
   const auto number = static_cast<std::size_t>(site.partition.partition);
@@ -68,6 +78,10 @@ void Fitting::add(Fault fault, const Point& point, std::vector<Action> actions, 
       .set_up = std::move(form.set_up),
       .is_long = form.is_long,
       .is_mid_stream = site.record > 0 && records_left() > 1};
+  // A late starter's rebalance would make the client drop the records that are held for the fault.
+  if (const int count = members_that_start_together();
+      count > 1 && point.fields.contains("deliver_through"))
+    injection.set_up.push_back(expect_members(site.group, count));
   injection.rules.insert(injection.rules.end(), form.healing.begin(), form.healing.end());
   fitted.injections.push_back(injection);
   const bool is_read =

@@ -79,6 +79,8 @@ class Fitting {
 
   // For a delivery: before the reply whose last record is the site's.
   [[nodiscard]] Point delivery_through_record() const;
+  // How many instances the site's service has, if all of them join its group. Otherwise 0.
+  [[nodiscard]] int members_that_start_together() const;
   // Null if the site has none.
   [[nodiscard]] const PartitionSnapshot* partition() const;
   // How many records of the partition follow the site's.

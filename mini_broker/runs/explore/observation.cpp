@@ -68,6 +68,9 @@ void observe(Broker& broker, Observation& run) {
                       std::ranges::count(run.services, false, &ServiceTraits::only_crashes) > 0;
   run.shutdown_after = broker.clients.last_shutdown();
   read_writes(run);
+  for (const Event& event : run.history.events) {
+    if (event.kind == EventKind::member_joined) run.joins.emplace(event.group, event.client);
+  }
 }
 
 bool is_the_same_in_every_run(const std::string& name) {

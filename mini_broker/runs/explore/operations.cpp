@@ -74,6 +74,8 @@ class ClusterOperations {
         actions += {await_heartbeat(site_.group), rebalance(site_.group)};
       actions += {catch_up(moved, lagging), step_reassignment(moved)};
     }
+    // So that a health check sees the new replicas while there is still work to do.
+    actions.push_back(let_time_pass(at_.durations.late_news));
     at_.add(Fault::reassignment, point, std::move(actions),
             {.words = with_rebalance ? "with a rebalance" : "", .is_long = true});
   }
@@ -218,7 +220,8 @@ class InstanceOperations {
   }
 
   void fit_zombie(const Point& point) {
-    const bool is_alone = site_.assignment->size() < 2 || at_.run.instance_count() < 2;
+    const bool has_company = site_.assignment->size() > 1 || at_.members_that_start_together() > 1;
+    const bool is_alone = !has_company || at_.run.instance_count() < 2;
     const std::string helper = is_alone ? newcomer() : "";
     if (is_alone && helper.empty()) return;
     const Durations& times = at_.durations;
@@ -226,7 +229,7 @@ class InstanceOperations {
     constexpr const char* gate = "zombie";
     const bool holds = site_.step == Step::work;
     Actions actions = holds ? Actions{hold(gate)} : in_mid_work();
-    actions += {freeze_instance(target()), ration(site_.group, 2)};
+    actions += {ration(site_.group, 2), freeze_instance(target())};
     if (is_alone) actions.push_back(start_instance(helper));
     actions += {await_caught_up(site_.group, times.catching_up), delay_heartbeats(times.late_news),
                 thaw_instance(target())};

@@ -7,6 +7,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <mini_broker/cluster.hpp>
@@ -32,6 +33,8 @@ struct Observation {
   // What can be restarted, and the clients that have addresses of their own.
   std::vector<ServiceTraits> services;
   std::set<std::string> own_addresses;
+  // Each group, with each client that joined it.
+  std::set<std::pair<std::string, std::string>> joins;
   bool only_instances_write = false;
   bool has_transactions = false;
   // Every partition can do without any one of these.

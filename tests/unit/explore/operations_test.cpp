@@ -120,7 +120,13 @@ TEST(Operations, AFurtherInstanceDoesWorkAndLeavesSomeForTheFirst) {
 }
 
 TEST(Operations, AZombieIsOvertaken) {
-  try_once(Fault::zombie, [](Shop& shop) { EXPECT_FALSE(shop.work.records("shop-2").empty()); });
+  try_once(Fault::zombie, [](Shop& shop) {
+    // It had been sent some, so the other has to get past those.
+    const std::string& point = static_cast<ExploredCluster&>(shop.kafka).trial().schedule().name;
+    const std::string partition = point.substr(point.find("t/"), 3);
+    const int sent = point.at(point.find("record ") + 7) - '0';
+    EXPECT_TRUE(shop.work.records("shop-2").contains(partition + ':' + std::to_string(sent + 2)));
+  });
 }
 
 TEST(Operations, AnAddedPartitionIsHarmlessUnlessTheResetIsToLatest) {
