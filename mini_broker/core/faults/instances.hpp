@@ -67,9 +67,9 @@ class Instances {
   void request(InstanceChange change, const std::string& client, int rule, Pause later);
   void finish(int ticket);
   // The old process or thread is gone: ends its sessions, and hears its clients again.
-  void forget(const std::string& instance);
+  void forget(const std::string& name);
   // The instance has ended, whether or not it was asked to.
-  Ending note_ending(const std::string& instance);
+  Ending note_ending(const std::string& name);
   // From now on every service has a supervisor.
   void restart_all_on_exit() { all_restart_on_exit_ = true; }
   // A client takes over another's transactional or static member id.

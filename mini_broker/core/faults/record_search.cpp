@@ -19,6 +19,24 @@ bool is_sought(const protocol::Record& record, const Arguments& given) {
 
 }  // namespace
 
+void RecordSearch::read_on(const Partition& partition, const Arguments& given, std::int64_t wanted,
+                           Progress& progress) {
+  // Under a new leader, other records may stand at offsets that were read.
+  if (progress.leader_epoch != partition.leader_epoch) progress = {partition.leader_epoch};
+  const std::int64_t start = std::max(progress.next, partition.log.start());
+  const std::int64_t end = partition.visible_end(true);
+  for (const StoredBatch& batch : partition.log.from(start)) {
+    if (batch.first >= end || progress.matched >= wanted) break;
+    progress.next = std::min(batch.last + 1, end);
+    if (partition.producers.hides(batch, true)) continue;
+    for (const protocol::Record& record : protocol::read_records(batch.bytes)) {
+      if (record.offset < start || record.offset >= end) continue;
+      ++progress.seen;
+      if (is_sought(record, given)) ++progress.matched;
+    }
+  }
+}
+
 std::optional<std::string> RecordSearch::go_on(Broker& broker, const Arguments& given) {
   const TopicState* topic = broker.topics.find(given.text("topic"));
   if (topic == nullptr) return fmt::format("topic {} does not exist", given.text("topic"));
@@ -32,22 +50,10 @@ std::optional<std::string> RecordSearch::go_on(Broker& broker, const Arguments& 
   for (std::size_t number = 0; number < partitions_.size(); ++number) {
     const Partition& partition = *topic->partitions[number];
     Progress& progress = partitions_[number];
-    // Under a new leader, other records may stand at offsets that were read.
-    if (progress.leader_epoch != partition.leader_epoch) progress = {partition.leader_epoch};
-    const std::int64_t start = std::max(progress.next, partition.log.start());
-    const std::int64_t end = partition.visible_end(true);
-    for (const StoredBatch& batch : partition.log.from(start)) {
-      if (batch.first >= end || matched + progress.matched >= wanted) break;
-      progress.next = std::min(batch.last + 1, end);
-      if (partition.producers.hides(batch, true)) continue;
-      for (const protocol::Record& record : protocol::read_records(batch.bytes)) {
-        if (record.offset < start || record.offset >= end) continue;
-        ++progress.seen;
-        if (is_sought(record, given)) ++progress.matched;
-      }
-    }
+    read_on(partition, given, wanted - matched, progress);
     seen += progress.seen;
     matched += progress.matched;
+    const std::int64_t end = partition.visible_end(true);
     if (hidden.empty() && end < partition.log.end())
       hidden = fmt::format(", and {} is not committed from offset {}", partition.id, end);
   }

@@ -11,6 +11,7 @@
 namespace mini_broker {
 
 class Broker;
+struct Partition;
 
 // Looks for what `has_records` or `has_record` asks for, among the records that a read_committed
 // consumer gets. It reads each batch once however often it is asked, so it may go on counting
@@ -27,6 +28,9 @@ class RecordSearch {
     std::int64_t seen = 0;
     std::int64_t matched = 0;
   };
+
+  static void read_on(const Partition& partition, const Arguments& given, std::int64_t wanted,
+                      Progress& progress);
 
   protocol::Uuid topic_id_{};
   std::vector<Progress> partitions_;

@@ -91,7 +91,7 @@ std::optional<Choice> Agenda::random_pair() {
   constexpr int most_draws = 100;
   const std::size_t pool = std::min(passed_.size(), largest_pool);
   for (int draw = 0; draw < most_draws && pool > 0; ++draw) {
-    const Choice pair{{passed_[random_() % pool], passed_[random_() % pool]}};
+    Choice pair{{passed_[random_() % pool], passed_[random_() % pool]}};
     if (plan_.can_follow(pair.faults[0], pair.faults[1]) && pairs_given_.insert(pair).second)
       return pair;
   }
