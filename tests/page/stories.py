@@ -38,7 +38,7 @@ def bill(served, client, topic, until):
 
 
 def headline_duplicate(served):
-    """The README's test. Use it in a `with`, at whose end the consumer leaves."""
+    """The README's GoogleTest. Use it in a `with`, at whose end the consumer leaves."""
     served.post("/v1/topics", {"name": "orders", "records": numbered(10)})
     point = {"point": "about_to_commit", "group": "billing", "record": 4, **ORDERS_0}
     served.post("/v1/rules", {"when": point, "then": [{"do": "evict_member"}]})
