@@ -11,6 +11,6 @@ namespace clock_tests {
 const std::map<std::string, std::function<bool(int seconds)>>& waits();
 
 // Empty if the wait took as long as it should on every clock, and left errno alone.
-std::string check_wait(const std::string& name, int seconds);
+std::string check_wait(const std::string& name, int span);
 
 }  // namespace clock_tests
