@@ -7,10 +7,10 @@ namespace mini_broker::exploring {
 
 Scope Admission::enter() {
   using namespace std::chrono_literals;
-  const std::size_t cores = std::max(std::thread::hardware_concurrency(), 1U);
+  const unsigned cores = std::max(std::thread::hardware_concurrency(), 1U);
   const std::size_t always_admitted = runs_never_wait_ ? cores + 1 : 4;
   constexpr auto tolerated = 1500us;
-  const auto interval = 8000us / cores;
+  const std::chrono::microseconds interval = 8000us / cores;
   const std::lock_guard lock(mutex_);
   while (running_ >= always_admitted) {
     const auto due = std::chrono::steady_clock::now() + interval;
