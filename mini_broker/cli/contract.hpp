@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include <CLI/App.hpp>
 #include <mini_broker/pact.hpp>
 
 #include "mini_broker/cli/commands.hpp"
