@@ -17,9 +17,11 @@ namespace {
 using namespace std::chrono_literals;
 namespace mb = mini_broker;
 
+const Shape one_node{.nodes = 1};
+
 struct Work {
   std::string title;
-  Shape shape{.nodes = 1};
+  Shape shape = one_node;
   // In real time and untimed.
   std::function<void(Side&)> prepare = [](Side&) {};
   // Returns the real time that counts.
