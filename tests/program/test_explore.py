@@ -56,7 +56,8 @@ class Explore(JobTest):
         point = {"point": "committed", "group": "billing"}
         steps = [{"do": f"{verb}_instance", "client": "instance-2"} for verb in ("stop", "start")]
         script = 'echo $MINI_BROKER_INSTANCE >>"$MINI_BROKER_RUN_DIR/starts"; exec "$@"'
-        verify = 'test "$(sort "$MINI_BROKER_RUN_DIR/starts" | xargs)" = "instance-1 instance-2 instance-2"'
+        starts = "instance-1 instance-2 instance-2"
+        verify = f'test "$(sort "$MINI_BROKER_RUN_DIR/starts" | xargs)" = "{starts}"'
         result = run_program(
             *("run", "--clock", "virtual", "--instances", "2", *UNTIL_DRAINED, "--verify", verify),
             *(
