@@ -30,6 +30,8 @@ struct Origin {
   // Empty unless it came to a client's own address.
   std::string address_owner;
   std::string host;
+  // Whom ACLs and quotas take the client for. A login or a client certificate replaces it.
+  std::string principal = "User:ANONYMOUS";
 };
 
 // What rules have decided about a request.
