@@ -1,9 +1,8 @@
 #include "mini_broker/cli/disagreements.hpp"
 
 #include <map>
-#include <optional>
 #include <set>
-#include <utility>
+#include <tuple>
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/runtime/net/runtime.hpp"
@@ -15,7 +14,8 @@ using Lines = std::vector<std::string>;
 
 void compare_broker_settings(const Broker& broker, Lines& lines) {
   for (const auto& [name, given] : broker.config.given()) {
-    if (is_alterable(name) && broker.config.text(name) != given) {
+    const Setting* setting = setting_named(broker_settings(), name);
+    if (setting != nullptr && plain_value(*setting, broker.config.text(name)) != given) {
       lines.push_back(fmt::format("{} is {}, not {}, since a client altered it in the data folder",
                                   name, broker.config.text(name), given));
     }
@@ -38,18 +38,24 @@ void compare_topic(Broker& broker, const ScenarioTopic& wanted, bool any_size, L
             options.replicas);
   }
   refuse_if(check_topic_settings(options.config));
-  for (const auto& [name, given] : options.config)
-    compare(name, broker.config.topic_text(topic->settings, name), given);
+  for (const auto& [name, given] : options.config) {
+    const Setting& setting = *setting_named(topic_settings(), name);
+    compare(name, broker.config.topic_value(topic->settings, setting), plain_value(setting, given));
+  }
 }
+
+using Seeds = std::vector<const Message*>;
 
 // Seeds come first in a partition, so the rest of a large topic is not read.
 std::size_t count_missing(const Cluster& cluster, const std::string& topic, int partitions,
-                          const std::vector<Message>& seeds) {
-  std::multiset<std::pair<std::optional<std::string>, std::optional<std::string>>> missing;
-  for (const Message& seed : seeds) missing.emplace(seed.key, seed.value);
+                          const Seeds& seeds) {
+  const auto in_order = [](const Message* one, const Message* other) {
+    return std::tie(one->key, one->value) < std::tie(other->key, other->value);
+  };
+  std::multiset<const Message*, decltype(in_order)> missing(seeds.begin(), seeds.end(), in_order);
   for (int partition = 0; partition < partitions && !missing.empty(); ++partition) {
-    for (Message& kept : cluster.records({topic, partition}, {.limit = seeds.size()})) {
-      const auto found = missing.find({std::move(kept.key), std::move(kept.value)});
+    for (const Message& kept : cluster.records({topic, partition}, {.limit = seeds.size()})) {
+      const auto found = missing.find(&kept);
       if (found != missing.end()) missing.erase(found);
     }
   }
@@ -57,14 +63,15 @@ std::size_t count_missing(const Cluster& cluster, const std::string& topic, int 
 }
 
 void compare_seeds(const ClusterPlan& plan, const Cluster& cluster, Lines& lines) {
-  std::map<std::string, std::vector<Message>> seeds;
+  std::map<std::string, Seeds> seeds;
   const auto add = [&](const std::string& topic, const std::vector<Message>& records) {
-    seeds[topic].insert(seeds[topic].end(), records.begin(), records.end());
+    for (const Message& record : records) seeds[topic].push_back(&record);
   };
   for (const ScenarioTopic& topic : plan.scenario_topics.topics) add(topic.name, topic.records);
   for (const auto& [topic, seeded] : plan.seeds.topics()) add(topic, seeded.records);
+  if (seeds.empty()) return;
   for (const auto& [topic, partitions] : cluster.snapshot().topics) {
-    const std::vector<Message>& records = seeds[topic];
+    const Seeds& records = seeds[topic];
     const std::size_t missing =
         count_missing(cluster, topic, static_cast<int>(partitions.size()), records);
     if (missing == 0) continue;

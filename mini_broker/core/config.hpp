@@ -1,8 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
-#include <span>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,22 +11,9 @@
 #include <mini_broker/values.hpp>
 
 #include "mini_broker/base/errors.hpp"
+#include "mini_broker/core/setting.hpp"
 
 namespace mini_broker {
-
-// One of Kafka's broker or topic settings.
-struct Setting {
-  enum class Type { flag, int32, int64, ratio, text, list };
-
-  std::string_view name;
-  Type type;
-  std::string_view default_value;
-  // For a topic setting, the broker setting that replaces its default.
-  std::string_view broker_name;
-  std::int64_t least = 0;
-  // The valid words, with a space after each. Empty if any will do.
-  std::string_view choices;
-};
 
 // Where a value comes from, by Kafka's numbers.
 enum class SettingSource : std::int8_t {
@@ -33,7 +21,8 @@ enum class SettingSource : std::int8_t {
   node = 2,
   cluster = 3,
   broker = 4,
-  built_in = 5
+  built_in = 5,
+  group = 8
 };
 
 struct SettingValue {
@@ -45,50 +34,70 @@ struct SettingValue {
 // In place of a node's number, for the settings that all nodes share.
 constexpr int every_node = 0;
 
-std::span<const Setting> topic_settings();
-std::span<const Setting> broker_settings();
-// Null if there is none.
-const Setting* setting_named(std::span<const Setting> table, std::string_view name);
-// The items of a list setting.
-std::vector<std::string> list_items(std::string_view value);
-
-Refusal check_topic_settings(const Settings& settings);
-
 // Whether a client may alter this broker setting while the cluster runs.
 bool is_alterable(std::string_view name);
+// The names of those broker settings that change nothing here.
+std::vector<std::string> ignored_settings(const Settings& given);
 
-// The broker settings of a cluster.
+// The broker and group settings of a cluster.
 class Config {
  public:
-  // Throws UsageError for an unknown name or a bad value.
+  // Throws UsageError for an unknown name, a bad value or a protection that would not hold.
   explicit Config(Settings given, int nodes = 1);
 
   [[nodiscard]] const Settings& given() const { return given_; }
+  // Empty if it has no value.
   [[nodiscard]] std::string_view text(std::string_view name) const;
   [[nodiscard]] std::int64_t number(std::string_view name) const;
   [[nodiscard]] bool flag(std::string_view name) const;
 
-  // A setting of a topic that was given these.
+  // A setting of a topic that was given these. Only topic_number and topic_value convert a time
+  // that the broker was given in hours or minutes.
   [[nodiscard]] std::string_view topic_text(const Settings& own, std::string_view name) const;
   [[nodiscard]] std::int64_t topic_number(const Settings& own, std::string_view name) const;
   [[nodiscard]] bool topic_flag(const Settings& own, std::string_view name) const;
+  [[nodiscard]] std::string topic_value(const Settings& own, const Setting& setting) const;
+  // Whether the topic or the broker was given a value for it.
+  [[nodiscard]] bool topic_is_set(const Settings& own, std::string_view name) const;
   [[nodiscard]] SettingSource source_of(const Settings& own, const Setting& setting) const;
 
-  // Every value that a broker setting has on this node. The first is in force.
+  // A group's setting, such as "share.record.lock.duration.ms": its own value, or else the
+  // broker's, or else the default.
+  [[nodiscard]] std::string_view group_text(std::string_view group, std::string_view name) const;
+  [[nodiscard]] std::int64_t group_number(std::string_view group, std::string_view name) const;
+  [[nodiscard]] bool group_flag(std::string_view group, std::string_view name) const;
+  // Whether the group or the broker was given a value for it.
+  [[nodiscard]] bool group_is_set(std::string_view group, std::string_view name) const;
+
+  // The values of a broker setting on this node, then those of its like in other units.
   [[nodiscard]] std::vector<SettingValue> values(std::string_view name, int node) const;
-  // The same for a setting of a topic.
-  [[nodiscard]] std::vector<SettingValue> topic_values(const Settings& own,
-                                                       const Setting& setting) const;
+  // The same for a setting of a topic or a group, which was given `own`.
+  [[nodiscard]] std::vector<SettingValue> values(const Settings& own, SettingSource owner,
+                                                 const Setting& setting) const;
 
   // What clients have set for one node, or for every_node.
   [[nodiscard]] Settings altered(int node) const;
   [[nodiscard]] Refusal check_alteration(int node, const Settings& settings) const;
-  void alter(int node, Settings settings) { altered_[node] = std::move(settings); }
+  // Leaves out what check_alteration refuses, which an older data folder may hold.
+  void alter(int node, Settings settings);
+
+  // What clients have set for groups, which need not exist.
+  using GroupSettings = std::map<std::string, Settings, std::less<>>;
+  [[nodiscard]] const GroupSettings& altered_groups() const { return groups_; }
+  [[nodiscard]] const Settings& altered_group(std::string_view group) const;
+  [[nodiscard]] Refusal check_group_settings(const Settings& settings) const;
+  void alter_group(const std::string& group, Settings settings);
 
  private:
+  // What the user or a client has set, or null.
+  [[nodiscard]] const std::string* set_value(std::string_view name) const;
+  [[nodiscard]] std::string_view text_of(const Settings& own, const Setting& setting) const;
+  [[nodiscard]] std::int64_t within_bounds(const Setting& of_group, std::int64_t value) const;
+
   Settings given_;
   int nodes_;
   std::map<int, Settings> altered_;
+  GroupSettings groups_;
 };
 
 }  // namespace mini_broker

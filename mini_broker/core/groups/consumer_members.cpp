@@ -83,8 +83,9 @@ std::string ConsumerProtocol::hear(const Call& call, const Request& request,
   data.away = false;
   data.classic = std::move(classic);
   member->session_timeout =
-      data.classic ? data.classic->session_timeout
-                   : Millis{group_.broker.config.number("group.consumer.session.timeout.ms")};
+      data.classic
+          ? data.classic->session_timeout
+          : Millis{group_.broker.config.group_number(group_.id, "consumer.session.timeout.ms")};
   const bool changed = update_member(*member, request);
   group_.heard_from(*member, call.origin.connection);
   if (is_new && !returning) {

@@ -17,10 +17,12 @@ struct TopicState;
 
 constexpr std::int8_t topic_resource = 2;
 constexpr std::int8_t broker_resource = 4;
+constexpr std::int8_t group_resource = 32;
 
-// A topic, a node or every_node, or Kafka's answer if the request names none of these.
+// A topic, a group, a node or every_node, or Kafka's answer if the request names none of these.
 struct ConfigResource {
   TopicState* topic = nullptr;
+  const std::string* group = nullptr;
   int node = every_node;
   Refusal refusal;
 };

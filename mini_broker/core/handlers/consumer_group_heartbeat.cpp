@@ -14,7 +14,7 @@ namespace {
 
 using protocol::ConsumerGroupHeartbeatRequest;
 
-constexpr std::string_view interval_setting = "group.consumer.heartbeat.interval.ms";
+constexpr std::string_view interval_setting = "consumer.heartbeat.interval.ms";
 // A client cannot report a new subscription while its heartbeat is parked.
 constexpr Millis longest_parking{100};
 // librdkafka confirms new partitions unasked. If they are taken back while it is still looking up
@@ -109,7 +109,7 @@ class ConsumerHeartbeatCall final : public ReconcilingExchange<ConsumerGroupHear
   }
 
   [[nodiscard]] bool has_fixed_interval() const {
-    return broker.config.given().contains(std::string(interval_setting));
+    return broker.config.group_is_set(request.group_id, interval_setting);
   }
 
   [[nodiscard]] bool may_park() const {
@@ -120,7 +120,8 @@ class ConsumerHeartbeatCall final : public ReconcilingExchange<ConsumerGroupHear
 
   // Short while things happen, and longer as the group stays quiet.
   [[nodiscard]] Millis interval(const ConsumerProtocol& consumer, const Member& member) const {
-    if (has_fixed_interval()) return Millis{broker.config.number(interval_setting)};
+    if (has_fixed_interval())
+      return Millis{broker.config.group_number(request.group_id, interval_setting)};
     if (is_librdkafka(*this))
       return consumer.is_gaining(member) ? time_to_take_up : librdkafka_interval;
     if (was_parked_) return Millis{1};

@@ -82,7 +82,7 @@ CreateTopicsResponse create_topics(Broker& broker, const Call& call,
     for (const Setting& setting : topic_settings()) {
       answer.configs->push_back(
           {.name = std::string(setting.name),
-           .value = std::string(broker.config.topic_text(settings, setting.name)),
+           .value = broker.config.topic_value(settings, setting),
            .config_source = static_cast<std::int8_t>(broker.config.source_of(settings, setting))});
     }
     answer.topic_id = request.validate_only

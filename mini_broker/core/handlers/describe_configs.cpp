@@ -15,39 +15,23 @@ using protocol::DescribeConfigsResponse;
 
 using DescribedSetting = DescribeConfigsResponse::Config;
 
-// Kafka's number for the type, which is 0 for a setting that it has no definition of.
-std::int8_t type_code(const Setting* setting) {
-  if (setting == nullptr) return 0;
-  switch (setting->type) {
-    case Setting::Type::flag:
-      return 1;
-    case Setting::Type::text:
-      return 2;
-    case Setting::Type::int32:
-      return 3;
-    case Setting::Type::int64:
-      return 5;
-    case Setting::Type::ratio:
-      return 6;
-    case Setting::Type::list:
-      return 7;
-  }
-  return 0;
-}
-
+// As in Kafka, the value of a setting that it has no definition of may be a secret too.
 DescribedSetting described_setting(std::string_view name, const Setting* setting,
+                                   std::optional<std::string> value,
                                    const std::vector<SettingValue>& values) {
-  DescribedSetting entry{.name = std::string(name),
-                         .value = std::string(values.front().text),
-                         .config_source = static_cast<std::int8_t>(values.front().source),
-                         .config_type = type_code(setting),
-                         .documentation = std::nullopt};
-  if (setting != nullptr && setting->type == Setting::Type::text && values.front().text.empty()) {
-    entry.value.reset();
-  }
-  for (const SettingValue& value : values) {
-    entry.synonyms.push_back(
-        {std::string(value.name), std::string(value.text), static_cast<std::int8_t>(value.source)});
+  const bool secret = setting == nullptr || setting->type == Setting::Type::password;
+  const SettingSource source = values.empty() ? SettingSource::built_in : values.front().source;
+  DescribedSetting entry{
+      .name = std::string(name),
+      .value = secret ? std::nullopt : std::move(value),
+      .config_source = static_cast<std::int8_t>(source),
+      .is_sensitive = secret,
+      .config_type = setting == nullptr ? std::int8_t{0} : static_cast<std::int8_t>(setting->type),
+      .documentation = std::nullopt};
+  for (const SettingValue& synonym : values) {
+    entry.synonyms.push_back({std::string(synonym.name),
+                              secret ? std::nullopt : std::optional(std::string(synonym.text)),
+                              static_cast<std::int8_t>(synonym.source)});
   }
   return entry;
 }
@@ -56,7 +40,18 @@ std::vector<DescribedSetting> settings_of_topic(const Config& config, const Topi
   std::vector<DescribedSetting> entries;
   for (const Setting& setting : topic_settings()) {
     entries.push_back(
-        described_setting(setting.name, &setting, config.topic_values(topic.settings, setting)));
+        described_setting(setting.name, &setting, config.topic_value(topic.settings, setting),
+                          config.values(topic.settings, SettingSource::topic, setting)));
+  }
+  return entries;
+}
+
+std::vector<DescribedSetting> settings_of_group(const Config& config, const std::string& group) {
+  std::vector<DescribedSetting> entries;
+  for (const Setting& setting : group_settings()) {
+    entries.push_back(described_setting(
+        setting.name, &setting, plain_value(setting, config.group_text(group, setting.name)),
+        config.values(config.altered_group(group), SettingSource::group, setting)));
   }
   return entries;
 }
@@ -68,21 +63,39 @@ std::vector<DescribedSetting> settings_of_node(const Config& config, int node) {
     for (const auto& [name, value] : config.altered(owner)) names.insert(name);
   }
   if (node != every_node) {
-    for (const Setting& setting : broker_settings()) names.emplace(setting.name);
+    for (const auto& [name, value] : config.given()) names.insert(name);
+    for (const Setting& setting : broker_settings()) {
+      if (setting.is_listed()) names.emplace(setting.name);
+    }
   }
   std::vector<DescribedSetting> entries;
   for (const std::string& name : names) {
-    entries.push_back(
-        described_setting(name, setting_named(broker_settings(), name), config.values(name, node)));
-    entries.back().read_only = !is_alterable(name);
+    const Setting* setting = broker_setting_named(name);
+    std::vector<SettingValue> values = config.values(name, node);
+    if (node == every_node) {
+      std::erase_if(
+          values, [](const SettingValue& value) { return value.source != SettingSource::cluster; });
+    }
+    std::optional<std::string> value;
+    if (setting != nullptr && !values.empty()) value = plain_value(*setting, values.front().text);
+    entries.push_back(described_setting(name, setting, std::move(value), values));
+    entries.back().read_only = setting == nullptr || setting->name != name ||
+                               setting->access != Setting::Access::alterable;
   }
   return entries;
+}
+
+std::vector<DescribedSetting> settings_of(const Config& config, const ConfigResource& resource) {
+  if (resource.topic != nullptr) return settings_of_topic(config, *resource.topic);
+  if (resource.group != nullptr) return settings_of_group(config, *resource.group);
+  return settings_of_node(config, resource.node);
 }
 
 DescribeConfigsResponse describe_configs(Broker& broker, const Call& call,
                                          const DescribeConfigsRequest& request) {
   DescribeConfigsResponse reply;
   Mentions mentions;
+  std::size_t groups = 0;
   for (const auto& wanted : request.resources) {
     mentions.count(wanted.resource_name, {}, wanted.resource_type);
     const ConfigResource resource =
@@ -91,12 +104,13 @@ DescribeConfigsResponse describe_configs(Broker& broker, const Call& call,
         DescribeConfigsResponse::Resource{resource.refusal.code, resource.refusal.reason,
                                           wanted.resource_type, wanted.resource_name});
     if (resource.refusal) continue;
-    answer.configs = resource.topic != nullptr ? settings_of_topic(broker.config, *resource.topic)
-                                               : settings_of_node(broker.config, resource.node);
+    // A group need not exist, so nothing else bounds the reply.
+    if (resource.group != nullptr) limit_count(++groups, 10'000, "groups");
+    answer.configs = settings_of(broker.config, resource);
     if (const auto& keys = wanted.configuration_keys; keys && !keys->empty()) {
-      std::erase_if(answer.configs, [&](const DescribedSetting& entry) {
-        return std::ranges::count(*keys, entry.name) == 0;
-      });
+      const std::set<std::string_view> named(keys->begin(), keys->end());
+      std::erase_if(answer.configs,
+                    [&](const DescribedSetting& entry) { return !named.contains(entry.name); });
     }
     if (request.include_synonyms) continue;
     for (DescribedSetting& entry : answer.configs) entry.synonyms.clear();

@@ -6,6 +6,7 @@
 namespace mini_broker {
 
 std::optional<std::string> rack_of(const Config& config, int node) {
+  if (config.text("broker.rack").empty()) return std::nullopt;
   const std::string_view rack = config.values("broker.rack", node).front().text;
   if (rack.empty()) return std::nullopt;
   return std::string(rack);

@@ -226,9 +226,7 @@ void Topics::configure(TopicState& topic, Settings settings) {
       .min_in_sync = config.topic_number(topic.settings, "min.insync.replicas"),
       .max_batch_bytes = config.topic_number(topic.settings, "max.message.bytes"),
       .retention_ms = config.topic_number(topic.settings, "retention.ms"),
-      .retention_ms_is_set =
-          config.source_of(topic.settings, *setting_named(topic_settings(), "retention.ms")) !=
-          SettingSource::built_in,
+      .retention_ms_is_set = config.topic_is_set(topic.settings, "retention.ms"),
       .retention_bytes = config.topic_number(topic.settings, "retention.bytes"),
       .deletes = has("cleanup.policy", "delete"),
       .compacts = has("cleanup.policy", "compact"),

@@ -10,6 +10,7 @@ class SettingsTest : public AdminTest {
  protected:
   static constexpr std::int8_t topic = 2;
   static constexpr std::int8_t node = 4;
+  static constexpr std::int8_t group = 32;
 
   ErrorCode alter(std::int8_t type, const std::string& name, std::vector<Change> changes) {
     return error_of(protocol::IncrementalAlterConfigsRequest{{{type, name, std::move(changes)}}});
@@ -84,7 +85,69 @@ TEST_F(SettingsTest, ARefusedAlterationChangesNothing) {
   EXPECT_EQ(alter(node, "1", {{"log.retention.ms", 0, "5"}}), ErrorCode::invalid_request);
   EXPECT_THROW(script.perform(configure_topic("orders", {{"retention.ms", "5"}, {"no.such", "1"}})),
                UsageError);
-  EXPECT_EQ(described(topic, "orders", "retention.ms"), "604800000@5 ");
+  EXPECT_EQ(described(topic, "orders", "retention.ms"), "");
+}
+
+TEST_F(SettingsTest, AGroupOverridesTheBrokerWithinItsBounds) {
+  const std::string session = "consumer.session.timeout.ms";
+  const Config& config = script.broker.config;
+  EXPECT_EQ(alter(group, "g", {{session, 0, "44999"}}), ErrorCode::invalid_config);
+  EXPECT_EQ(alter(group, "g", {{"no.such", 0, "1"}}), ErrorCode::invalid_config);
+  EXPECT_EQ(alter(group, "", {{session, 0, "50000"}}), ErrorCode::invalid_request);
+  ASSERT_EQ(alter(group, "g", {{session, 0, "50000"}}), ErrorCode::none);
+  EXPECT_EQ(described(group, "g", session), "50000@8 45000@5 ");
+  EXPECT_EQ(config.group_number("g", session), 50000);
+  EXPECT_EQ(config.group_number("other", session), 45000);
+  ASSERT_EQ(alter(group, "g", {{session, 1, std::nullopt}}), ErrorCode::none);
+  EXPECT_TRUE(config.altered_groups().empty());
+}
+
+TEST(Settings, EveryDefaultIsValidAndEveryBrokerNameExists) {
+  for (const auto table : {topic_settings(), group_settings(), broker_settings()}) {
+    for (const Setting& setting : table) {
+      if (setting.has_default()) {
+        EXPECT_EQ(check_value(setting, setting.name, std::string(setting.default_value)).reason,
+                  "");
+      }
+      EXPECT_TRUE(setting.broker_name.empty() || broker_setting_named(setting.broker_name))
+          << setting.name;
+    }
+  }
+}
+
+TEST(Settings, TheFinestUnitOfRetentionCounts) {
+  const auto retention = [](Settings given) {
+    return Config(std::move(given)).topic_number({}, "retention.ms");
+  };
+  EXPECT_EQ(retention({{"log.retention.hours", "2"}}), 7'200'000);
+  EXPECT_EQ(retention({{"log.retention.hours", "-1"}}), -1);
+  EXPECT_EQ(retention({{"log.retention.hours", "2"}, {"log.retention.minutes", "1"}}), 60'000);
+  EXPECT_EQ(retention({{"log.retention.ms", "5"}, {"log.retention.minutes", "1"}}), 5);
+}
+
+TEST(Settings, AMisspeltNameOrAnUnenforcedProtectionIsRefused) {
+  const auto refuses = [](const std::string& name, const std::string& with) {
+    EXPECT_THAT(
+        [&] {
+          Config(Settings{{name, "x"}});
+        },
+        testing::ThrowsMessage<UsageError>(testing::HasSubstr(with)));
+  };
+  refuses("log.retention.hour", "did you mean log.retention.hours?");
+  refuses("num.io.threads", "must be a whole number");
+  refuses("principal.builder.class", "would not enforce");
+  refuses("listener.name.a.gssapi.sasl.kerberos.service.name", "would not enforce");
+  EXPECT_THAT(
+      ignored_settings(
+          Config({{"zookeeper.connect", "zk"}, {"num.io.threads", "2"}, {"num.partitions", "2"}})
+              .given()),
+      testing::ElementsAre("num.io.threads", "zookeeper.connect"));
+}
+
+TEST(Settings, AResetDurationIsReadAsInJava) {
+  EXPECT_EQ(reset_duration_ms("by_duration:P1DT2H3M4.5S"), 93'784'500);
+  for (const char* bad : {"P", "PT", "P1H", "PT1M1H", "-PT1H", "PT1.5H", "P1DT", "PT1.2.3S"})
+    EXPECT_FALSE(reset_duration_ms(std::string("by_duration:") + bad)) << bad;
 }
 
 TEST_F(SettingsTest, TimestampsMustBeNearTheClock) {
