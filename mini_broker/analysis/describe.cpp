@@ -119,6 +119,8 @@ std::string sentence(const Event& event) {
     case bad_request:
       return format("node {} closed a connection of {}: {}", event.node, actor(event, "a client"),
                     event.detail);
+    case registry_call:
+      return "the registry was called, " + event.detail;
     case noted:
       return event.error.empty() ? event.detail + " succeeded"
                                  : format("{} failed: {}", event.detail, event.error);

@@ -99,6 +99,8 @@ class Broker {
   Instances instances{*this};
   Guards guards{*this};
   Waits waits{*this};
+  // The schema registry refuses every call while this lives.
+  std::weak_ptr<const void> registry_outage;
   // The contracts on each topic, by its name.
   std::multimap<std::string, std::shared_ptr<Inspector>> inspectors;
 

@@ -126,6 +126,10 @@ Point reply(std::string api) {
   return Make("reply").with("api", std::move(api));
 }
 
+Point registry_call(std::string path) {
+  return Make("registry_call").with("path", std::move(path));
+}
+
 Action rebalance(std::string group) {
   return Make("rebalance").with("group", std::move(group));
 }
@@ -315,6 +319,14 @@ Action restore(std::string client) {
   return Make("restore").with("client", std::move(client));
 }
 
+Action fail_registry_call(int status) {
+  return Make("fail_registry_call").with("status", status);
+}
+
+Action refuse_registry_calls(std::chrono::milliseconds ms) {
+  return Make("refuse_registry_calls").with("ms", ms);
+}
+
 Action stop_instance(std::string client) {
   return Make("stop_instance").with("client", std::move(client));
 }
@@ -460,6 +472,14 @@ Point Point::stage(Stage stage) const {
 
 Point Point::api(std::string name) const {
   return narrowed(*this, "api", std::move(name));
+}
+
+Point Point::path(std::string name) const {
+  return narrowed(*this, "path", std::move(name));
+}
+
+Point Point::method(std::string name) const {
+  return narrowed(*this, "method", std::move(name));
 }
 
 }  // namespace mini_broker

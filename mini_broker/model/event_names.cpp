@@ -46,6 +46,7 @@ constexpr std::string_view event_kind_names[] = {"topic_created",
                                                  "action",
                                                  "request_failed",
                                                  "bad_request",
+                                                 "registry_call",
                                                  "noted"};
 static_assert(std::size(event_kind_names) == static_cast<std::size_t>(EventKind::noted) + 1);
 
@@ -108,6 +109,10 @@ std::string detail_of(const Event& event) {
       return event.transactional_id;
     case request_failed:
       return std::string(event.api);
+    case registry_call:
+      return fmt::format(
+          "{} {}: {}", event.extra->method, event.extra->path,
+          event.extra->status == 0 ? "dropped" : std::to_string(event.extra->status));
     case replicas_changed:
       return fmt::format("replicas {}, in sync {}", event.extra->replicas, event.extra->in_sync);
     case reassignment:

@@ -34,6 +34,7 @@ enum class PointKind : std::uint8_t {
   node_started,
   request,
   reply,
+  registry_call,
 };
 
 // In the order of PointKind.
@@ -62,6 +63,7 @@ inline constexpr PointTraits point_traits[] = {
     {"node_started", Available::next_step, false, true},
     {"request", Available::reply, false, false},
     {"reply", Available::reply, false, false},
+    {"registry_call", Available::connection, false, true},
 };
 
 constexpr const PointTraits& traits_of(PointKind kind) {

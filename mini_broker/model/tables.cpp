@@ -19,10 +19,12 @@ const std::vector<Field>& field_table() {
       {"log_end", ParameterType::offset, 0, false, false, {}},
       {"member", ParameterType::text, 0, false, false, {}},
       {"members", ParameterType::assignment, 0, false, false, {}},
+      {"method", ParameterType::text, 0, false, false, {}},
       {"ms", ParameterType::duration, 0, false, false, {}},
       {"node", ParameterType::number, 1, true, false, {}},
       {"offset", ParameterType::offset, 0, false, false, {}},
       {"partition", ParameterType::number, 0, true, false, {}},
+      {"path", ParameterType::text, 0, false, false, {}},
       {"record", ParameterType::record, 0, false, false, {}},
       {"records", ParameterType::records, 0, false, false, {}},
       {"replicas", ParameterType::numbers, 0, false, false, {}},
@@ -30,6 +32,7 @@ const std::vector<Field>& field_table() {
       {"seed", ParameterType::number, 0, false, false, {}},
       {"stage", ParameterType::stage, 0, false, false, {"replicas_added", "caught_up", "in_sync",
           "leader_moved", "completed"}},
+      {"status", ParameterType::number, 400, false, false, {}},
       {"stop_at", ParameterType::stage, 0, false, false, {"replicas_added", "caught_up", "in_sync",
           "leader_moved", "completed"}},
       {"to", ParameterType::number, 1, false, false, {}},
@@ -231,6 +234,12 @@ const std::vector<Word>& point_words() {
        {{"api", ParameterType::text, true}},
        {
         {{"api", ParameterType::text, true}},
+       }},
+      {"registry_call", {},
+       {"path", "method", "after", "skip", "times", "always", "optional"},
+       {{"path", ParameterType::text, true}},
+       {
+        {{"path", ParameterType::text, true}},
        }},
   };
   return table;
@@ -510,6 +519,18 @@ const std::vector<Word>& action_words() {
        {
         {{"client", ParameterType::text, true}},
        }},
+      {"fail_registry_call", {},
+       {"status"},
+       {{"status", ParameterType::number, true}},
+       {
+        {{"status", ParameterType::number, true}},
+       }},
+      {"refuse_registry_calls", {"ms"},
+       {},
+       {{"ms", ParameterType::duration}},
+       {
+        {{"ms", ParameterType::duration}},
+       }},
       {"stop_instance", {"client"},
        {},
        {{"client", ParameterType::text, true}},
@@ -773,6 +794,12 @@ const std::vector<Word>& condition_words() {
        {
         {{"node", ParameterType::number, true}},
        }},
+      {"registry_call", {},
+       {"path", "method"},
+       {{"path", ParameterType::text, true}},
+       {
+        {{"path", ParameterType::text, true}},
+       }},
   };
   return table;
 }
@@ -810,6 +837,7 @@ const std::vector<std::string_view>& fault_names() {
       "zombie",
       "added_partition",
       "outage",
+      "registry_outage",
       "custom",
   };
   return table;
@@ -827,7 +855,8 @@ Faults default_faults() {
   return {Fault::rebalance, Fault::handover, Fault::eviction, Fault::leader_move,
       Fault::coordinator_move, Fault::lost_request, Fault::lost_reply, Fault::crash,
       Fault::transaction_timeout, Fault::reassignment, Fault::node_restart, Fault::rolling_restart,
-      Fault::redeploy, Fault::scale_out, Fault::zombie, Fault::added_partition, Fault::outage};
+      Fault::redeploy, Fault::scale_out, Fault::zombie, Fault::added_partition, Fault::outage,
+      Fault::registry_outage};
 }
 
 Faults graceful_faults() {

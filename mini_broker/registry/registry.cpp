@@ -7,6 +7,7 @@
 
 #include <mini_broker/cluster.hpp>
 
+#include "mini_broker/registry/call_faults.hpp"
 #include "mini_broker/registry/errors.hpp"
 #include "mini_broker/registry/formats/limits.hpp"
 #include "mini_broker/registry/formats/uuid_text.hpp"
@@ -76,11 +77,14 @@ struct SharedSchemas final : AttachedRegistry {
     return value.problem;
   }
 
+  void leave_cluster() override { faults.attach(nullptr); }
+
   void serve_at(std::string url) {
     const std::scoped_lock lock(mutex);
     served_at = std::move(url);
   }
 
+  registry::CallFaults faults;
   mutable std::mutex mutex;
   registry::Store store;
   std::string served_at;
@@ -97,8 +101,10 @@ struct SchemaRegistry::Parts {
     }
     return {.handle =
                 [this](const http::Request& request, const http::Reply& reply) {
-                  const std::scoped_lock lock(shared->mutex);
-                  reply(registry::answer(shared->store, request));
+                  shared->faults.serve(request, reply, [this](const http::Request& allowed) {
+                    const std::scoped_lock lock(shared->mutex);
+                    return registry::answer(shared->store, allowed);
+                  });
                 },
             .refusal = registry::error_response,
             // Nothing to report: the client gets an error, or sees its connection close.
@@ -119,7 +125,10 @@ SchemaRegistry::SchemaRegistry(Cluster& cluster, const RegistryOptions& options)
     : SchemaRegistry(options) {
   parts_->shared->serve_at(url());
   Runtime& runtime = Runtime::of(cluster);
-  runtime.run([&](Broker& /*broker*/) { runtime.registry = parts_->shared; });
+  parts_->shared->faults.attach(&runtime, parts_->server.poster());
+  const auto former = runtime.run(
+      [&](Broker& /*broker*/) { return std::exchange(runtime.registry, parts_->shared); });
+  if (former) former->leave_cluster();
   if (cluster.options().clock == ClockMode::virtual_time)
     runtime.add_server(parts_->server.port(), parts_->server.thread());
 }

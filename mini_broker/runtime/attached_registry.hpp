@@ -24,6 +24,8 @@ class AttachedRegistry {
                                        RecordPart part) const = 0;
   // As SchemaRegistry::decoded. Returns why the value stays as it is, or "".
   virtual std::string decode_in_place(Message& record) const = 0;
+  // Returns once the registry no longer calls the cluster. The broker must not be locked.
+  virtual void leave_cluster() = 0;
 };
 
 }  // namespace mini_broker

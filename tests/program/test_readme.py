@@ -8,11 +8,10 @@ import sys
 import unittest
 from pathlib import Path
 
-from harness import PATIENCE_S, PROGRAM, ProgramTest
+from harness import HAS_CLOCK, PATIENCE_S, PROGRAM, ProgramTest
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples/ledger"
-HAS_CLOCK = os.environ.get("MINI_BROKER_HAS_VIRTUAL_CLOCK", "1") == "1"
 
 
 def first_block(language):

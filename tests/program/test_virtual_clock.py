@@ -1,7 +1,6 @@
 """`--clock virtual`. A test that needs a jump waits for longer than the harness would."""
 
 import http.server
-import os
 import socket
 import sys
 import textwrap
@@ -11,12 +10,11 @@ import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from harness import PROGRAM, run_program
+from harness import HAS_CLOCK, PROGRAM, run_program
 from jobs import READ_ORDERS, UNTIL_DRAINED, JobTest
 
 STOCK = [sys.executable, "-B", str(Path(__file__).with_name("stock_service.py"))]
 SHOW_LEDGER = ["--verify", 'tr "\\n" " " <"$MINI_BROKER_RUN_DIR/ledger"']
-HAS_CLOCK = os.environ.get("MINI_BROKER_HAS_VIRTUAL_CLOCK", "1") == "1"
 
 
 class SlowHandler(http.server.BaseHTTPRequestHandler):

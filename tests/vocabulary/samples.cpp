@@ -36,7 +36,9 @@ Value sample_of(const Field& field) {
     case ParameterType::duration:
       return std::int64_t{5'000'000'000};
     default:
-      return field.name == "partition" ? 0 : field.name == "to" ? 3 : 2;
+      return field.name == "partition" ? 0
+             : field.name == "to"      ? 3
+                                       : std::max<std::int64_t>(field.least, 2);
   }
 }
 

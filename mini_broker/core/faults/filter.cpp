@@ -50,6 +50,8 @@ Filter::Filter(const Term& point) {
   api = given.text("api");
   stage = given.text("stage");
   transactional_id = given.text("transactional_id");
+  method = given.text("method");
+  path = given.text("path");
   partition = given.small("partition");
   node = given.small("node");
   generation = given.small("generation");
@@ -87,6 +89,11 @@ int Filter::differences(const Moment& moment, std::string* reasons) const {
     compare("the client", moment.client, client);
   compare("the stage", moment.stage ? to_string(*moment.stage) : "", stage);
   compare("the transactional id", moment.transactional_id, transactional_id);
+  if (moment.point == PointKind::registry_call) {
+    compare("the method", moment.extra->method, method);
+    const std::string& called = moment.extra->path;
+    if (!path.ends_with('/') || !called.starts_with(path)) compare("the path", called, path);
+  }
   if (!covers_group(moment))
     differs("the group", moment.groups.empty() ? "" : moment.groups.front(), group);
   if (!member.empty() && !is_member_of(moment, member) && member != numbered_name(moment)) {
@@ -138,6 +145,8 @@ std::string describe(const Moment& moment) {
     if (targets.size() > 4) break;
   }
   if (!targets.empty()) text += " for " + list_of(targets, 4);
+  if (moment.point == PointKind::registry_call)
+    text += fmt::format(" {} {}", moment.extra->method, moment.extra->path);
   if (moment.stage) text += " at " + to_string(*moment.stage);
   return text;
 }

@@ -29,6 +29,8 @@ struct Filter {
   std::string api;
   std::string stage;
   std::string transactional_id;
+  std::string method;
+  std::string path;
   std::optional<int> partition;
   std::optional<int> node;
   std::optional<int> generation;

@@ -10,8 +10,8 @@ namespace {
 // Records and offsets come and go all the time, and are not worth a snapshot each.
 bool may_change_layout(const Event& event) {
   using enum EventKind;
-  constexpr EventKind traffic[] = {appended,   delivered, committed,
-                                   processing, processed, request_failed};
+  constexpr EventKind traffic[] = {appended,  delivered,      committed,    processing,
+                                   processed, request_failed, registry_call};
   return std::ranges::count(traffic, event.kind) == 0;
 }
 

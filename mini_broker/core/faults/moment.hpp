@@ -14,6 +14,7 @@
 namespace mini_broker {
 
 class Call;
+struct RegistryCall;
 
 // A partition that a moment concerns, and which of its records. Partition -1 is a whole topic.
 struct Target {
@@ -40,6 +41,7 @@ struct Moment : Event {
   std::vector<Target> targets;
   // The request that is on its way in or out.
   std::shared_ptr<Call> call;
+  std::shared_ptr<RegistryCall> registry_call;
   // What follows the moment waits for this.
   Pause pause;
 };

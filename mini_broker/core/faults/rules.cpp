@@ -5,6 +5,7 @@
 #include "mini_broker/base/text.hpp"
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/faults/actions/action_table.hpp"
+#include "mini_broker/core/faults/registry_calls.hpp"
 #include "mini_broker/model/arguments.hpp"
 #include "mini_broker/model/vocabulary.hpp"
 
@@ -35,6 +36,7 @@ void check_options(const Arguments& when) {
 
 // A request that has failed or is lost is over, and leaves later rules to the next one.
 bool is_decided(const Moment& moment, std::size_t partition_errors_before) {
+  if (moment.registry_call) return moment.registry_call->is_decided();
   if (!moment.call) return false;
   const Interference& done = moment.call->interference;
   return done.error || done.cut || done.partition_errors.size() > partition_errors_before;
@@ -44,6 +46,7 @@ bool is_decided(const Moment& moment, std::size_t partition_errors_before) {
 std::shared_ptr<const Moment> inert_copy(const Moment& moment) {
   const auto copy = std::make_shared<Moment>(moment);
   copy->call.reset();
+  copy->registry_call.reset();
   copy->pause.reset();
   return copy;
 }

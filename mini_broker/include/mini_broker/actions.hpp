@@ -139,6 +139,14 @@ Action crash(std::string client = {});
 // Ends `cut_off`, `silence` and `crash`. A restarted client of the same name needs it.
 Action restore(std::string client = {});
 
+// Registry
+
+// At `registry_call`: answers with this HTTP status, and does not apply the call.
+Action fail_registry_call(int status = 503);
+// Every registry call gets status 503, for this long or until an instance exits. The rule's later
+// actions wait.
+Action refuse_registry_calls(std::chrono::milliseconds ms);
+
 // Instances
 
 // The client's instance gets SIGTERM or its stop signal. Later actions wait until it has ended. A

@@ -49,7 +49,7 @@ enum class EventKind : std::uint8_t {
   processing_abandoned,
   member_joined,      // group, member, client, extra->member_id
   member_left,        // As member_joined, and reason.
-  rebalance_started,  // group, generation (the one that ends)
+  rebalance_started,  // group, generation (the one that ends), extra->topics
   rebalance_phase,    // group, generation; detail is the state that it enters, by Kafka's name
   group_stable,       // group, generation, assignment, extra->topics
   group_empty,        // group, generation
@@ -73,6 +73,7 @@ enum class EventKind : std::uint8_t {
   request_failed,
   // A connection was closed for what it sent. client if known, node.
   bad_request,
+  registry_call,  // extra->method, path, status and during_wait; repeats
   // A span that ends now, from note_span. detail (its name), error (why it failed), note.
   noted,
 };
@@ -129,6 +130,12 @@ struct EventExtra {
   int rule = 0;
   // The action, or the point of the rule.
   Term term;
+  std::string method;
+  std::string path;
+  // The HTTP status of the answer, or 0 if the call was dropped.
+  int status = 0;
+  // The test was waiting for a condition then, so the call was not its own.
+  bool during_wait = false;
 };
 
 struct Note {

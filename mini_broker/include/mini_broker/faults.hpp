@@ -56,6 +56,9 @@ enum class Fault : std::uint8_t {
   // Writes fail for longer than a producer keeps trying. The instance may exit, and is then started
   // again.
   outage,
+  // The schema registry is down for as long as a node is. The instance may exit, and is then
+  // started again.
+  registry_outage,
   // Stands for your own faults in a summary. They need not be named.
   custom,
 };
@@ -64,7 +67,8 @@ using Faults = std::set<Fault>;
 
 // All that ordinary operations cause. They are rebalance, handover, eviction, leader_move,
 // coordinator_move, lost_request, lost_reply, crash, transaction_timeout, reassignment,
-// node_restart, rolling_restart, redeploy, scale_out, zombie, added_partition, outage.
+// node_restart, rolling_restart, redeploy, scale_out, zombie, added_partition, outage,
+// registry_outage.
 Faults default_faults();
 // For a service that promises no duplicates only on graceful rebalances. They are rebalance,
 // handover.

@@ -84,4 +84,10 @@ Point request(std::string api = {});
 // Its reply is about to be written.
 Point reply(std::string api = {});
 
+// Registry
+
+// A call to the schema registry is about to be applied. A `path` that ends with `/` stands for all
+// below it. As a condition, it has been answered or dropped.
+Point registry_call(std::string path = {});
+
 }  // namespace mini_broker

@@ -52,6 +52,8 @@ struct Point : Term {
   [[nodiscard]] Point generation(int number) const;
   [[nodiscard]] Point stage(Stage stage) const;
   [[nodiscard]] Point api(std::string name) const;
+  [[nodiscard]] Point path(std::string name) const;
+  [[nodiscard]] Point method(std::string name) const;
   // clang-format on
   // End of generated code.
 };

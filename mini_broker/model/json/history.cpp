@@ -18,6 +18,9 @@ void write_event_extra(const EventExtra& extra, Json& object) {
   for (const std::string& topic : extra.topics) object["topics"].push_back(encode_name(topic));
   if (!extra.replicas.empty()) object["replicas"] = extra.replicas;
   if (!extra.in_sync.empty()) object["in_sync"] = extra.in_sync;
+  if (!extra.method.empty()) object["method"] = encode_name(extra.method);
+  if (!extra.path.empty()) object["path"] = encode_name(extra.path);
+  if (extra.status != 0) object["status"] = extra.status;
   if (extra.rule != 0) object["rule"] = extra.rule;
   if (!extra.term.name.empty()) object[extra.rule != 0 ? "point" : "action"] = extra.term.name;
 }

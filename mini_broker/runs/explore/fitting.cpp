@@ -23,6 +23,12 @@ Fitted fit_faults(const Observation& run, const Faults& faults, const std::vecto
   Fitted fitted;
   for (std::size_t place = 0; place < sites.size(); ++place) {
     Fitting at(run, faults, sites[place], place, fitted);
+    if (at.site.step == Step::registry_call) {
+      // A consumer that cannot read a record may well exit.
+      at.add(Fault::registry_outage, at.site.before,
+             {restart_on_exit(), refuse_registry_calls(at.durations.node_down)}, {.is_long = true});
+      continue;
+    }
     fit_brief_faults(at);
     if (!at.site.is_at_shutdown) fit_operations(at);
   }

@@ -37,6 +37,8 @@ std::string needs_of(Fault fault) {
       return "a consumer that runs as instances";
     case Fault::outage:
       return "a consumer that can be restarted, and that makes all the writes";
+    case Fault::registry_outage:
+      return "a consumer that can be restarted, and that calls the registry";
     case Fault::transaction_timeout:
       return "a consumer that makes transactions";
     case Fault::added_partition:

@@ -59,6 +59,8 @@ class SiteFinder {
       case EventKind::transaction_committed:
       case EventKind::transaction_aborted:
         return read_transaction_end(event);
+      case EventKind::registry_call:
+        return read_registry_call(event);
       default:
         return;
     }
@@ -153,6 +155,24 @@ class SiteFinder {
     tie_to_own_group(site);
   }
 
+  // A call does not say whose it is. It is surely an instance's if the test was waiting, and every
+  // consumer is one.
+  void read_registry_call(const Event& event) {
+    const EventExtra& call = *event.extra;
+    const int earlier = count(Step::registry_call, call.method + call.path, 1 + event.repeats);
+    const auto is_instance = [this](const auto& membership) {
+      const ServiceTraits* service = run_.service_of(membership.first);
+      return service != nullptr && !service->only_crashes;
+    };
+    if (!call.during_wait || memberships_.empty() ||
+        !std::ranges::all_of(memberships_, is_instance) || call.path.ends_with('/') ||
+        !is_the_same_in_every_run(call.path) || !takes(Step::registry_call)) {
+      return;
+    }
+    add(Step::registry_call, event, skipping(registry_call(call.path).method(call.method), earlier),
+        {});
+  }
+
   Site& add(Step step, const Event& event, Point before, std::optional<Point> after) {
     Site& site =
         sites.kept.emplace_back(Site{step, std::move(before), std::move(after), event.client,
@@ -194,7 +214,9 @@ class SiteFinder {
   }
 
   // How many came before this one.
-  int count(Step step, const std::string& subject) { return counts_[{step, subject}]++; }
+  int count(Step step, const std::string& subject, int more = 1) {
+    return (counts_[{step, subject}] += more) - more;
+  }
 
   std::int64_t& reached(Step step, const Event& event) {
     return reached_[{step, event.group, {event.topic, event.partition}}];

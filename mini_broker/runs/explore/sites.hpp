@@ -69,6 +69,7 @@ enum class Step {
   assignment,
   transaction_end,
   request,
+  registry_call,
 };
 
 // One thing that happened, with the moments just before and just after it.

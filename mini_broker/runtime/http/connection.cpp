@@ -156,6 +156,7 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
 
   void send(Response response, bool keep_alive) {
     timer_.cancel();
+    if (response.is_dropped) return;  // Only the timer owned the connection.
     const auto& request = parser_->get();
     wire::response<wire::empty_body> head;
     head.version(request.version());

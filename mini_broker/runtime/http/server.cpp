@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/post.hpp>
 
 #include "mini_broker/base/address.hpp"
 #include "mini_broker/runtime/http/connection.hpp"
@@ -41,6 +42,11 @@ class Server::Loop {
   }
   [[nodiscard]] int port() const { return listener_.port(); }
   [[nodiscard]] int thread() const { return thread_->system_id(); }
+  [[nodiscard]] Poster poster() const {
+    return [weak_io = std::weak_ptr(io_)](std::function<void()> task) {
+      if (const auto io = weak_io.lock()) boost::asio::post(*io, std::move(task));
+    };
+  }
 
  private:
   Site site_;
@@ -67,5 +73,7 @@ std::string Server::url() const { return loop_->url(); }
 int Server::port() const { return loop_->port(); }
 
 int Server::thread() const { return loop_->thread(); }
+
+Server::Poster Server::poster() const { return loop_->poster(); }
 
 }  // namespace mini_broker::http

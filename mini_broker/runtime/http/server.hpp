@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -21,6 +22,9 @@ class Server {
   [[nodiscard]] int port() const;
   // See IoThread::system_id.
   [[nodiscard]] int thread() const;
+  // Hands a task to that thread. It never blocks, and does nothing once the server is gone.
+  using Poster = std::function<void(std::function<void()>)>;
+  [[nodiscard]] Poster poster() const;
 
  private:
   class Loop;

@@ -25,6 +25,8 @@ struct Response {
   std::string body = "{}";
   std::string content_type = "application/json";
   std::vector<std::pair<std::string, std::string>> headers;
+  // The connection is closed with nothing sent.
+  bool is_dropped = false;
 };
 
 // Sends the response. Any thread may call it, at any later time, and it never blocks.

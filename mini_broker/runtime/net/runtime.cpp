@@ -16,6 +16,7 @@
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/faults/work.hpp"
 #include "mini_broker/model/json/history_file.hpp"
+#include "mini_broker/runtime/attached_registry.hpp"
 #include "mini_broker/runtime/net/addresses.hpp"
 #include "mini_broker/runtime/net/held_traffic.hpp"
 #include "mini_broker/runtime/net/io_thread.hpp"
@@ -464,7 +465,9 @@ Runtime::Runtime(ClusterOptions options) {
   }
 }
 
-Runtime::~Runtime() = default;
+Runtime::~Runtime() {
+  if (registry) registry->leave_cluster();
+}
 
 const ClusterOptions& Runtime::options() const { return shell_->options(); }
 

@@ -79,7 +79,7 @@ class Runtime {
   [[nodiscard]] bool has_heard_members() const;
 
   // Guarded by the broker's lock.
-  std::shared_ptr<const AttachedRegistry> registry;
+  std::shared_ptr<AttachedRegistry> registry;
 
  private:
   void input(const std::function<void(Broker&)>& use);

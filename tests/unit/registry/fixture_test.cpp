@@ -28,6 +28,27 @@ TEST_F(KafkaRegistryTest, AProgramGetsItsAddress) {
   EXPECT_TRUE(program.wait().success());
 }
 
+TEST_F(KafkaRegistryTest, ARuleFailsCallsAndTheTimelineShowsThem) {
+  registry.add("t-value", {R"("int")"});
+  kafka.when(registry_call("/schemas/ids/")).times(2).then(fail_registry_call(503));
+  const std::string call = registry.url() + "/schemas/ids/1";
+  EXPECT_TRUE(spawn_process("p", {"curl", "-s", call, call, call}).wait().success());
+  EXPECT_THAT(timeline(kafka.history()),
+              AllOf(HasSubstr("GET /schemas/ids/1: 503"), HasSubstr("GET /schemas/ids/1: 200")));
+}
+
+TEST(AttachedRegistry, EitherMayEndWhileACallIsHeld) {
+  for (const bool cluster_first : {true, false}) {
+    std::optional<Cluster> kafka(std::in_place);
+    std::optional<SchemaRegistry> registry(std::in_place, *kafka);
+    kafka->when(registry_call()).then(hold("gate"));
+    Process caller({"curl", "-sf", registry->url() + "/subjects"});
+    kafka->eventually(held("gate"));
+    cluster_first ? kafka.reset() : registry.reset();
+    EXPECT_EQ(caller.wait().success(), cluster_first);
+  }
+}
+
 TEST_F(KafkaRegistryTest, TheTimelineShowsOnlyFramedPartsAndKeepsThemText) {
   const int id = registry.add("t-value", {R"("string")"});
   kafka.create_topic("t").append({{framed(id, "\x02k"), framed(id, "\x06\u202e")},

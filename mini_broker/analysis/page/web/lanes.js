@@ -93,6 +93,7 @@ class Lanes {
   #clients = new Map();
   #nodes = new Map();
   #memberOfClient = new Map();
+  #registry = new Lane("Schema registry", "heading");
   #notes = new Lane("Noted spans", "heading");
 
   add(event) {
@@ -101,6 +102,7 @@ class Lanes {
     this.events.push(event);
     if (isFault(event)) this.faults.mark(event);
     else if (event.kind === "noted") this.#notes.mark(event);
+    else if (event.kind === "registry_call") this.#registry.mark(event);
     else if (event.group !== undefined) this.#addGroupEvent(event);
     else if (event.topic !== undefined) this.#addTopicEvent(event);
     else if (event.kind.startsWith("node_")) this.#addNodeEvent(event);
@@ -138,7 +140,7 @@ class Lanes {
         ...byNumber(topic.partitions).flatMap((lane) => [lane, ...lane.readings.values()])]),
       ...section("other clients", this.#clients),
       ...section("nodes", this.#nodes),
-      ...(this.#notes.marks.length ? [this.#notes] : []),
+      ...[this.#registry, this.#notes].filter((lane) => lane.marks.length),
     ];
   }
 

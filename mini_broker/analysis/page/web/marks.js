@@ -49,6 +49,8 @@ const looks = new Map(Object.entries({
   action: { ...loud("fault", (event) => event.action), room: 12 },
   request_failed: { tone: "bad", shape: "dot", caption: (event) => event.error },
   bad_request: loud("bad", () => "bad request"),
+  registry_call: quiet((event) => event.detail),
+  registry_failure: loud("bad", (event) => event.detail),
   noted: { tone: "committed", shape: "dot", caption: (event) => event.detail },
   noted_failure: loud("bad", (event) => event.detail),
 }));
@@ -58,6 +60,7 @@ function lookOf(event) {
   if (event.again) return looks.get("delivered_again");
   if (event.kind === "member_left" && event.reason !== "left") return looks.get("member_removed");
   if (event.kind === "noted" && event.error) return looks.get("noted_failure");
+  if (event.kind === "registry_call" && !(event.status < 500)) return looks.get("registry_failure");
   return looks.get(event.kind) ?? plainLook;
 }
 

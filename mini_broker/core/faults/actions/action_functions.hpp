@@ -50,6 +50,8 @@ void do_cut_off(Broker& broker, const ActionArguments& given);
 void do_silence(Broker& broker, const ActionArguments& given);
 void do_crash(Broker& broker, const ActionArguments& given);
 void do_restore(Broker& broker, const ActionArguments& given);
+void do_fail_registry_call(Broker& broker, const ActionArguments& given);
+void do_refuse_registry_calls(Broker& broker, const ActionArguments& given);
 void do_stop_instance(Broker& broker, const ActionArguments& given);
 void do_start_instance(Broker& broker, const ActionArguments& given);
 void do_freeze_instance(Broker& broker, const ActionArguments& given);
@@ -111,6 +113,8 @@ inline constexpr ActionEntry action_table[] = {
     {do_silence, Available::nothing, false},
     {do_crash, Available::nothing, false},
     {do_restore, Available::nothing, false},
+    {do_fail_registry_call, Available::connection, false},
+    {do_refuse_registry_calls, Available::nothing, false},
     {do_stop_instance, Available::nothing, false},
     {do_start_instance, Available::nothing, false},
     {do_freeze_instance, Available::nothing, false},

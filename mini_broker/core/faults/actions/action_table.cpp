@@ -49,6 +49,11 @@ void check_nodes_of(Broker& broker, const Action& action) {
 
 void check_action_at(const Action& action, PointKind point) {
   const ActionEntry& entry = checked_entry(action);
+  if (action.name == "fail_registry_call" && point != PointKind::registry_call)
+    refuse("fail_registry_call has nothing to act on at {}; it works at registry_call",
+           name_of(point));
+  if (action.name == "fail" && point == PointKind::registry_call)
+    refuse("fail gives Kafka's errors; at registry_call, use fail_registry_call");
   const bool names_no_client = action.name == "disconnect" && !action.fields.contains("client");
   const Available needs = names_no_client ? Available::connection : entry.needs;
   if (traits_of(point).available < needs) {

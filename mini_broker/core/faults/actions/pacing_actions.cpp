@@ -19,6 +19,15 @@ void put_off_until(Broker& broker, const ActionArguments& given, Sequences::Read
                          [later = firing_of(given).later_actions()] {});
 }
 
+// The result lives until the time is up or an instance exits.
+Pause begin_outage(Broker& broker, const ActionArguments& given) {
+  Pause outage = broker.steps.add_after_pause([later = firing_of(given).later_actions()] {});
+  broker.sequences.await(
+      [&broker, exits = broker.instances.exits()] { return broker.instances.exits() != exits; },
+      Millis{*given.number("ms")}, [outage] {});
+  return outage;
+}
+
 // It is being served, or waits behind another request.
 bool has_heartbeat(const Connection& connection) {
   const auto& call = connection.current;
@@ -73,11 +82,11 @@ void do_delay_heartbeats(Broker& broker, const ActionArguments& given) {
 }
 
 void do_refuse_writes(Broker& broker, const ActionArguments& given) {
-  const Pause outage = broker.steps.add_after_pause([later = firing_of(given).later_actions()] {});
-  broker.topics.outage = outage;
-  broker.sequences.await(
-      [&broker, exits = broker.instances.exits()] { return broker.instances.exits() != exits; },
-      Millis{*given.number("ms")}, [outage] {});
+  broker.topics.outage = begin_outage(broker, given);
+}
+
+void do_refuse_registry_calls(Broker& broker, const ActionArguments& given) {
+  broker.registry_outage = begin_outage(broker, given);
 }
 
 void do_reorder_messages(Broker& broker, const ActionArguments& given) {

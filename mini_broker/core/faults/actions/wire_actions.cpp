@@ -2,6 +2,7 @@
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/faults/actions/action_functions.hpp"
+#include "mini_broker/core/faults/registry_calls.hpp"
 #include "mini_broker/core/wire/api.hpp"
 
 namespace mini_broker {
@@ -59,6 +60,15 @@ void do_fail(Broker& /*broker*/, const ActionArguments& given) {
   }
 }
 
+void do_fail_registry_call(Broker& /*broker*/, const ActionArguments& given) {
+  const auto& call = given.firing->moment.registry_call;
+  if (!call) refuse("no registry call is waiting at this point");
+  constexpr int highest = 599;
+  const int status = given.small("status").value_or(503);
+  if (status > highest) refuse("the status is {}, but HTTP's end at {}", status, highest);
+  call->status = status;
+}
+
 void do_hold(Broker& broker, const ActionArguments& given) {
   broker.gates.hold(given.text("gate"), pause_at(given), describe(given.firing->moment));
 }
@@ -77,8 +87,13 @@ void do_throttle(Broker& /*broker*/, const ActionArguments& given) {
 }
 
 void do_disconnect(Broker& broker, const ActionArguments& given) {
-  if (!given.has("client")) return broker.connections.close(call_at(given).origin.connection);
-  broker.connections.close_client(client_of(broker, given), given.small("node").value_or(0));
+  if (given.has("client")) {
+    broker.connections.close_client(client_of(broker, given), given.small("node").value_or(0));
+  } else if (given.firing != nullptr && given.firing->moment.registry_call) {
+    given.firing->moment.registry_call->is_dropped = true;
+  } else {
+    broker.connections.close(call_at(given).origin.connection);
+  }
 }
 
 void do_cut_off(Broker& broker, const ActionArguments& given) {
