@@ -24,3 +24,31 @@ def test_so_does_waiting_for_a_function(tmp_path):
         kafka.eventually(done.exists)
         with pytest.raises(CheckFailed, match="Timed out after 3600 s"):
             kafka.eventually(lambda: False, timeout=3600)
+
+
+RESUBSCRIBING = """
+import os, time
+from confluent_kafka import Consumer
+
+consumer = Consumer({"bootstrap.servers": os.environ["KAFKA_BOOTSTRAP_SERVERS"],
+                     "group.id": "g", "group.protocol": "consumer"})
+def subscribe(topic):
+    consumer.subscribe([topic], on_revoke=lambda *_: None)
+
+subscribe("a")
+consumer.poll(5)
+subscribe("b")
+time.sleep(0.01)
+for _ in range(2):
+    consumer.unsubscribe()
+    subscribe("a")
+    consumer.poll(5)
+    assert consumer.assignment()
+consumer.close()
+"""
+
+
+def test_librdkafka_survives_quick_changes_of_subscription():
+    with LocalCluster(Setup(clock="virtual", topics=["a", "b"])) as kafka:
+        kafka.spawn_process("fickle", [sys.executable, "-c", RESUBSCRIBING]).join()
+        assert kafka.failures() == []

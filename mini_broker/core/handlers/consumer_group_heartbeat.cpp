@@ -22,6 +22,9 @@ constexpr Millis longest_parking{100};
 constexpr Millis time_to_take_up{500};
 // librdkafka also takes the interval as the heartbeat's timeout, and drops the connection over it.
 constexpr Millis librdkafka_interval{100};
+// If librdkafka unsubscribes while it gives up partitions, it stalls at a later subscribe. Kafka is
+// slow enough that quick changes of subscription seldom get so far, and so must we be.
+constexpr Millis time_to_change_again{40};
 
 bool is_blank(const std::optional<std::string>& text) {
   return text && std::ranges::all_of(*text, [](unsigned char letter) { return letter <= ' '; });
@@ -105,7 +108,17 @@ class ConsumerHeartbeatCall final : public ReconcilingExchange<ConsumerGroupHear
     }
     response = consumer.tell(member, request);
     response.heartbeat_interval_ms = static_cast<std::int32_t>(interval(consumer, member).count());
-    consumer.review([call = share()] { call->send_reply(); });
+    consumer.review([call = share(), lag = lag_of_reply()] {
+      if (lag == Millis{}) return call->send_reply();
+      call->broker.pacing.after(lag, [call] { call->send_reply(); }).detach();
+    });
+  }
+
+  [[nodiscard]] Millis lag_of_reply() const {
+    const bool resubscribes = request.member_epoch > joining_epoch &&
+                              (request.subscribed_topic_names || request.subscribed_topic_regex);
+    if (!resubscribes || !response.assignment || !is_librdkafka(*this)) return {};
+    return std::min(time_to_change_again, Millis{response.heartbeat_interval_ms / 2});
   }
 
   [[nodiscard]] bool has_fixed_interval() const {
