@@ -51,7 +51,7 @@ const std::vector<Route>& route_table() {
       {"POST", "/v1/processing", post_processing},
       {"POST", "/v1/processed", post_processed},
       {"POST", "/v1/abandoned", post_abandoned},
-      {"GET", "/v1/history", get_history, {"after"}},
+      {"GET", "/v1/history", get_history, {"after", "kind"}},
       {"GET", "/v1/timeline", get_timeline, {"lines"}},
       {"GET", "/", get_live_page},
       {"GET", "/v1/page", get_or_post_page},

@@ -9,6 +9,7 @@
 
 #include "mini_broker/base/json/bytes.hpp"
 #include "mini_broker/control/handlers.hpp"
+#include "mini_broker/model/event_names.hpp"
 #include "mini_broker/model/json/forms.hpp"
 
 // What has happened, and how things stand.
@@ -16,7 +17,12 @@ namespace mini_broker::control {
 
 void get_history(const Call& call) {
   const auto after = call.query.has("after") ? call.query.number("after") : 0;
-  call.reply({.body = to_json(call.cluster.history(after))});
+  History history = call.cluster.history(after);
+  if (call.query.has("kind")) {
+    const EventKind kind = event_kind_named(call.query.text("kind"));
+    std::erase_if(history.events, [kind](const Event& event) { return event.kind != kind; });
+  }
+  call.reply({.body = to_json(history)});
 }
 
 void get_timeline(const Call& call) {

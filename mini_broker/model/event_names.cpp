@@ -1,10 +1,14 @@
 #include "mini_broker/model/event_names.hpp"
 
+#include <algorithm>
 #include <cstddef>
 #include <iterator>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
+#include "mini_broker/base/errors.hpp"
+#include "mini_broker/base/text.hpp"
 
 namespace mini_broker {
 namespace {
@@ -88,6 +92,15 @@ static_assert(std::size(reason_texts) == static_cast<std::size_t>(Reason::cancel
 std::string_view name_of(EventKind kind) { return event_kind_names[static_cast<int>(kind)]; }
 
 std::string_view name_of(Reason reason) { return reason_texts[static_cast<int>(reason)].name; }
+
+EventKind event_kind_named(std::string_view name) {
+  const auto* found = std::ranges::find(event_kind_names, name);
+  if (found == std::end(event_kind_names)) {
+    refuse("no event is of the kind \"{}\"; the kinds are {}", printable(name),
+           fmt::join(event_kind_names, ", "));
+  }
+  return static_cast<EventKind>(found - std::begin(event_kind_names));
+}
 
 std::string_view words_for(Reason reason) { return reason_texts[static_cast<int>(reason)].words; }
 

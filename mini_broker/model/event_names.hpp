@@ -7,6 +7,9 @@
 
 namespace mini_broker {
 
+// Throws UsageError with the valid choices.
+EventKind event_kind_named(std::string_view name);
+
 // For people: "session timed out".
 std::string_view words_for(Reason reason);
 

@@ -26,8 +26,7 @@ std::optional<std::string> why_unknown(const Report& report, Check check) {
   if (report.verdicts.at(check) != Verdict::unknown) return std::nullopt;
   if (report.partial) return history_is_partial;
   if (check >= Check::duplicate_processing)
-    return "the application did not say enough. Have it call kafka.processing() or "
-           "kafka.processed()";
+    return "the application did not say enough. Have it report each record as processed";
   if (report.ambiguous) return deliveries_are_ambiguous;
   return fmt::format("nothing in the history bears on {}", name_of(check));
 }

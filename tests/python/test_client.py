@@ -158,6 +158,18 @@ def test_a_guard_shows_the_difference():
             kafka.perform(mb.move_leader(FIRST))
 
 
+def test_a_guard_without_a_block_still_guards():
+    with mb.LocalCluster(mb.Setup(topics=["t"])) as kafka:
+        kafka.guard()
+        kafka.perform(mb.move_leader(FIRST))
+        assert "under a guard" in kafka.failures()[0]
+
+
+def test_a_misspelt_kind_of_event_is_refused(kafka):
+    with pytest.raises(mb.UsageError, match=r"the kinds are .* committed"):
+        kafka.history(kind="comitted")
+
+
 def test_checks_need_evidence(kafka):
     kafka.create_topic("t").append(mb.numbered(2))
     with pytest.raises(mb.CheckFailed, match="no evidence"):

@@ -72,6 +72,7 @@ final class Main {
         "A Spring suite of %d tests, from the JVM's start to its exit (ours, theirs, ratio):%n",
         Suites.SPRING_TESTS);
     double ours = inNewJvm(Suites.Ours.class);
+    compare("the floor: empty tests, no broker", ours, inNewJvm(Suites.Floor.class));
     compare("@EmbeddedKafka, one broker for all", ours, inNewJvm(Suites.EmbeddedShared.class));
     compare("@EmbeddedKafka, a fresh one for each", ours, inNewJvm(Suites.EmbeddedFresh.class));
   }

@@ -68,6 +68,15 @@ final class Suites {
     }
   }
 
+  /** The JVM and Spring, with no broker and nothing sent. */
+  @SpringBootTest(
+      classes = Service.class,
+      properties = {"spring.kafka.listener.auto-startup=false", "spring.main.banner-mode=off"})
+  static class Floor {
+    @RepeatedTest(SPRING_TESTS)
+    void doesNothing() {}
+  }
+
   @MiniBroker(brokers = 1, topics = "orders")
   static class Ours extends RoundTrips {}
 

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import minibroker.Cluster;
+import minibroker.Explorer;
 import minibroker.MiniBroker;
 import minibroker.Partition;
 import org.junit.jupiter.api.Test;
@@ -55,6 +56,23 @@ class FailureTest {
     @Timeout(value = 100, unit = TimeUnit.MILLISECONDS)
     void junitTimeout(Cluster kafka) {
       kafka.eventually(drained("billing"));
+    }
+
+    @Test
+    @MiniBroker
+    @Timeout(value = 1, unit = TimeUnit.SECONDS)
+    void junitTimeoutInJoin(Cluster kafka) {
+      kafka.spawnProcess("sleeper", List.of("sleep", "600")).join();
+    }
+
+    @Test
+    void idleExplorer(Explorer explorer) {
+      explorer.runs(1);
+    }
+
+    @Test
+    void misspeltKind(Cluster kafka) {
+      kafka.history("comitted");
     }
 
     @Test
@@ -141,6 +159,13 @@ class FailureTest {
   @Test
   void junitsTimeoutEndsAWait() {
     assertThat(failureOf("junitTimeout")).contains("interrupted while waiting", "Timeline:");
+    assertThat(failureOf("junitTimeoutInJoin")).contains("interrupted while waiting");
+  }
+
+  @Test
+  void whatWouldCheckNothingFails() {
+    assertThat(failureOf("idleExplorer")).contains("never calls its run method");
+    assertThat(failureOf("misspeltKind")).contains("the kinds are");
   }
 
   @Test
