@@ -4,6 +4,7 @@
 #include "protocol/messages/add_partitions_to_txn.hpp"
 #include "protocol/messages/alter_configs.hpp"
 #include "protocol/messages/alter_partition_reassignments.hpp"
+#include "protocol/messages/alter_user_scram_credentials.hpp"
 #include "protocol/messages/api_versions.hpp"
 #include "protocol/messages/consumer_group_describe.hpp"
 #include "protocol/messages/consumer_group_heartbeat.hpp"
@@ -19,6 +20,7 @@
 #include "protocol/messages/describe_producers.hpp"
 #include "protocol/messages/describe_topic_partitions.hpp"
 #include "protocol/messages/describe_transactions.hpp"
+#include "protocol/messages/describe_user_scram_credentials.hpp"
 #include "protocol/messages/elect_leaders.hpp"
 #include "protocol/messages/end_txn.hpp"
 #include "protocol/messages/fetch.hpp"
@@ -50,6 +52,7 @@
   X(AddPartitionsToTxn) \
   X(AlterConfigs) \
   X(AlterPartitionReassignments) \
+  X(AlterUserScramCredentials) \
   X(ApiVersions) \
   X(ConsumerGroupDescribe) \
   X(ConsumerGroupHeartbeat) \
@@ -65,6 +68,7 @@
   X(DescribeProducers) \
   X(DescribeTopicPartitions) \
   X(DescribeTransactions) \
+  X(DescribeUserScramCredentials) \
   X(ElectLeaders) \
   X(EndTxn) \
   X(Fetch) \

@@ -186,6 +186,25 @@ Bytes cut_batch(const Bytes& batch, int64_t last_offset) {
   return assemble_batch(cut, plain.substr(0, kept_size));
 }
 
+Bytes corrupt_batch(const Bytes& batch, int64_t offset) {
+  using namespace batch_layout;
+  const BatchHeader header = read_batch_header(batch);
+  std::string copy(batch.view());
+  std::string_view rest = std::string_view(copy).substr(records_at);
+  size_t at = crc_at;
+  if (header.compression != Compression::none && !rest.empty()) {
+    at = records_at + rest.size() / 2;
+  } else {
+    for (RecordView record; parse_record(rest, record);) {
+      if (header.base_offset + record.offset_delta < offset) continue;
+      if (record.value && !record.value->empty()) at = &record.value->back() - copy.data();
+      break;
+    }
+  }
+  copy[at] ^= 1;
+  return Bytes(std::move(copy));
+}
+
 Bytes build_marker(int64_t producer_id, int16_t epoch, bool commit, int32_t coordinator_epoch,
                    int64_t timestamp) {
   // The key and the value both start with an int16 version of 0.

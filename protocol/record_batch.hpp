@@ -90,6 +90,11 @@ Bytes build_batch(const BatchHeader& header, std::span<const Record> records);
 // is all of it. Throws std::out_of_range if the batch starts later.
 Bytes cut_batch(const Bytes& batch, int64_t last_offset);
 
+// A copy with one bit flipped, so that its checksum is wrong. The bit is in the value of the first
+// record from `offset` on. If that is empty it is in the checksum, and in a compressed batch it is
+// in the middle of the records.
+Bytes corrupt_batch(const Bytes& batch, int64_t offset);
+
 // The control batch that ends a transaction, at offset 0.
 Bytes build_marker(int64_t producer_id, int16_t epoch, bool commit, int32_t coordinator_epoch,
                    int64_t timestamp);

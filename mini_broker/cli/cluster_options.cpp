@@ -1,5 +1,6 @@
 #include "mini_broker/cli/cluster_options.hpp"
 
+#include <algorithm>
 #include <set>
 #include <utility>
 
@@ -10,6 +11,7 @@
 #include "mini_broker/base/text.hpp"
 #include "mini_broker/cli/disagreements.hpp"
 #include "mini_broker/cli/numbers.hpp"
+#include "mini_broker/core/topology/listeners.hpp"
 #include "mini_broker/runtime/scenario.hpp"
 
 namespace mini_broker::cli {
@@ -137,8 +139,9 @@ ClusterPlan plan_cluster(const ClusterArguments& arguments) {
   if (arguments.tls) plan.options.tls = Tls::on;
   if (arguments.mutual_tls) plan.options.tls = Tls::mutual;
   plan.options.tls_dir = arguments.tls_dir;
-  if (plan.options.tls == Tls::off && !arguments.tls_dir.empty())
-    throw UsageError("--tls-dir needs --tls or --mutual-tls");
+  const auto has_tls = [](const ListenerPlan& listener) { return listener.tls != Tls::off; };
+  if (!arguments.tls_dir.empty() && std::ranges::none_of(plan_listeners(plan.options), has_tls))
+    throw UsageError("--tls-dir needs --tls or --mutual-tls, or a listener with SSL");
   for (const std::string& topic : arguments.topics) {
     plan.topics.push_back(parse_topic(topic));
     if (plan.topics.back().name == topic) plan.topics_of_any_size.insert(topic);

@@ -20,8 +20,10 @@
 #include "mini_broker/cli/serve_storage.hpp"
 #include "mini_broker/cli/support/running_clusters.hpp"
 #include "mini_broker/cli/support/stop_signals.hpp"
+#include "mini_broker/cli/support/words.hpp"
 #include "mini_broker/control/server.hpp"
 #include "mini_broker/runtime/net/addresses.hpp"
+#include "mini_broker/runtime/net/runtime.hpp"
 
 namespace mini_broker::cli {
 namespace {
@@ -86,7 +88,22 @@ void announce(const RunningCluster& running, const std::string& registry) {
                     made_token ? fmt::format(R"(, "token": "{}")", running.token) : ""));
 }
 
-void advise(const RunningCluster& running, const ServeArguments& arguments) {
+// Nothing for the one listener that the options describe.
+std::string describe_listeners(const Cluster& cluster) {
+  const Settings& given = cluster.options().config;
+  if (!given.contains("listeners") && !given.contains("advertised.listeners")) return {};
+  std::string text;
+  for (const ListenerPlan& listener : Runtime::of(cluster).listeners()) {
+    text += fmt::format("Listener {} speaks {} on {}, and is advertised as {}.", listener.name,
+                        listener.protocol(), bound_address(listener, cluster.options()),
+                        cluster.listener(listener.name)) +
+            '\n';
+  }
+  return printable_lines(text);
+}
+
+void advise(const RunningCluster& running, const ServeArguments& arguments,
+            const Cluster& cluster) {
   std::string text = fmt::format(R"(
 mini-broker is ready. Point any Kafka client at {0}.
 
@@ -98,6 +115,7 @@ mini-broker is ready. Point any Kafka client at {0}.
 Ctrl-C stops it.
 )",
                                  running.bootstrap, running.control);
+  text += describe_listeners(cluster);
   if (!running.token.empty()) {
     text +=
         fmt::format("Whoever reaches {} can use the Kafka ports. The HTTP ports need the token.\n",
@@ -142,7 +160,7 @@ ExitStatus serve(const ServeArguments& arguments) {
   const std::unique_ptr<Listing> listing = try_listing(running);
   announce(running, control.registry_url());
   // Only a program asks for any ports and shows nobody the output.
-  if (arguments.port != 0 || ::isatty(STDERR_FILENO) != 0) advise(running, arguments);
+  if (arguments.port != 0 || ::isatty(STDERR_FILENO) != 0) advise(running, arguments, *cluster);
 
   if (arguments.stdio) {
     JsonLines lines(signals.source());

@@ -25,7 +25,7 @@ struct Route {
 
 const std::vector<Route>& route_table() {
   static const std::vector<Route> table{
-      {"GET", "/v1/bootstrap", get_bootstrap},
+      {"GET", "/v1/bootstrap", get_bootstrap, {"listener"}},
       {"POST", "/v1/bootstrap", post_bootstrap},
       {"GET", "/v1/client-config", get_client_config, {"client", "id"}},
       {"POST", "/v1/topics", post_topic},

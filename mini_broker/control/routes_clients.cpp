@@ -28,7 +28,9 @@ void report_work(const Call& call, EventKind kind) {
 }  // namespace
 
 void get_bootstrap(const Call& call) {
-  call.reply(response_with("bootstrap", call.cluster.bootstrap()));
+  call.reply(response_with("bootstrap", call.query.has("listener")
+                                            ? call.cluster.listener(call.query.name("listener"))
+                                            : call.cluster.bootstrap()));
 }
 
 void post_bootstrap(const Call& call) {

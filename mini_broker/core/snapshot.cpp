@@ -35,7 +35,7 @@ GroupSnapshot snapshot_of(const Group& group) {
 
 Snapshot Broker::snapshot() {
   Snapshot snapshot;
-  for (int node = 1; node <= nodes.count(); ++node) {
+  for (const int node : nodes.all()) {
     snapshot.nodes.push_back({node, nodes.is_running(node)});
   }
   topics.each_partition([&](const Partition& partition) {

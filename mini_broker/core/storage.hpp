@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <string>
 
 #include <mini_broker/values.hpp>
@@ -19,12 +20,16 @@ class Storage {
   Storage& operator=(const Storage&) = delete;
   virtual ~Storage() = default;
 
+  // Whether each node from 1 on still exists. Empty if none was ever added or removed.
+  [[nodiscard]] virtual std::map<int, bool> stored_nodes() const = 0;
   // The cluster's first input.
   virtual void restore(Broker& broker) = 0;
   // At the end of each input, before anyone hears of its results.
   virtual void save(Broker& broker) = 0;
 
   virtual void broker_settings_changed() = 0;
+  virtual void nodes_changed() = 0;
+  virtual void user_changed(const std::string& name) = 0;
   // It was created, configured, grown or deleted.
   virtual void topic_changed(const std::string& name) = 0;
   // Its leader, replicas or epochs, or where its log starts or was cut.

@@ -239,6 +239,18 @@ Action rolling_restart() {
   return Make("rolling_restart");
 }
 
+Action move_node(std::optional<int> node) {
+  return Make("move_node").with("node", node);
+}
+
+Action add_node() {
+  return Make("add_node");
+}
+
+Action remove_node(std::optional<int> node) {
+  return Make("remove_node").with("node", node);
+}
+
 Action grow_cluster(int count) {
   return Make("grow_cluster").with("count", count);
 }
@@ -281,6 +293,10 @@ Action trim(TopicPartition partition, Record before) {
 
 Action fail(std::string error) {
   return Make("fail").with("error", std::move(error));
+}
+
+Action corrupt() {
+  return Make("corrupt");
 }
 
 Action hold(std::string gate) {
@@ -424,6 +440,11 @@ Condition has_record(std::string topic, std::string containing, std::string key)
 
 Condition held(std::string gate, std::optional<int> count) {
   return Make("held").with("gate", std::move(gate)).with("count", count);
+}
+
+Condition queued(std::string gate, std::string api, std::optional<int> count) {
+  return Make("queued").with("gate", std::move(gate)).with("api", std::move(api))
+      .with("count", count);
 }
 
 Condition fired(Rule rule, int count) {

@@ -46,7 +46,8 @@ const std::vector<Field>& field_table() {
           "AddPartitionsToTxn", "AddOffsetsToTxn", "EndTxn", "TxnOffsetCommit", "DescribeConfigs",
           "AlterConfigs", "DescribeLogDirs", "SaslAuthenticate", "CreatePartitions", "DeleteGroups",
           "ElectLeaders", "IncrementalAlterConfigs", "AlterPartitionReassignments",
-          "ListPartitionReassignments", "OffsetDelete", "DescribeCluster", "DescribeProducers",
+          "ListPartitionReassignments", "OffsetDelete", "DescribeUserScramCredentials",
+          "AlterUserScramCredentials", "DescribeCluster", "DescribeProducers",
           "DescribeTransactions", "ListTransactions", "ConsumerGroupHeartbeat",
           "ConsumerGroupDescribe", "DescribeTopicPartitions"}},
       {"after", ParameterType::rule, 1, false, true, {}},
@@ -399,6 +400,24 @@ const std::vector<Word>& action_words() {
        {
         {},
        }},
+      {"move_node", {"node"},
+       {},
+       {{"node", ParameterType::number, true}},
+       {
+        {{"node", ParameterType::number, true}},
+       }},
+      {"add_node", {},
+       {},
+       {},
+       {
+        {},
+       }},
+      {"remove_node", {"node"},
+       {},
+       {{"node", ParameterType::number, true}},
+       {
+        {{"node", ParameterType::number, true}},
+       }},
       {"grow_cluster", {"count"},
        {},
        {{"count", ParameterType::number}},
@@ -464,6 +483,12 @@ const std::vector<Word>& action_words() {
        {{"error", ParameterType::error}},
        {
         {{"error", ParameterType::error}},
+       }},
+      {"corrupt", {},
+       {},
+       {},
+       {
+        {},
        }},
       {"hold", {"gate"},
        {},
@@ -686,6 +711,14 @@ const std::vector<Word>& condition_words() {
        {{"gate", ParameterType::text}, {"count", ParameterType::number, true}},
        {
         {{"gate", ParameterType::text}, {"count", ParameterType::number, true}},
+       }},
+      {"queued", {"gate"},
+       {"api", "count"},
+       {{"gate", ParameterType::text}, {"api", ParameterType::text, true},
+           {"count", ParameterType::number, true}},
+       {
+        {{"gate", ParameterType::text}, {"api", ParameterType::text, true},
+            {"count", ParameterType::number, true}},
        }},
       {"fired", {"rule"},
        {"count"},

@@ -75,13 +75,24 @@ Cluster::~Cluster() = default;
 const ClusterOptions& Cluster::options() const { return runtime_->options(); }
 
 std::string Cluster::bootstrap() const {
-  return runtime_->run([](Broker& broker) { return broker.nodes.bootstrap(""); });
+  return runtime_->run([](Broker& broker) { return broker.nodes.bootstrap(); });
 }
 
 std::string Cluster::bootstrap(const std::string& client) {
   if (client.empty()) refuse("the client's name is empty");
   runtime_->listen_for(client);
-  return runtime_->run([&](Broker& broker) { return broker.nodes.bootstrap(client); });
+  return runtime_->run([&](Broker& broker) { return broker.nodes.bootstrap({client}); });
+}
+
+std::string Cluster::listener(const std::string& name) const {
+  std::vector<std::string> names;
+  for (const ListenerPlan& listener : runtime_->listeners()) {
+    const Entrance entrance{.listener = names.size()};
+    if (listener.name == name)
+      return runtime_->run([&](Broker& broker) { return broker.nodes.bootstrap(entrance); });
+    names.push_back(listener.name);
+  }
+  refuse("there is no listener \"{}\"; the listeners are {}", name, list_of(names));
 }
 
 Settings Cluster::client_config(const std::string& id, const std::string& library) const {

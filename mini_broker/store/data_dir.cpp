@@ -8,6 +8,7 @@
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/topology/replication.hpp"
+#include "mini_broker/store/cluster_tables.hpp"
 #include "mini_broker/store/folder.hpp"
 #include "mini_broker/store/group_tables.hpp"
 #include "mini_broker/store/topic_tables.hpp"
@@ -45,6 +46,8 @@ auto reading(const std::string& path, const Read& read) {
 // What the inputs since the last save have touched.
 struct Changes {
   bool broker_settings = false;
+  bool nodes = false;
+  std::set<std::string> users;
   std::set<std::string> topics;
   std::set<TopicPartition> partitions;
   std::map<TopicPartition, std::int64_t> batches_from;
@@ -63,6 +66,7 @@ class SqliteDataDir final : public DataDir {
       identity_ = ClusterIdentity{row.as(1), row.as<std::uint64_t>(2)};
       saved_ids_ = Ids::Counts{row.as<std::uint32_t>(3), row.as<std::uint32_t>(4), row.number(5)};
     });
+    nodes_ = read_nodes(database_);
     database_.each_row("registry_changes", "id", [&](const Row& row) {
       last_registry_change_ = row.number(0);
       registry_changes_.push_back(row.text(1));
@@ -71,6 +75,7 @@ class SqliteDataDir final : public DataDir {
 
   [[nodiscard]] std::optional<ClusterIdentity> identity() const override { return identity_; }
   [[nodiscard]] std::optional<std::string> loss() const override { return folder_.loss(); }
+  [[nodiscard]] std::map<int, bool> stored_nodes() const override { return nodes_; }
   void end_set_up() override { setting_up_ = false; }
   Expired take_expired() override { return std::exchange(expired_, {}); }
 
@@ -85,6 +90,7 @@ class SqliteDataDir final : public DataDir {
       broker.ids.restore({saved_ids_->restarts + 1, saved_ids_->topics, saved_ids_->producers});
     }
     reading(path_, [&] {
+      restore_users(database_, broker.users);
       topics_.restore(broker);
       restore_groups(database_, broker);
       changes_ = {};
@@ -107,6 +113,8 @@ class SqliteDataDir final : public DataDir {
   }
 
   void broker_settings_changed() override { changes_.broker_settings = true; }
+  void nodes_changed() override { changes_.nodes = true; }
+  void user_changed(const std::string& name) override { changes_.users.insert(name); }
   void topic_changed(const std::string& name) override { changes_.topics.insert(name); }
   void partition_changed(const TopicPartition& partition) override {
     changes_.partitions.insert(partition);
@@ -153,6 +161,8 @@ class SqliteDataDir final : public DataDir {
 
   void save_changes(Broker& broker, const Changes& changes) {
     if (changes.broker_settings) topics_.save_broker_settings(broker);
+    if (changes.nodes) save_nodes(database_, broker.nodes);
+    for (const std::string& name : changes.users) save_user(database_, broker.users, name);
     for (const std::string& name : changes.topics) topics_.save_topic(broker, name);
     for (const TopicPartition& id : changes.partitions) {
       if (const Partition* partition = broker.topics.find(id)) topics_.save_partition(*partition);
@@ -174,6 +184,7 @@ class SqliteDataDir final : public DataDir {
   Database& database_ = folder_.database();
   TopicTables topics_{database_};
   std::optional<ClusterIdentity> identity_;
+  std::map<int, bool> nodes_;
   std::optional<Ids::Counts> saved_ids_;
   Changes changes_;
   Expired expired_;

@@ -51,6 +51,11 @@ CREATE TABLE registry_changes (id INTEGER PRIMARY KEY, change, checksum);
 CREATE TABLE progress (one INTEGER PRIMARY KEY, writes, checksum);
 CREATE TABLE trimmed_transactions (topic, number, first_offset, producer_id, checksum,
   PRIMARY KEY (topic, number, first_offset)) WITHOUT ROWID;
+)",
+                                   R"(
+CREATE TABLE nodes (id INTEGER PRIMARY KEY, removed, checksum);
+CREATE TABLE scram_credentials (name, mechanism, iterations, salt, stored_key, server_key, checksum,
+  PRIMARY KEY (name, mechanism)) WITHOUT ROWID;
 )"};
 constexpr int current_format = std::ssize(formats);
 

@@ -2,6 +2,7 @@
 // the writer leaves out those that the client's version lacks.
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -373,6 +374,24 @@ DescribeLogDirsResponse error_response(const DescribeLogDirsRequest&, ErrorCode 
 
 SaslHandshakeResponse error_response(const SaslHandshakeRequest&, ErrorCode error) {
   return {.error_code = error};
+}
+
+DescribeUserScramCredentialsResponse error_response(
+    const DescribeUserScramCredentialsRequest& request, ErrorCode error) {
+  DescribeUserScramCredentialsResponse reply{.error_code = error};
+  // Kafka leaves the names out.
+  if (request.users) reply.results.assign(request.users->size(), {.error_code = error});
+  return reply;
+}
+
+AlterUserScramCredentialsResponse error_response(const AlterUserScramCredentialsRequest& request,
+                                                 ErrorCode error) {
+  std::set<std::string> names;
+  for (const auto& deletion : request.deletions) names.insert(deletion.name);
+  for (const auto& upsertion : request.upsertions) names.insert(upsertion.name);
+  AlterUserScramCredentialsResponse reply;
+  for (const std::string& name : names) reply.results.push_back({name, error});
+  return reply;
 }
 
 SaslAuthenticateResponse error_response(const SaslAuthenticateRequest&, ErrorCode error) {

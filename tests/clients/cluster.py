@@ -11,9 +11,10 @@ from driver import TIMEOUT_S
 
 
 class Cluster:
-    def __init__(self, program, debug, clock="manual"):
+    def __init__(self, program, debug, clock="manual", settings=()):
         # On a manual clock, a loaded machine evicts nobody.
         options = ["--port", "0", "--brokers", "3", "--clock", clock, "--stdio"]
+        options += [f"--config={setting}" for setting in settings]
         self._process = subprocess.Popen(
             [program, "serve", *options],
             stdin=subprocess.PIPE,

@@ -12,9 +12,10 @@ from scenarios import FIRST, GROUP, TOPIC, Scenario, expect
 TOOLS = Client("kafka-tools", KAFKA_VERSION, "java", command=None, usual_preset="")
 
 
-def _run(stage, tool, options, given=""):
-    bootstrap = ["--bootstrap-server", stage.kafka.bootstrap]
-    command = [*java(), f"org.apache.kafka.tools.{tool}", *bootstrap, *options.split()]
+def _run(stage, tool, options, given="", address=None):
+    bootstrap = ["--bootstrap-server", address or stage.kafka.bootstrap]
+    main = tool if tool.startswith("kafka.") else f"org.apache.kafka.tools.{tool}"
+    command = [*java(), main, *bootstrap, *options.split()]
     result = subprocess.run(
         command, input=given, capture_output=True, text=True, timeout=TIMEOUT_S, check=False
     )
@@ -89,7 +90,54 @@ def console_consumer(stage):
     expect("committed", stage.kafka.get("committed-offset", group=GROUP, **FIRST)["offset"], 3)
 
 
+SASL_BESIDE_PLAINTEXT = (
+    "listeners=PLAINTEXT://:0,SASL_PLAINTEXT://:0",
+    "sasl.enabled.mechanisms=SCRAM-SHA-512,OAUTHBEARER",
+    "listener.name.sasl_plaintext.oauthbearer.connections.max.reauth.ms=3000",
+)
+
+
+def _run_logged_in(stage, tool, options, mechanism, module):
+    address = stage.kafka.get("bootstrap", listener="SASL_PLAINTEXT")["bootstrap"]
+    with tempfile.NamedTemporaryFile("w") as file:
+        file.write(f"security.protocol=SASL_PLAINTEXT\nsasl.mechanism={mechanism}\n")
+        file.write(f"sasl.jaas.config=org.apache.kafka.common.security.{module};\n")
+        file.flush()
+        return _run(stage, tool, f"{options} --command-config {file.name}", address=address)
+
+
+def scram_users(stage):
+    def run(options):
+        return _run(stage, "kafka.admin.ConfigCommand", f"--entity-type users {options}")
+
+    run("--entity-name bob --alter --add-config SCRAM-SHA-512=[iterations=8192,password=secret]")
+    module = "scram.ScramLoginModule required username=bob password=secret"
+    describe = "--entity-type users --describe"
+    described = _run_logged_in(
+        stage, "kafka.admin.ConfigCommand", describe, "SCRAM-SHA-512", module
+    )
+    _expect_line(described, "'bob' are SCRAM-SHA-512=iterations=8192$")
+    run("--entity-name bob --alter --delete-config SCRAM-SHA-512")
+    expect("users", run("--describe").split(), [])
+
+
+def renewed_token(stage):
+    """The producer writes for two sessions, so it has to log in again on the same connection."""
+    stage.create_topic()
+    module = "oauthbearer.OAuthBearerLoginModule required unsecuredLoginStringClaim_sub=bob"
+    options = f"--topic {TOPIC} --num-records 20 --record-size 1 --throughput 3"
+    _run_logged_in(stage, "ProducerPerformance", options, "OAUTHBEARER", module)
+    expect("stored", len(stage.kafka.values(TOPIC)), 20)
+    events = stage.kafka.get("history")["events"]
+    writers = {event["connection"] for event in events if event["kind"] == "appended"}
+    expect("connections that wrote", len(writers), 1)
+
+
 TOOL_SCENARIOS = [
     Scenario("kafka-" + run.__name__.replace("_", "-"), run)
     for run in [topics, consumer_groups, reassign_partitions, console_producer, console_consumer]
+]
+TOOL_SCENARIOS += [
+    Scenario("kafka-configs-users", scram_users, settings=SASL_BESIDE_PLAINTEXT),
+    Scenario("kafka-producer-perf-test", renewed_token, settings=SASL_BESIDE_PLAINTEXT),
 ]

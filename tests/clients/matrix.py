@@ -66,7 +66,8 @@ def describe_failure(stage):
 
 def passes(client, driver, scenario, options, after_driver):
     started = time.monotonic()
-    kafka = Cluster(options.program, scenario.debug, "virtual" if options.virtual else "manual")
+    clock = "virtual" if options.virtual else "manual"
+    kafka = Cluster(options.program, scenario.debug, clock, scenario.settings)
     if options.virtual:
         with log_of(client).open("a") as log:
             driver = DriverOnVirtualClock(client.command(), log, kafka)

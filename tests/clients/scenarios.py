@@ -291,6 +291,8 @@ class Scenario:
     needs: tuple = ()
     # The cluster and its presets are in debug mode.
     debug: bool = False
+    # Broker settings, each as NAME=VALUE.
+    settings: tuple = ()
 
 
 def _plain(run, *needs):

@@ -27,14 +27,15 @@ struct FuzzTarget {
 FuzzTarget frames_target();
 FuzzTarget batches_target();
 FuzzTarget groups_target();
+FuzzTarget logins_target();
 FuzzTarget rules_target();
 FuzzTarget pacts_target();
 FuzzTarget avro_target();
 FuzzTarget json_schema_target();
 
 inline std::vector<FuzzTarget> all_targets() {
-  return {frames_target(), batches_target(), groups_target(),     rules_target(),
-          pacts_target(),  avro_target(),    json_schema_target()};
+  return {frames_target(), batches_target(), groups_target(), logins_target(),
+          rules_target(),  pacts_target(),   avro_target(),   json_schema_target()};
 }
 
 inline void expect(bool holds, std::string_view claim) {

@@ -101,6 +101,25 @@
     - "Metadata topic: <$t|$u>, version: <4|7|9|12|13>"
     - "<OffsetCommit|OffsetFetch requireStable: true|DeleteGroups>"
 
+- name: SCRAM users
+  scripts: 6
+  length: 40
+  first: []
+  moves:
+    - "AlterUserScramCredentials upsertions: [{name: <$t|$u>, mechanism: <1|1|2|2|0>, iterations: <4096|4096|9000|100>}<||, {name: <$t|$u|$g>, mechanism: <1|2>}>], deletions: [<||{name: <$t|$u|$g>, mechanism: <1|2>}>]"
+    - "AlterUserScramCredentials.delete deletions: [{name: <$t|$u|$g>, mechanism: <1|2>}<|, {name: <$t|$u>, mechanism: <1|2|3>}>]"
+    - "DescribeUserScramCredentials users: [{name: <$t|$u>}<|, {name: <$u|$g>}>]"
+
+- name: bearer tokens
+  setup: login
+  scripts: 30
+  length: 3
+  first:
+    - "SaslHandshake mechanism: OAUTHBEARER"
+    - "SaslAuthenticate authBytes: {<||identity: <a|b>, ><||||alg: RS256, ><||||signature: x, >claims: {sub: <a|a|a|b|' '|[a]>, exp: <4000000000|4000000000|4.1e9|5|'4000000000'><||, iat: <0|1e9|3.9e9|null>>, scope: <use|[use]|[a, use]|[a, 1]|7>}}"
+    - "Metadata topics: []"
+  moves: []
+
 # Every node has a replica, so a reassignment has nothing to copy. A new leader's high watermark follows
 # in the background, so these moves do not read it.
 - name: three nodes

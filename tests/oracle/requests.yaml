@@ -4,6 +4,17 @@
 ApiVersions: {clientSoftwareName: oracle, clientSoftwareVersion: "1.0"}
 SaslHandshake: {mechanism: PLAIN}
 SaslAuthenticate: {authBytes: "\0alice\0secret"}
+SaslAuthenticate.token: {authBytes: {claims: {sub: alice, exp: 4000000000, scope: use}}}
+DescribeUserScramCredentials: {users: [{name: $topic}]}
+AlterUserScramCredentials:
+  deletions: []
+  upsertions:
+    - name: $topic
+      mechanism: 1
+      iterations: 4096
+      salt: pepper
+      saltedPassword: {password: secret, bits: 256, rounds: 4096}
+AlterUserScramCredentials.delete: {deletions: [{name: $topic, mechanism: 1}], upsertions: []}
 
 Metadata:
   topics: [{name: $topic, topicId: zero}]

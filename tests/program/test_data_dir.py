@@ -277,7 +277,7 @@ class Refusals(FolderTest):
         file = self.filled()
         sound = file.read_bytes()
         for change, message in [
-            ("PRAGMA user_version = 3", "has format 3, and this version reads up to format 2"),
+            ("PRAGMA user_version = 4", "has format 4, and this version reads up to format 3"),
             ("PRAGMA application_id = 0", "not written by mini-broker"),
             ("DROP TABLE offsets", "is damaged (no such table"),
             ("DELETE FROM partitions", "is damaged (topic orders is incomplete"),

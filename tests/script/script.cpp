@@ -1,7 +1,5 @@
 #include "tests/script/script.hpp"
 
-#include <numeric>
-
 #include "mini_broker/core/faults/actions/action_table.hpp"
 #include "protocol/consumer_protocol.hpp"
 
@@ -13,9 +11,7 @@ constexpr Millis script_start{1'700'000'000'000};
 }  // namespace
 
 Script::Script(ClusterOptions options) : broker(std::move(options), script_start) {
-  std::vector<int> ports(static_cast<std::size_t>(broker.nodes.count()));
-  std::iota(ports.begin(), ports.end(), 9092);
-  broker.nodes.set_ports("", ports);
+  for (const int node : broker.nodes.all()) broker.nodes.set_port({}, node, 9091 + node);
 }
 
 void Script::settle() {

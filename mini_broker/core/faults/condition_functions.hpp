@@ -14,6 +14,7 @@ Unmet is_not_rebalancing(Broker& broker, const Arguments& given);
 Unmet has_stable_assignment(Broker& broker, const Arguments& given);
 Unmet has_enough_records(Broker& broker, const Arguments& given);
 Unmet is_held(Broker& broker, const Arguments& given);
+Unmet is_queued(Broker& broker, const Arguments& given);
 Unmet has_fired(Broker& broker, const Arguments& given);
 
 // In the order of condition_words. The points that follow there have no function.
@@ -27,6 +28,7 @@ inline constexpr ConditionFunction condition_functions[] = {
     has_enough_records,
     has_enough_records,
     is_held,
+    is_queued,
     has_fired,
 };
 

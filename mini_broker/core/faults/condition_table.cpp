@@ -5,6 +5,7 @@
 #include "mini_broker/base/text.hpp"
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/faults/condition_functions.hpp"
+#include "protocol/big_endian.hpp"
 
 namespace mini_broker {
 namespace {
@@ -145,6 +146,26 @@ Unmet is_held(Broker& broker, const Arguments& given) {
   if (std::cmp_greater_equal(held, given.small("count").value_or(1))) return std::nullopt;
   return fmt::format("gate \"{}\" holds {}", given.text("gate"),
                      held == 0 ? "nothing" : std::to_string(held));
+}
+
+Unmet is_queued(Broker& broker, const Arguments& given) {
+  const std::string gate = given.text("gate");
+  const std::string api = given.text("api");
+  const auto held = broker.gates.connections_held_by(gate);
+  if (held.empty()) return fmt::format("gate \"{}\" holds nothing", gate);
+  std::vector<std::string_view> behind;
+  for (const ConnectionId id : std::set(held.begin(), held.end())) {
+    const Connection* connection = broker.connections.find(id);
+    if (connection == nullptr) continue;
+    for (const protocol::Bytes& frame : connection->waiting) {
+      if (frame.size() < sizeof(std::int16_t)) continue;
+      const auto key = protocol::load_big_endian<std::int16_t>(frame.data());
+      behind.push_back(name_of(static_cast<protocol::ApiKey>(key)));
+    }
+  }
+  const auto found = api.empty() ? std::ssize(behind) : std::ranges::count(behind, api);
+  if (found >= given.small("count").value_or(1)) return std::nullopt;
+  return fmt::format("the requests behind gate \"{}\" are {}", gate, list_of(behind, 20));
 }
 
 Unmet has_fired(Broker& broker, const Arguments& given) {

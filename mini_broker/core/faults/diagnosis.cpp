@@ -128,7 +128,7 @@ std::string describe_refused_commit(const Event& event) {
 Blockers find_blockers(Broker& broker) {
   Blockers found;
   if (!broker.connections.ever_opened()) {
-    found.push_back({fmt::format("no client has connected to {}", broker.nodes.bootstrap(""))});
+    found.push_back({fmt::format("no client has connected to {}", broker.nodes.bootstrap())});
   }
   add_blockers(found, broker.gates.blockers());
   find_past_blockers(broker.journal, found);
@@ -136,7 +136,7 @@ Blockers find_blockers(Broker& broker) {
   add_blockers(found, broker.transactions.blockers());
   add_blockers(found, broker.clients.blockers());
   add_blockers(found, broker.rules.blockers());
-  for (int node = 1; node <= broker.nodes.count(); ++node) {
+  for (const int node : broker.nodes.all()) {
     if (!broker.nodes.is_running(node))
       found.push_back({fmt::format("node {} is stopped", node), start_node(node)});
   }

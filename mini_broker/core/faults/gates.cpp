@@ -2,13 +2,17 @@
 
 #include "mini_broker/core/faults/gates.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "mini_broker/base/errors.hpp"
 
 namespace mini_broker {
 
-void GateSet::hold(const std::string& gate, Pause pause, std::string what) {
+void GateSet::hold(const std::string& gate, Pause pause, std::string what,
+                   std::uint64_t connection) {
   auto& held = gates_[gate];
-  if (openings_ == 0) held.push_back({std::move(pause), std::move(what)});
+  if (openings_ == 0) held.push_back({std::move(pause), std::move(what), connection});
 }
 
 void GateSet::release(const std::string& gate) {
@@ -22,6 +26,12 @@ std::size_t GateSet::held_by(const std::string& gate) const {
   if (found == gates_.end())
     refuse("there is no gate \"{}\"; the gates are {}", gate, keys_of(gates_));
   return found->second.size();
+}
+
+std::vector<std::uint64_t> GateSet::connections_held_by(const std::string& gate) const {
+  std::vector<std::uint64_t> connections(held_by(gate));
+  std::ranges::transform(gates_.at(gate), connections.begin(), &Held::connection);
+  return connections;
 }
 
 void GateSet::open_all() {

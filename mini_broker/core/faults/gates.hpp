@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
@@ -15,10 +16,12 @@ class GateSet {
  public:
   // Makes the name known, so that `release` can tell an idle gate from a misspelt one.
   void declare(const std::string& gate) { gates_.try_emplace(gate); }
-  void hold(const std::string& gate, Pause pause, std::string what);
+  // `connection` is that of a request or reply, and otherwise 0.
+  void hold(const std::string& gate, Pause pause, std::string what, std::uint64_t connection = 0);
   // Throws UsageError if there is no such gate.
   void release(const std::string& gate);
   [[nodiscard]] std::size_t held_by(const std::string& gate) const;
+  [[nodiscard]] std::vector<std::uint64_t> connections_held_by(const std::string& gate) const;
 
   // Between these, no gate holds anything.
   void open_all();
@@ -30,6 +33,7 @@ class GateSet {
   struct Held {
     Pause pause;
     std::string what;
+    std::uint64_t connection;
   };
 
   std::map<std::string, std::vector<Held>> gates_;

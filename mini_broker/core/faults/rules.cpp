@@ -68,7 +68,7 @@ Rule Rules::declare(RuleSpec spec) {
   for (const Action& action : spec.then) {
     check_action_at(action, point);
     if (!has_grown) check_nodes_of(broker_, action);
-    has_grown = has_grown || action.name == "grow_cluster";
+    has_grown = has_grown || action.name == "grow_cluster" || action.name == "add_node";
   }
 
   DeclaredRule rule{

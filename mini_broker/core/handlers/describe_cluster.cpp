@@ -22,13 +22,13 @@ DescribeClusterResponse describe_cluster(Broker& broker, const Call& call,
             .error_message = "this is a broker's endpoint"};
   }
   DescribeClusterResponse reply{.cluster_id = broker.ids.cluster_id()};
-  for (int node = 1; node <= broker.nodes.count(); ++node) {
+  for (const int node : broker.nodes.all()) {
     const bool running = broker.nodes.is_running(node);
     if (running && reply.controller_id == -1) reply.controller_id = node;
     if (!running && !request.include_fenced_brokers) continue;
     reply.brokers.push_back({.broker_id = node,
-                             .host = broker.nodes.host(),
-                             .port = broker.nodes.port(call.origin.address_owner, node),
+                             .host = broker.nodes.host(call.origin),
+                             .port = broker.nodes.port(call.origin, node),
                              .rack = rack_of(broker.config, node),
                              .is_fenced = !running});
   }

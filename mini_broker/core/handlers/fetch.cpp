@@ -178,6 +178,7 @@ class FetchCall final : public Exchange<FetchRequest> {
       }
       answer.records.push_back(batch.last > last ? protocol::cut_batch(batch.bytes, last)
                                                  : batch.bytes);
+      if (!interference.corrupt_records.empty()) damage(partition.id, batch, answer.records.back());
       room -= size;
       bytes_ += size;
       reached = std::min(batch.last, last);
@@ -189,6 +190,13 @@ class FetchCall final : public Exchange<FetchRequest> {
     for (const auto& aborted : partition.producers.aborted_within(wanted.fetch_offset, reached)) {
       answer.aborted_transactions->push_back({aborted.producer_id, aborted.first});
     }
+  }
+
+  void damage(const TopicPartition& partition, const StoredBatch& batch, protocol::Bytes& sent) {
+    const auto found = interference.corrupt_records.find(partition);
+    if (found == interference.corrupt_records.end() || found->second > batch.last) return;
+    sent = protocol::corrupt_batch(sent, found->second);
+    interference.corrupt_records.erase(found);
   }
 
   void refuse_read(Partition* partition, const FetchRequest::Partition& wanted,

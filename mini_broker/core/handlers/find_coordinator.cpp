@@ -28,7 +28,7 @@ FindCoordinatorResponse::Coordinator coordinator_entry(Broker& broker, const Cal
     return {
         .key = key, .node_id = -1, .port = -1, .error_code = ErrorCode::coordinator_not_available};
   }
-  return {key, node, broker.nodes.host(), broker.nodes.port(call.origin.address_owner, node)};
+  return {key, node, broker.nodes.host(call.origin), broker.nodes.port(call.origin, node)};
 }
 
 FindCoordinatorResponse find_coordinator(Broker& broker, const Call& call,

@@ -15,8 +15,8 @@ inline protocol::CurrentLeader hint_at_leader(const Call& call, const Partition&
   const Nodes& nodes = call.broker.nodes;
   if (partition.leader != no_leader &&
       std::ranges::count(endpoints, partition.leader, &protocol::NodeEndpoint::node_id) == 0) {
-    endpoints.push_back({partition.leader, nodes.host(),
-                         nodes.port(call.origin.address_owner, partition.leader),
+    endpoints.push_back({partition.leader, nodes.host(call.origin),
+                         nodes.port(call.origin, partition.leader),
                          rack_of(call.broker.config, partition.leader)});
   }
   return {partition.leader, partition.leader_epoch};

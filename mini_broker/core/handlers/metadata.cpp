@@ -60,8 +60,8 @@ MetadataResponse cluster_metadata(Broker& broker, const Call& call,
   for (const int node : broker.metadata.nodes(call.origin.client)) {
     // Kafka names any node that it lists, so a client soon finds one that runs.
     if (!broker.nodes.is_running(reply.controller_id)) reply.controller_id = node;
-    reply.brokers.push_back({node, broker.nodes.host(),
-                             broker.nodes.port(call.origin.address_owner, node),
+    reply.brokers.push_back({node, broker.nodes.host(call.origin),
+                             broker.metadata.port(call.origin, node),
                              rack_of(broker.config, node)});
   }
 

@@ -21,7 +21,9 @@ class SaslAuthenticateCall final : public Exchange<SaslAuthenticateRequest> {
     }
     SaslStep step = continue_login(broker, *connection, request.auth_bytes.view());
     if (step.outcome != SaslStep::Outcome::refused) {
-      return reply({.error_message = "", .auth_bytes = protocol::Bytes(std::move(step.answer))});
+      return reply({.error_message = "",
+                    .auth_bytes = protocol::Bytes(std::move(step.answer)),
+                    .session_lifetime_ms = step.lifetime_ms.value_or(0)});
     }
     closes_connection = true;
     reply({ErrorCode::sasl_authentication_failed, std::move(step.answer)});

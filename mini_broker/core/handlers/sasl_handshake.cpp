@@ -14,19 +14,21 @@ class SaslHandshakeCall final : public Exchange<SaslHandshakeRequest> {
   using Exchange::Exchange;
 
   void handle() override {
-    const Connection* connection = broker.connections.find(origin.connection);
+    Connection* connection = broker.connections.find(origin.connection);
     if (connection == nullptr || !connection->login) return reply(ErrorCode::illegal_sasl_state);
-    Login& login = *connection->login;
-    login.mechanism = start_mechanism(request.mechanism, broker.users);
-    login.bare_tokens = login.mechanism && version() == 0;
-    if (!login.mechanism) {
-      closes_connection = true;
-      broker.connections.record_rejection(
-          origin, fmt::format("it asked for the SASL mechanism \"{}\"; the choices are {}",
-                              request.mechanism.substr(0, 40), list_of(sasl_mechanisms())));
+    std::vector<std::string> choices;
+    for (const auto& entry : broker.nodes.listener(origin).sasl.mechanisms)
+      choices.push_back(entry.first);
+    if (choose_mechanism(broker, *connection, request.mechanism)) {
+      connection->login->bare_tokens = version() == 0;
+      return reply({ErrorCode::none, std::move(choices)});
     }
-    reply({login.mechanism ? ErrorCode::none : ErrorCode::unsupported_sasl_mechanism,
-           sasl_mechanisms()});
+    closes_connection = true;
+    broker.connections.record_rejection(
+        origin,
+        fmt::format("it asked for the SASL mechanism \"{}\"; sasl.enabled.mechanisms has {}",
+                    request.mechanism.substr(0, 40), list_of(choices)));
+    reply({ErrorCode::unsupported_sasl_mechanism, std::move(choices)});
   }
 };
 

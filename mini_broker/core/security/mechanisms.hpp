@@ -1,13 +1,19 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace mini_broker {
 
 class Users;
+struct SaslOptions;
+
+constexpr std::string_view sasl_mechanisms[] = {"OAUTHBEARER", "PLAIN", "SCRAM-SHA-256",
+                                                "SCRAM-SHA-512"};
 
 struct SaslStep {
   enum class Outcome { continues, accepted, refused };
@@ -17,6 +23,9 @@ struct SaslStep {
   std::string answer;
   // What the timeline says of a refusal, which is more than the client learns.
   std::string cause;
+  // Who has logged in, and for how many milliseconds if the credential or the listener limits that.
+  std::string user;
+  std::optional<std::int64_t> lifetime_ms;
 };
 
 // The server's side of one SASL exchange.
@@ -30,8 +39,17 @@ class SaslMechanism {
   virtual SaslStep respond(std::string_view token) = 0;
 };
 
-std::vector<std::string> sasl_mechanisms();
-// Null unless the name is one of those.
-std::unique_ptr<SaslMechanism> start_mechanism(const std::string& name, Users& users);
+// What a mechanism checks a client against.
+struct SaslContext {
+  Users& users;
+  const SaslOptions& options;
+  // The clients' time since 1970.
+  std::function<std::int64_t()> now_ms;
+  // The connection has logged in before.
+  bool renews = false;
+};
+
+// The name must be one of sasl_mechanisms.
+std::unique_ptr<SaslMechanism> start_mechanism(const std::string& name, SaslContext context);
 
 }  // namespace mini_broker

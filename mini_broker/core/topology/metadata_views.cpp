@@ -32,6 +32,13 @@ std::vector<int> MetadataViews::nodes(const std::string& client) const {
   return frozen == nullptr ? broker_.nodes.running() : frozen->nodes;
 }
 
+int MetadataViews::port(const Origin& origin, int node) const {
+  const Frozen* frozen = frozen_for(origin.client);
+  const int former =
+      frozen == nullptr ? 0 : port_in(frozen->ports, {origin.address_owner, origin.listener}, node);
+  return former != 0 ? former : broker_.nodes.port(origin, node);
+}
+
 std::vector<std::string> MetadataViews::topic_names(const std::string& client) const {
   std::vector<std::string> names;
   if (const Frozen* frozen = frozen_for(client)) {
@@ -69,6 +76,7 @@ void MetadataViews::freeze(const std::string& client) {
   if (!is_new) return;
   Frozen& frozen = entry->second;
   frozen.nodes = broker_.nodes.running();
+  frozen.ports = broker_.nodes.ports();
   for (const auto& [name, topic] : broker_.topics.all()) {
     frozen.topics[name] = view_of(topic);
     frozen.names[topic.id] = name;

@@ -7,6 +7,7 @@
 
 #include <mini_broker/blocker.hpp>
 
+#include "mini_broker/core/topology/nodes.hpp"
 #include "protocol/uuid.hpp"
 
 namespace mini_broker {
@@ -34,6 +35,7 @@ class MetadataViews {
   explicit MetadataViews(Broker& broker) : broker_(broker) {}
 
   [[nodiscard]] std::vector<int> nodes(const std::string& client) const;
+  [[nodiscard]] int port(const Origin& origin, int node) const;
   [[nodiscard]] std::vector<std::string> topic_names(const std::string& client) const;
   [[nodiscard]] std::optional<std::string> topic_name(const std::string& client,
                                                       const protocol::Uuid& id) const;
@@ -48,6 +50,7 @@ class MetadataViews {
  private:
   struct Frozen {
     std::vector<int> nodes;
+    PortTable ports;
     std::map<std::string, TopicView> topics;
     std::map<protocol::Uuid, std::string> names;
   };

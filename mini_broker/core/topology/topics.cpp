@@ -147,8 +147,7 @@ Refusal Topics::check_replicas(const std::vector<int>& nodes) const {
   std::set<int> seen;
   for (const int node : nodes) {
     if (!broker_.nodes.exists(node)) {
-      return invalid(
-          fmt::format("there is no node {}; the nodes are 1 to {}", node, broker_.nodes.count()));
+      return invalid(broker_.nodes.explain_missing(node));
     }
     if (!seen.insert(node).second) {
       return invalid(fmt::format("node {} is among the replicas twice", node));

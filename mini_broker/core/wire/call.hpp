@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -30,6 +31,8 @@ struct Origin {
   // Empty unless it came to a client's own address.
   std::string address_owner;
   std::string host;
+  // Its place among Nodes::listeners.
+  std::size_t listener = 0;
   // Whom ACLs and quotas take the client for. A login or a client certificate replaces it.
   std::string principal = "User:ANONYMOUS";
 };
@@ -40,6 +43,8 @@ struct Interference {
   // Errors for single partitions, in APIs that answer each on its own.
   std::map<TopicPartition, ErrorCode> partition_errors;
   std::map<std::string, ErrorCode> group_errors;
+  // In a Fetch reply, the record of each partition whose batch is damaged.
+  std::map<TopicPartition, std::int64_t> corrupt_records;
   // Its connection was cut first, so it is never applied, unless it was also held.
   bool cut = false;
   bool held = false;

@@ -27,8 +27,14 @@ void Connections::opened(Origin origin) {
   const ConnectionId id = origin.connection;
   const bool reachable = broker_.nodes.is_running(origin.node);
   ever_opened_ = true;
+  const ListenerPlan& listener = broker_.nodes.listener(origin);
+  if (listener.sasl.wanted()) {
+    open_[id].login = std::make_shared<Login>();
+  } else if (listener.tls == Tls::mutual) {
+    // The cluster's CA signs no other client certificate.
+    origin.principal = "User:CN=mini-broker test client";
+  }
   open_[id].origin = std::move(origin);
-  if (broker_.users.any()) open_[id].login = std::make_shared<Login>();
   if (!reachable) return close(id);
   const std::int64_t most = broker_.config.number("max.connections");
   if (std::ssize(open_) > most)
@@ -101,6 +107,10 @@ void Connections::start(Connection& connection, const protocol::Bytes& frame) {
     protocol::RequestHeader header = protocol::read_request_header(frame);
     if (origin.address_owner.empty()) origin.client = header.client_id;
     if (broker_.clients.is_cut_off(origin.client, origin.node)) return close(id);
+    if (connection.session && !connection.login &&
+        !admit_in_session(broker_, connection, header.api_key)) {
+      return;
+    }
 
     const Api* api = find_api(header.api_key);
     if (api == nullptr) return reject(id, unserved_api(header.api_key));

@@ -13,6 +13,7 @@
 namespace mini_broker {
 
 struct Login;
+struct LoginSession;
 
 // Something for the sockets to do.
 struct Output {
@@ -22,7 +23,8 @@ struct Output {
     resume,  // The connection takes frames again.
     listen,
     stop_listening,
-    grow,  // Opens ports for new nodes and starts them, up to this one.
+    open_ports,  // The node is new. It starts once it has them.
+    move_ports,  // The same, with any free ones in place of those that it had.
   };
 
   Kind kind = Kind::send;
@@ -37,6 +39,8 @@ struct Connection {
   ClientLibrary library = ClientLibrary::other;
   // Set for as long as the client still has to authenticate.
   std::shared_ptr<Login> login;
+  // Set if its login is for a limited time.
+  std::shared_ptr<LoginSession> session;
   // As in Kafka, one request is served at a time, and the rest wait behind it.
   std::shared_ptr<Call> current;
   std::deque<protocol::Bytes> waiting;
@@ -75,6 +79,9 @@ class Connections {
   // Only records why. The caller closes it, after a last reply.
   void record_rejection(const Origin& origin, std::string cause);
   void set_listening(int node, bool listening);
+
+  // How far the system's time is from Broker::pacing, as after a laptop's sleep. Tokens bear it.
+  Micros clock_drift{};
 
  private:
   void start(Connection& connection, const protocol::Bytes& frame);

@@ -83,7 +83,14 @@ Action start_node(std::optional<int> node = {});
 // Stops and starts each node in turn, and gives it back the partitions that prefer it. Hold it at
 // `node_stopped` or `node_started`.
 Action rolling_restart();
-// Starts new, empty nodes until there are this many.
+// The node stops, if it is running, and starts again at a new address: on other ports. The old ones
+// refuse connections, so clients must learn the new ones from another node.
+Action move_node(std::optional<int> node = {});
+// Starts a new, empty node with the next number. Fixed ports and racks go on in turn.
+Action add_node();
+// The node stops for good and is no longer listed. Its partitions must have been reassigned.
+Action remove_node(std::optional<int> node = {});
+// As `add_node`, until there are this many.
 Action grow_cluster(int count);
 // Metadata for one client, or for all, keeps showing the nodes and topics as they are now.
 Action stale_metadata(std::string client = {});
@@ -113,6 +120,10 @@ Action trim(TopicPartition partition, Record before);
 // such as `NOT_COORDINATOR`. If the rule names a topic, only its partitions fail in Produce, Fetch,
 // ListOffsets and OffsetForLeaderEpoch.
 Action fail(std::string error);
+// At `about_to_deliver`: one bit of the record's batch is flipped in this reply, and the log stays
+// whole. A client that checks CRCs reports it. One that does not, as librdkafka by default, gets a
+// changed value or cannot decompress the batch.
+Action corrupt();
 // Keeps the request, reply or next step waiting. Later requests on that connection wait behind it,
 // as in Kafka.
 Action hold(std::string gate);

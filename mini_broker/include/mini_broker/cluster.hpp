@@ -113,6 +113,8 @@ class Cluster {
   [[nodiscard]] std::string bootstrap() const;
   // An address list for one client alone. Whatever connects to it goes by this name.
   [[nodiscard]] std::string bootstrap(const std::string& client);
+  // The address list of one of the listeners in the broker settings, by its name in capitals.
+  [[nodiscard]] std::string listener(const std::string& name) const;
   // The address, the client id and shorter waits; nothing that changes what a client means.
   [[nodiscard]] Settings client_config(const std::string& id,
                                        const std::string& library = "librdkafka") const;

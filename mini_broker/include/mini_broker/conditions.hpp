@@ -43,6 +43,9 @@ Condition has_record(std::string topic, std::string containing = {}, std::string
 
 // The gate holds something, or at least `count` things.
 Condition held(std::string gate, std::optional<int> count = {});
+// A request, or at least `count` of them, waits on its connection behind one that the gate holds.
+// Up to 16 show on each connection.
+Condition queued(std::string gate, std::string api = {}, std::optional<int> count = {});
 // The rule has fired at least this often.
 Condition fired(Rule rule, int count = 1);
 

@@ -61,7 +61,8 @@ void observe(Broker& broker, Observation& run) {
     if (group.has_had_custom_assignor) run.groups_with_custom_assignor.insert(id);
   }
   run.services = broker.instances.services();
-  for (const auto& [owner, ports] : broker.nodes.ports()) run.own_addresses.insert(owner);
+  for (const auto& [entrance, ports] : broker.nodes.ports())
+    run.own_addresses.insert(entrance.owner);
   run.dispensable_nodes = dispensable_nodes_of(broker);
   run.can_grow = broker.nodes.can_grow();
   run.is_waited_for = broker.waits.has_had_any() ||

@@ -49,18 +49,18 @@ class ClusterOperations {
     const TopicPartition& moved = site_.partition;
     const PartitionSnapshot& state = *at_.partition();
     const int nodes = static_cast<int>(run_.snapshot.nodes.size());
-    int free = 1;
-    while (free <= nodes && (std::ranges::count(state.replicas, free) > 0 ||
-                             !run_.snapshot.nodes[static_cast<std::size_t>(free - 1)].running)) {
-      ++free;
-    }
-    if (state.leader < 0 || (free > nodes && !run_.can_grow)) return;
+    const auto spare = std::ranges::find_if(run_.snapshot.nodes, [&](const NodeSnapshot& node) {
+      return node.running && std::ranges::count(state.replicas, node.id) == 0;
+    });
+    const bool grows = spare == run_.snapshot.nodes.end();
+    const int free = grows ? nodes + 1 : spare->id;
+    if (state.leader < 0 || (grows && !run_.can_grow)) return;
     std::vector<int> target = state.replicas;
     std::erase(target, state.leader);
     target.insert(target.begin(), free);
 
     rationed_ = 0;
-    Actions actions = free > nodes ? Actions{grow_cluster(free)} : Actions{};
+    Actions actions = grows ? Actions{grow_cluster(free)} : Actions{};
     actions.push_back(reassign(moved, target, Stage::replicas_added));
     for (const Stage stage :
          {Stage::replicas_added, Stage::caught_up, Stage::in_sync, Stage::leader_moved}) {

@@ -33,6 +33,13 @@ void check_ports(const char* name, int first, int count) {
     refuse("{} is {}, but the nodes' ports must be from 1 to {}", name, first, last_port);
 }
 
+void check_advertised(const std::string& host) {
+  const auto address = parse_address(host);
+  if (address ? address->is_unspecified() : !is_host_name(host))
+    refuse(R"(the advertised host "{}" is no name or address that a client can use)",
+           printable(host));
+}
+
 }  // namespace
 
 void resolve_addresses(ClusterOptions& options) {
@@ -46,10 +53,18 @@ void resolve_addresses(ClusterOptions& options) {
   }
   std::string& host = options.advertised_host;
   if (host.empty()) host = reachable_address(options.listen_address);
-  const auto address = parse_address(host);
-  if (address ? address->is_unspecified() : !is_host_name(host))
-    refuse(R"(the advertised host "{}" is no name or address that a client can use)",
-           printable(host));
+  check_advertised(host);
+}
+
+void check_hosts(const ListenerPlan& listener) {
+  if (!is_ip_address(listener.host) && !is_host_name(listener.host))
+    refuse(R"(the host "{}" of listener {} is no name or address)", listener.host, listener.name);
+  check_advertised(listener.advertised_host);
+}
+
+std::string bound_address(const ListenerPlan& listener, const ClusterOptions& options) {
+  if (listener.host == "localhost") return "127.0.0.1";
+  return is_ip_address(listener.host) ? listener.host : options.listen_address;
 }
 
 bool is_ip_address(const std::string& text) { return parse_address(text).has_value(); }

@@ -12,7 +12,6 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "mini_broker/base/address.hpp"
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/faults/work.hpp"
 #include "mini_broker/model/json/history_file.hpp"
@@ -20,7 +19,7 @@
 #include "mini_broker/runtime/net/addresses.hpp"
 #include "mini_broker/runtime/net/held_traffic.hpp"
 #include "mini_broker/runtime/net/io_thread.hpp"
-#include "mini_broker/runtime/net/listener.hpp"
+#include "mini_broker/runtime/net/node_ports.hpp"
 #include "mini_broker/runtime/net/pollers.hpp"
 #include "mini_broker/runtime/net/session.hpp"
 #include "mini_broker/runtime/net/tls_context.hpp"
@@ -35,7 +34,6 @@ using SteadyClock = std::chrono::steady_clock;
 ClusterOptions resolved(ClusterOptions options) {
   resolve_addresses(options);
   if (options.max_events == 0) refuse("max_events must be at least 1");
-  if (options.tls == Tls::off && !options.tls_dir.empty()) refuse("tls_dir is set, but TLS is off");
   if (!options.debug) {
     const char* debug = std::getenv("MINI_BROKER_DEBUG");  // NOLINT(concurrency-mt-unsafe)
     options.debug = debug != nullptr && std::string_view(debug) == "1";
@@ -50,12 +48,17 @@ Micros wall_time() {
 }  // namespace
 
 // Any thread may give the broker an input, under the lock. Only the I/O thread touches sockets.
-class Runtime::Shell final : Session::Owner, DrivenCluster {
+class Runtime::Shell final : Session::Owner, NodePorts::Owner, DrivenCluster {
  public:
   explicit Shell(ClusterOptions options) : broker_(resolved(std::move(options)), wall_time()) {
-    open_ports("", broker_.options.port);
+    const bool has_tls = std::ranges::any_of(
+        listeners(), [](const ListenerPlan& listener) { return listener.tls != Tls::off; });
+    if (!has_tls && !broker_.options.tls_dir.empty()) refuse("tls_dir is set, but TLS is off");
+    for (const ListenerPlan& listener : listeners()) check_hosts(listener);
+    for (std::size_t index = 0; index < listeners().size(); ++index)
+      ports_.open_entrance({.listener = index});
     // After the ports, so that a cluster that cannot start leaves the files of a running one alone.
-    if (broker_.options.tls != Tls::off) tls_.emplace(broker_.options);
+    if (has_tls) tls_.emplace(broker_.options.tls_dir, listeners());
     if (!broker_.options.history_file.empty()) {
       broker_.journal.stream_to(
           open_history_file(broker_.options.history_file, [this](std::string why) {
@@ -75,6 +78,9 @@ class Runtime::Shell final : Session::Owner, DrivenCluster {
   ~Shell() = default;
 
   [[nodiscard]] const ClusterOptions& options() const { return broker_.options; }
+  [[nodiscard]] const std::vector<ListenerPlan>& listeners() const {
+    return broker_.nodes.listeners();
+  }
 
   [[nodiscard]] const Certificates& certificates() const {
     if (!tls_) refuse("there are no certificates, since TLS is off");
@@ -97,7 +103,7 @@ class Runtime::Shell final : Session::Owner, DrivenCluster {
   void listen_for(const std::string& client) {
     on_io_thread([&] {
       const std::lock_guard lock(mutex_);
-      if (!broker_.nodes.has_ports(client)) open_ports(client, 0);
+      if (!broker_.nodes.has_ports(client)) ports_.open_entrance({client});
     });
   }
 
@@ -107,7 +113,7 @@ class Runtime::Shell final : Session::Owner, DrivenCluster {
       const std::lock_guard lock(mutex_);
       if (driver_ != nullptr) return;
       own_driver_ = make(now(), broker_.started_at);
-      for (const Port& port : ports_) own_driver_->add_port(port.listener->port(), 0);
+      for (const int port : ports_.numbers()) own_driver_->add_port(port, 0);
       for (const auto& [port, thread] : servers_) own_driver_->add_port(port, thread);
       held_.attach(*own_driver_);
       timer_.cancel();
@@ -135,11 +141,6 @@ class Runtime::Shell final : Session::Owner, DrivenCluster {
   Pollers& pollers() { return pollers_; }
 
  private:
-  struct Port {
-    int node;
-    std::unique_ptr<Listener> listener;
-  };
-
   void on_io_thread(const std::function<void()>& task) {
     std::packaged_task<void()> packaged(task);
     auto done = packaged.get_future();
@@ -209,19 +210,10 @@ class Runtime::Shell final : Session::Owner, DrivenCluster {
 
   void carry_out(Output& output) {
     using Kind = Output::Kind;
-    if (output.kind == Kind::grow) return grow(output.node);
-    if (output.kind == Kind::listen || output.kind == Kind::stop_listening) {
-      for (const Port& port : ports_) {
-        if (port.node != output.node) continue;
-        try {
-          output.kind == Kind::listen ? port.listener->listen() : port.listener->stop_listening();
-        } catch (const boost::system::system_error& error) {
-          fail(fmt::format("node {} lost port {}: {}", port.node, port.listener->port(),
-                           explain(error.code().value())));
-        }
-      }
-      return;
-    }
+    if (output.kind == Kind::open_ports || output.kind == Kind::move_ports)
+      return bring_up(output.node, output.kind == Kind::move_ports);
+    if (output.kind == Kind::listen || output.kind == Kind::stop_listening)
+      return ports_.set_listening(output.node, output.kind == Kind::listen);
     const auto found = sessions_.find(output.connection);
     if (found == sessions_.end()) return;
     Session& session = *found->second;
@@ -230,95 +222,49 @@ class Runtime::Shell final : Session::Owner, DrivenCluster {
     if (output.kind == Kind::close) session.close();
   }
 
-  void fail(const std::string& reason) {
+  void fail(const std::string& reason) override {
     if (step([&] { broker_.fail({"mini-broker " + reason, {}, FailureKind::internal}); }))
       asio::post(io_, [this] { carry_out(); });
   }
 
-  void grow(int count) {
+  void bring_up(int node, bool has_moved) {
     try {
       step([&] {
-        while (broker_.nodes.count() < count) add_node();
+        if (!broker_.nodes.exists(node)) return;
+        ports_.open_node(node, has_moved);
+        broker_.nodes.start(node);
       });
     } catch (const std::runtime_error& error) {
-      fail(error.what());
+      fail(fmt::format("could not start node {}: {}", node, error.what()));
+      // Kept, a new node would stop a data folder from opening while its port is taken.
+      if (!has_moved) step([&] { broker_.nodes.remove(node); });
     }
     asio::post(io_, [this] { carry_out(); });
   }
 
-  void add_node() {
-    const int node = broker_.nodes.count() + 1;
-    const auto host = asio::ip::make_address(broker_.options.listen_address);
-    std::vector<Port> opened;
-    auto numbers = broker_.nodes.ports();
-    for (auto& [owner, ports] : numbers) {
-      open_port(opened, owner, node, host, 0);
-      ports.push_back(opened.back().listener->port());
-    }
-    broker_.nodes.add();
-    for (auto& [owner, ports] : numbers) broker_.nodes.set_ports(owner, std::move(ports));
-    keep_ports(std::move(opened));
-    broker_.nodes.start(node);
+  void port_opened(int port) override {
+    if (driver_ != nullptr) own_driver_->add_port(port, 0);
   }
 
-  void keep_ports(std::vector<Port> opened) {
-    if (driver_ != nullptr) {
-      for (const Port& port : opened) own_driver_->add_port(port.listener->port(), 0);
-    }
-    std::ranges::move(opened, std::back_inserter(ports_));
-  }
-
-  // Opens a port on each node: all of them, or none if it throws.
-  void open_ports(const std::string& owner, int first_port) {
-    std::vector<Port> opened;
-    std::vector<int> numbers;
-    const auto host = asio::ip::make_address(broker_.options.listen_address);
-    const int mapped = first_port == 0 ? 0 : broker_.options.advertised_port;
-    for (int node = 1; node <= broker_.nodes.count(); ++node) {
-      const int wanted = first_port == 0 ? 0 : first_port + node - 1;
-      open_port(opened, owner, node, host, wanted);
-      numbers.push_back(mapped == 0 ? opened.back().listener->port() : mapped + node - 1);
-      // People type "localhost" with a fixed port, and some clients then try only IPv6.
-      if (wanted != 0 &&
-          (host == asio::ip::address_v4::loopback() || host == asio::ip::address_v4::any()))
-        open_port(opened, owner, node, asio::ip::address_v6::loopback(), wanted, /*is_extra=*/true);
-    }
-    keep_ports(std::move(opened));
-    broker_.nodes.set_ports(owner, std::move(numbers));
-  }
-
-  void open_port(std::vector<Port>& opened, const std::string& owner, int node,
-                 const asio::ip::address& host, int port, bool is_extra = false) {
-    try {
-      auto listener = std::make_unique<Listener>(
-          io_, asio::ip::tcp::endpoint(host, static_cast<std::uint16_t>(port)),
-          [this, owner, node](asio::ip::tcp::socket socket) {
-            accept(owner, node, std::move(socket));
-          },
-          [this](const std::string& reason) { fail(reason); });
-      if (broker_.nodes.is_running(node)) listener->listen();
-      opened.push_back({node, std::move(listener)});
-    } catch (const boost::system::system_error& error) {
-      const bool has_no_ipv6 = is_extra && error.code() != asio::error::address_in_use &&
-                               error.code() != asio::error::no_descriptors;
-      if (has_no_ipv6) return;
-      throw std::runtime_error(fmt::format("cannot listen on {}: {}",
-                                           host_and_port(host.to_string(), port),
-                                           explain(error.code().value())));
-    }
-  }
-
-  void accept(const std::string& owner, int node, asio::ip::tcp::socket socket) {
+  void accept(const Entrance& entrance, int node, asio::ip::tcp::socket socket) override {
     const ConnectionId id = ++connections_opened_;
     boost::system::error_code gone;
     const std::string host = socket.remote_endpoint(gone).address().to_string();
     if (is_virtual_)
       held_.opened(id, {socket.remote_endpoint(gone).port(), socket.local_endpoint(gone).port()});
+    const ListenerPlan& listener = listeners()[entrance.listener];
     const auto session = std::make_shared<Session>(
         static_cast<Session::Owner&>(*this), id, std::move(socket), max_frame_bytes_,
-        tls_ ? std::make_unique<TlsStream>(tls_->get()) : nullptr);
+        listener.tls == Tls::off
+            ? nullptr
+            : std::make_unique<TlsStream>(tls_->get(), listener.tls == Tls::mutual));
     sessions_[id] = session;
-    io_step([&] { broker_.connections.opened({id, node, owner, owner, host}); });
+    io_step([&] {
+      if (listener.sasl.wanted() && driver_ == nullptr)
+        broker_.connections.clock_drift = wall_time() - broker_.started_at - broker_.pacing.now();
+      broker_.connections.opened(
+          {id, node, entrance.owner, entrance.owner, host, entrance.listener});
+    });
     session->resume();
   }
 
@@ -450,7 +396,7 @@ class Runtime::Shell final : Session::Owner, DrivenCluster {
 
   asio::io_context io_{1};
   asio::steady_timer timer_{io_};
-  std::vector<Port> ports_;
+  NodePorts ports_{*this, io_, broker_.nodes, broker_.options};
   std::unordered_map<ConnectionId, std::shared_ptr<Session>> sessions_;
   ConnectionId connections_opened_ = 0;
   // Last, so that it stops before anything else is destroyed.
@@ -470,6 +416,8 @@ Runtime::~Runtime() {
 }
 
 const ClusterOptions& Runtime::options() const { return shell_->options(); }
+
+const std::vector<ListenerPlan>& Runtime::listeners() const { return shell_->listeners(); }
 
 const Certificates& Runtime::certificates() const { return shell_->certificates(); }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include <mini_broker/event.hpp>
 #include <mini_broker/options.hpp>
@@ -19,6 +20,7 @@ class Broker;
 class ClockDriver;
 class Cluster;
 class Pollers;
+struct ListenerPlan;
 
 // Runs a Broker on a thread of its own, and moves bytes between it and the sockets.
 class Runtime {
@@ -30,6 +32,7 @@ class Runtime {
   static Runtime& of(const Cluster& cluster);
 
   [[nodiscard]] const ClusterOptions& options() const;
+  [[nodiscard]] const std::vector<ListenerPlan>& listeners() const;
   // Throws UsageError if TLS is off.
   [[nodiscard]] const Certificates& certificates() const;
 

@@ -107,12 +107,16 @@ Pem TlsContext::Folder::write(const char* name, std::string text, bool secret) c
   return {std::move(text), path};
 }
 
-TlsContext::TlsContext(const ClusterOptions& options)
-    : folder_(options.tls_dir), context_(SSL_CTX_new(TLS_server_method())) {
+TlsContext::TlsContext(const std::string& folder, const std::vector<ListenerPlan>& listeners)
+    : folder_(folder), context_(SSL_CTX_new(TLS_server_method())) {
   const Certified ca = certify("mini-broker test CA", nullptr, {});
-  const std::string names =
-      fmt::format("DNS:localhost,IP:127.0.0.1,IP:::1,{}:{}",
-                  is_ip_address(options.advertised_host) ? "IP" : "DNS", options.advertised_host);
+  std::string names = "DNS:localhost,IP:127.0.0.1,IP:::1";
+  bool mutual = false;
+  for (const ListenerPlan& listener : listeners) {
+    const std::string& host = listener.advertised_host;
+    names += fmt::format(",{}:{}", is_ip_address(host) ? "IP" : "DNS", host);
+    mutual = mutual || listener.tls == Tls::mutual;
+  }
   const Certified node = certify(
       "localhost", &ca, {{NID_ext_key_usage, "serverAuth"}, {NID_subject_alt_name, names.c_str()}});
   must(context_ && SSL_CTX_set_min_proto_version(get(), TLS1_2_VERSION) == 1 &&
@@ -123,7 +127,7 @@ TlsContext::TlsContext(const ClusterOptions& options)
   SSL_CTX_set_options(get(), SSL_OP_NO_TICKET | SSL_OP_NO_RENEGOTIATION);
   SSL_CTX_set_session_cache_mode(get(), SSL_SESS_CACHE_OFF);
   certificates_.ca = folder_.write("ca.pem", certificate_text(ca));
-  if (options.tls != Tls::mutual) return;
+  if (!mutual) return;
 
   const Certified client =
       certify("mini-broker test client", &ca, {{NID_ext_key_usage, "clientAuth"}});
@@ -132,7 +136,6 @@ TlsContext::TlsContext(const ClusterOptions& options)
   must(X509_STORE_add_cert(SSL_CTX_get_cert_store(get()), ca.certificate.get()) == 1 &&
            SSL_CTX_add_client_CA(get(), ca.certificate.get()) == 1,
        "trusting the CA");
-  SSL_CTX_set_verify(get(), SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, nullptr);
 }
 
 }  // namespace mini_broker

@@ -3,12 +3,14 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <openssl/ssl.h>
 #include <mini_broker/options.hpp>
 
 #include "mini_broker/base/openssl_handle.hpp"
 #include "mini_broker/base/temporary_folder.hpp"
+#include "mini_broker/core/topology/listeners.hpp"
 
 namespace mini_broker {
 
@@ -16,7 +18,7 @@ namespace mini_broker {
 class TlsContext {
  public:
   // Throws UsageError if the files cannot be written.
-  explicit TlsContext(const ClusterOptions& options);
+  TlsContext(const std::string& folder, const std::vector<ListenerPlan>& listeners);
 
   [[nodiscard]] SSL_CTX* get() const { return context_.get(); }
   [[nodiscard]] const Certificates& certificates() const { return certificates_; }

@@ -33,9 +33,11 @@ std::string tls_fault(const SSL* ssl) {
 
 }  // namespace
 
-TlsStream::TlsStream(SSL_CTX* context) : ssl_(SSL_new(context)) {
+TlsStream::TlsStream(SSL_CTX* context, bool needs_certificate) : ssl_(SSL_new(context)) {
   crypto::must(ssl_ != nullptr, "a new connection");
   SSL_set_bio(ssl_.get(), BIO_new(BIO_s_mem()), BIO_new(BIO_s_mem()));
+  if (needs_certificate)
+    SSL_set_verify(ssl_.get(), SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, nullptr);
   SSL_set_accept_state(ssl_.get());
 }
 

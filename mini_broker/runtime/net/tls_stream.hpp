@@ -15,7 +15,7 @@ namespace mini_broker {
 // The server's side of one TLS connection, between buffers. It never touches a socket.
 class TlsStream {
  public:
-  explicit TlsStream(SSL_CTX* context);
+  TlsStream(SSL_CTX* context, bool needs_certificate);
 
   // Where to put what arrives next.
   std::span<char> space() { return arriving_; }

@@ -88,7 +88,7 @@ final class Masks {
   }
 
   private boolean isAnotherScripts(JsonNode entry) {
-    for (String field : new String[] {"name", "topic", "groupId", "transactionalId"}) {
+    for (String field : new String[] {"name", "topic", "groupId", "transactionalId", "user"}) {
       String name = entry.path(field).asText();
       if (Run.PREFIX.matcher(name).lookingAt() && !name.startsWith(prefix)) return true;
     }

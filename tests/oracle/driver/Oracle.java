@@ -57,7 +57,7 @@ public final class Oracle {
       var kafka = startKafka(1);
       play(of(scripts, "one"), kafka, List.of());
       kafka.requireLogin();
-      play(of(scripts, "login"), kafka, List.of("--user", "alice:secret"));
+      play(of(scripts, "login"), kafka, loginOptions());
     }
     if (!of(scripts, "three").isEmpty()) {
       play(of(scripts, "three"), startKafka(3), List.of());
@@ -70,6 +70,15 @@ public final class Oracle {
     if (!findings.passed()) return false;
     Files.writeString(RESULTS.resolve("oracle.json"), findings.summary(scripts).toPrettyString());
     return true;
+  }
+
+  /** We read Kafka's own settings for its SASL listener. */
+  private static List<String> loginOptions() throws Exception {
+    List<String> options = new ArrayList<>(List.of("--user", "alice:secret"));
+    RealKafka.read("kafka.properties").forEach((name, value) -> {
+      if (name.toString().matches("sasl\\..*|listener\\.name\\..*")) options.addAll(List.of("--config", name + "=" + value));
+    });
+    return options;
   }
 
   private static List<Script> of(List<Script> scripts, String setup) {

@@ -15,7 +15,8 @@ final class Replies {
   /** Kafka fills most lists from hash tables, so entries are paired by the first of these fields. */
   private static final List<String> KEYS = List.of(
       "memberId", "groupId", "transactionalId", "key", "name", "topic", "resourceName", "topicId",
-      "partitionIndex", "partitionId", "partition", "index", "apiKey", "nodeId", "brokerId", "producerId");
+      "partitionIndex", "partitionId", "partition", "index", "apiKey", "nodeId", "brokerId", "producerId",
+      "user", "mechanism");
   /** Lists of plain values whose order means nothing. That of replicas does. */
   private static final Set<String> SETS = Set.of(
       "partitions", "isrNodes", "subscribedTopicNames", "mechanisms", "unknownStateFilters");

@@ -16,7 +16,7 @@ final class Scram {
   static JsonNode logIn(Side side, Side.Route route, int version, JsonNode login) throws Exception {
     var client = new ScramSaslClient(ScramMechanism.forMechanismName(login.get("mechanism").asText()), callbacks -> {
       for (Callback callback : callbacks) {
-        if (callback instanceof NameCallback name) name.setName(login.get("user").asText());
+        if (callback instanceof NameCallback name) name.setName(side.masks.realName(login.get("user").asText()));
         if (callback instanceof PasswordCallback secret) secret.setPassword(login.get("password").asText().toCharArray());
       }
     });

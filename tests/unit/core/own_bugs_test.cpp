@@ -16,6 +16,9 @@ class FailingStorage final : public Storage {
     if (std::exchange(has_batch_, false)) throw_a_bug();
   }
   void broker_settings_changed() override {}
+  [[nodiscard]] std::map<int, bool> stored_nodes() const override { return {}; }
+  void nodes_changed() override {}
+  void user_changed(const std::string& /*name*/) override {}
   void topic_changed(const std::string& /*name*/) override {}
   void partition_changed(const TopicPartition& /*partition*/) override {}
   void batches_changed(const TopicPartition& /*partition*/, std::int64_t /*from*/) override {

@@ -37,7 +37,7 @@ class LoginTest : public testing::Test {
 
 TEST_F(LoginTest, OnlyApiVersionsComesBeforeTheHandshake) {
   EXPECT_FALSE(work().arrived());
-  expect_closed_because("it sent ListOffsets without logging in, but this cluster needs SASL");
+  expect_closed_because("it sent ListOffsets without logging in, but this port needs SASL");
   EXPECT_EQ(script.send(app, protocol::ApiVersionsRequest{}, 0).error(), ErrorCode::none);
   EXPECT_FALSE(script.send(app, protocol::ApiVersionsRequest{}, 0).arrived());
   expect_closed_because("ApiVersions again");

@@ -30,6 +30,9 @@ void do_elect_unclean(Broker& broker, const ActionArguments& given);
 void do_stop_node(Broker& broker, const ActionArguments& given);
 void do_start_node(Broker& broker, const ActionArguments& given);
 void do_rolling_restart(Broker& broker, const ActionArguments& given);
+void do_move_node(Broker& broker, const ActionArguments& given);
+void do_add_node(Broker& broker, const ActionArguments& given);
+void do_remove_node(Broker& broker, const ActionArguments& given);
 void do_grow_cluster(Broker& broker, const ActionArguments& given);
 void do_stale_metadata(Broker& broker, const ActionArguments& given);
 void do_fresh_metadata(Broker& broker, const ActionArguments& given);
@@ -41,6 +44,7 @@ void do_configure_topic(Broker& broker, const ActionArguments& given);
 void do_compact(Broker& broker, const ActionArguments& given);
 void do_trim(Broker& broker, const ActionArguments& given);
 void do_fail(Broker& broker, const ActionArguments& given);
+void do_corrupt(Broker& broker, const ActionArguments& given);
 void do_hold(Broker& broker, const ActionArguments& given);
 void do_release(Broker& broker, const ActionArguments& given);
 void do_delay(Broker& broker, const ActionArguments& given);
@@ -93,6 +97,9 @@ inline constexpr ActionEntry action_table[] = {
     {do_stop_node, Available::nothing, false},
     {do_start_node, Available::nothing, false},
     {do_rolling_restart, Available::nothing, false},
+    {do_move_node, Available::nothing, false},
+    {do_add_node, Available::nothing, false},
+    {do_remove_node, Available::nothing, false},
     {do_grow_cluster, Available::nothing, false},
     {do_stale_metadata, Available::nothing, false},
     {do_fresh_metadata, Available::nothing, false},
@@ -104,6 +111,7 @@ inline constexpr ActionEntry action_table[] = {
     {do_compact, Available::nothing, false},
     {do_trim, Available::nothing, false},
     {do_fail, Available::reply, false},
+    {do_corrupt, Available::reply, false},
     {do_hold, Available::next_step, false},
     {do_release, Available::nothing, false},
     {do_delay, Available::next_step, false},

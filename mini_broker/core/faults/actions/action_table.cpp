@@ -54,6 +54,8 @@ void check_action_at(const Action& action, PointKind point) {
            name_of(point));
   if (action.name == "fail" && point == PointKind::registry_call)
     refuse("fail gives Kafka's errors; at registry_call, use fail_registry_call");
+  if (action.name == "corrupt" && point != PointKind::about_to_deliver)
+    refuse("corrupt has nothing to act on at {}; it works at about_to_deliver", name_of(point));
   const bool names_no_client = action.name == "disconnect" && !action.fields.contains("client");
   const Available needs = names_no_client ? Available::connection : entry.needs;
   if (traits_of(point).available < needs) {

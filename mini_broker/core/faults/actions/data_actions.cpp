@@ -2,6 +2,7 @@
 #include "mini_broker/core/faults/actions/action_functions.hpp"
 #include "mini_broker/core/topology/compaction.hpp"
 #include "mini_broker/core/topology/seeding.hpp"
+#include "mini_broker/core/wire/api.hpp"
 
 namespace mini_broker {
 
@@ -41,6 +42,19 @@ void do_compact(Broker& broker, const ActionArguments& given) {
   if (!topic.policy.compacts) refuse("the cleanup.policy of {} lacks \"compact\"", topic.name);
   if (given.has("partition")) return compact_log(broker, broker.topics.require(given.partition()));
   for (const auto& partition : topic.partitions) compact_log(broker, *partition);
+}
+
+void do_corrupt(Broker& /*broker*/, const ActionArguments& given) {
+  const Moment& moment = given.firing->moment;
+  const Filter& filter = given.firing->filter;
+  if (!moment.call || moment.call->api.key != protocol::ApiKey::fetch)
+    refuse("corrupt works only on a Fetch reply, and this is {}", describe(moment));
+  for (const Target& target : moment.targets) {
+    if (!filter.covers(target)) continue;
+    moment.call->interference.corrupt_records[target.partition] =
+        filter.record.value_or(target.first);
+    return;
+  }
 }
 
 }  // namespace mini_broker

@@ -61,7 +61,7 @@ void do_add_member(Broker& broker, const ActionArguments& given) {
   Member member{.id = group.new_member_id(name),
                 .client = name,
                 .client_id = name,
-                .host = broker.nodes.host(),
+                .host = broker.nodes.host({}),
                 .played = true,
                 .follows_subscriptions = topics == nullptr || topics->empty()};
   if (topics != nullptr) {

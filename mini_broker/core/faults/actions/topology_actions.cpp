@@ -119,34 +119,6 @@ void do_catch_up(Broker& broker, const ActionArguments& given) {
   partition.changed.notify(broker.steps, Wake::changed);
 }
 
-void do_stop_node(Broker& broker, const ActionArguments& given) {
-  const int node = *given.small("node");
-  if (!broker.nodes.is_running(node)) refuse("node {} is stopped already", node);
-  broker.nodes.stop(node);
-}
-
-void do_start_node(Broker& broker, const ActionArguments& given) {
-  const int node = *given.small("node");
-  if (broker.nodes.is_running(node)) refuse("node {} is running already", node);
-  broker.nodes.start(node);
-}
-
-void do_rolling_restart(Broker& broker, const ActionArguments& /*given*/) {
-  broker.nodes.restart_from(1);
-}
-
-void do_grow_cluster(Broker& broker, const ActionArguments& given) {
-  const int count = *given.small("count");
-  if (count > max_nodes) refuse("a cluster has at most {} nodes", max_nodes);
-  if (count <= broker.nodes.count()) return;
-  if (!broker.nodes.can_grow())
-    refuse("a cluster with racks, fixed ports or a data folder cannot grow");
-  broker.connections.outputs().push_back({.kind = Output::Kind::grow, .node = count});
-  if (given.firing == nullptr) return;
-  broker.sequences.await([&broker, count] { return broker.nodes.count() >= count; }, Millis{1000},
-                         [later = given.firing->later_actions()] {});
-}
-
 void do_withhold_partition(Broker& broker, const ActionArguments& given) {
   TopicState& topic = broker.topics.require(given.text("topic"));
   if (topic.partitions.size() < 2) refuse("{} has only one partition", topic.name);

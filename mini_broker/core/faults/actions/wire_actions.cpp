@@ -70,7 +70,9 @@ void do_fail_registry_call(Broker& /*broker*/, const ActionArguments& given) {
 }
 
 void do_hold(Broker& broker, const ActionArguments& given) {
-  broker.gates.hold(given.text("gate"), pause_at(given), describe(given.firing->moment));
+  const Moment& moment = given.firing->moment;
+  broker.gates.hold(given.text("gate"), pause_at(given), describe(moment),
+                    moment.call ? moment.call->origin.connection : 0);
 }
 
 void do_release(Broker& broker, const ActionArguments& given) {
