@@ -2,7 +2,7 @@ add_library(mini_broker_broker STATIC)
 add_library(mini_broker::broker ALIAS mini_broker_broker)
 mini_broker_configure(mini_broker_broker)
 mini_broker_add_folders(mini_broker_broker
-  base base/json
+  base base/http base/json
   model model/json
   analysis analysis/page analysis/trace
   core core/faults core/faults/actions core/groups core/handlers core/log core/security
@@ -10,7 +10,7 @@ mini_broker_add_folders(mini_broker_broker
   runtime runtime/net
   runs runs/explore runs/fixture)
 mini_broker_optimise_lightly(mini_broker_broker
-  base base/json model model/json analysis analysis/page analysis/trace
+  base base/http base/json model model/json analysis analysis/page analysis/trace
   core/faults/actions core/groups core/security core/transactions runtime runs runs/explore
   runs/fixture)
 mini_broker_require_jthread(mini_broker_broker)

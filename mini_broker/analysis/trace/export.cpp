@@ -7,6 +7,7 @@
 #include "mini_broker/analysis/trace/collector.hpp"
 #include "mini_broker/analysis/trace/otlp.hpp"
 #include "mini_broker/base/file.hpp"
+#include "mini_broker/base/http/url.hpp"
 #include "mini_broker/base/text.hpp"
 
 namespace mini_broker {
@@ -37,7 +38,6 @@ void export_trace(const History& history, const TracedTest& test,
   const std::vector<std::string> requests = otlp_requests(history, test, spans_per_request);
   std::string problems;
   const auto attempt = [&](const char* verb, const std::string& place, const auto& deliver) {
-    if (place.empty()) return;
     try {
       deliver();
     } catch (const std::runtime_error& error) {
@@ -45,8 +45,12 @@ void export_trace(const History& history, const TracedTest& test,
                               place, error.what());
     }
   };
-  attempt("write", destination.file, [&] { append_lines(destination.file, requests); });
-  attempt("send", destination.endpoint, [&] { send_to_collector(requests, destination); });
+  if (!destination.file.empty())
+    attempt("write", destination.file, [&] { append_lines(destination.file, requests); });
+  if (!destination.endpoint.empty()) {
+    attempt("send", http::without_secrets(destination.endpoint),
+            [&] { send_to_collector(requests, destination); });
+  }
   if (!problems.empty()) throw std::runtime_error(printable(problems));
 }
 

@@ -1,17 +1,21 @@
 #include "mini_broker/cli/support/remote_cluster.hpp"
 
+#include <algorithm>
+#include <cstdint>
+#include <limits>
 #include <map>
+#include <stdexcept>
 #include <tuple>
 #include <utility>
 
 #include <nlohmann/json.hpp>
 
 #include "mini_broker/base/errors.hpp"
+#include "mini_broker/base/http/client.hpp"
 #include "mini_broker/base/json/bytes.hpp"
 #include "mini_broker/cli/support/running_clusters.hpp"
 #include "mini_broker/cli/support/words.hpp"
 #include "mini_broker/model/json/forms.hpp"
-#include "mini_broker/runtime/http/client.hpp"
 
 namespace mini_broker::cli {
 namespace {
@@ -19,6 +23,15 @@ namespace {
 // JSON itself escapes only some of the characters that a terminal obeys.
 std::string ascii_json(const json::Json& value) {
   return value.dump(2, ' ', /*ensure_ascii=*/true) + '\n';
+}
+
+http::Url control_url(const std::string& text) {
+  const auto url = http::parse_url(text.starts_with("http://") ? text : "http://" + text);
+  if (!url || url->target != "/" || text.find(':' + url->port) == std::string::npos) {
+    refuse("expected an address such as http://127.0.0.1:40123, found {}",
+           json::quote(http::without_secrets(text)));
+  }
+  return *url;
 }
 
 RunningCluster only_running_cluster() {
@@ -123,8 +136,19 @@ json::Json RemoteCluster::get(std::string_view path, std::string_view query) con
 json::Json RemoteCluster::call(std::string_view method, std::string_view path,
                                std::string_view query, std::string_view body,
                                std::chrono::milliseconds wait) const {
-  const http::Response response =
-      http::send_request(url_, token_, {method, path, query, body}, wait);
+  http::ClientRequest request{method, control_url(url_), {}, body};
+  request.url.target = fmt::format("{}{}{}", path, query.empty() ? "" : "?", query);
+  if (!token_.empty()) request.headers.emplace_back("Authorization", "Bearer " + token_);
+  if (std::ranges::any_of(token_, [](char c) { return c <= ' ' || c > '~'; }))
+    refuse("the token holds a space or a character that is not ASCII");
+  request.patience += wait;
+  request.max_answer_bytes = std::numeric_limits<std::int32_t>::max();
+  http::Answer response;
+  try {
+    response = http::send(request);
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(fmt::format("no answer from {}: {}", url_, error.what()));
+  }
   json::Json answer = json::Json::parse(response.body, nullptr, /*allow_exceptions=*/false);
   if (!answer.is_object() || (response.status != 200 && !answer["error"].is_string()))
     refuse("{} is no control port: it answered with status {}", url_, response.status);
