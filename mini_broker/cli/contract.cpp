@@ -1,12 +1,17 @@
 #include "mini_broker/cli/contract.hpp"
 
+#include <filesystem>
 #include <iostream>
 #include <map>
 #include <memory>
 
 #include <CLI/App.hpp>
+#include <nlohmann/json.hpp>
 
 #include "mini_broker/base/errors.hpp"
+#include "mini_broker/base/json/bytes.hpp"
+#include "mini_broker/base/json/source_text.hpp"
+#include "mini_broker/contracts/pacts/builder_calls.hpp"
 #include "mini_broker/contracts/pacts/reports.hpp"
 
 namespace mini_broker::cli {
@@ -182,21 +187,86 @@ Command strict_command(CLI::App& app) {
   };
 }
 
+void print_files(const std::vector<std::string>& files, bool as_json) {
+  json::Json names = json::Json::array();
+  for (const std::string& file : files) {
+    names.push_back(json::encode_name(file));
+    if (!as_json) std::cout << printable(file) << '\n';
+  }
+  if (as_json) std::cout << json::compact({{"files", names}}) << '\n';
+}
+
+Command build_command(CLI::App& app) {
+  auto options = std::make_shared<FolderOptions>();
+  app.add_option("--calls", options->files, "JSON with the calls to a pact builder")->required();
+  app.add_option("--into", options->path, "The folder to write the pact to")->required();
+  declare_json(app, options->json);
+  return [options] {
+    std::vector<std::string> written;
+    for (const std::string& file : options->files) {
+      const std::string text =
+          json::at_place(printable(file), [&] { return json::read_file(file); });
+      written.push_back(pact::build_from_calls(text).write(options->path));
+    }
+    print_files(written, options->json);
+    return ExitStatus::passed;
+  };
+}
+
+Command download_command(CLI::App& app) {
+  auto source = std::make_shared<PactSource>();
+  auto options = std::make_shared<FolderOptions>();
+  source->declare_broker(app);
+  app.get_option("--broker")->required();
+  app.add_option("--into", options->path, "The folder to write the pacts to")->required();
+  declare_json(app, options->json);
+  return [source, options] {
+    std::vector<std::string> written;
+    // A folder for each, since several versions of a consumer have the same file name.
+    for (const pact::Pact& one : source->load())
+      written.push_back(
+          one.write(std::filesystem::path(options->path) / std::to_string(written.size() + 1)));
+    print_files(written, options->json);
+    return ExitStatus::passed;
+  };
+}
+
 }  // namespace
 
-CLI::Option* PactSource::declare(CLI::App& app) {
+void PactSource::declare_broker(CLI::App& app) {
+  app.add_option("--provider", provider, "Take the pacts with this provider");
+  auto* address = app.add_option("--broker", broker,
+                                 "A Pact Broker's address. The login is PACT_BROKER_TOKEN, or "
+                                 "PACT_BROKER_USERNAME and PACT_BROKER_PASSWORD");
+  address->check([](const std::string& url) { return url.empty() ? "it is empty" : ""; });
+  app.add_option("--selector", broker_selection.selectors, "A consumer version selector, as JSON")
+      ->allow_extra_args(false)
+      ->needs(address);
+  app.add_option("--provider-branch", broker_selection.provider_branch, "The provider's branch")
+      ->needs(address);
+  app.add_flag("--pending", broker_selection.pending,
+               "Pacts that the branch has never satisfied may fail")
+      ->needs(address);
+}
+
+void PactSource::declare(CLI::App& app) {
+  declare_broker(app);
   auto* file_option = app.add_option("--pact", files, "Pact files");
-  app.add_flag("--strict", strict, "Their consumers reject unknown fields")->needs(file_option);
-  auto* folder_option = app.add_option("--folder", folder, "A pact folder")->excludes(file_option);
+  app.add_flag("--strict", strict, "Their consumers reject unknown fields")
+      ->needs(file_option)
+      ->excludes("--broker");
+  file_option->excludes("--provider", "--selector", "--pending");
+  auto* folder_option = app.add_option("--folder", folder, "A pact folder")
+                            ->excludes(file_option)
+                            ->excludes("--broker");
   const auto selects = [&](const char* name, auto& into, const char* description) {
     return app.add_option(name, into, description)->needs(folder_option);
   };
-  folder_option->needs(selects("--provider", provider, "Take the pacts with this provider"));
+  folder_option->needs("--provider");
   selects("--environment", selection.environments, "Only of the versions that are live there");
   selects("--tag", selection.tags, "Only of the versions with that tag");
   auto* name = selects("--consumer", consumer, "Only of this consumer");
   name->needs(selects("--consumer-version", consumer_version, "In this version")->needs(name));
-  return folder_option;
 }
 
 std::vector<pact::Pact> PactSource::load() const {
@@ -205,7 +275,15 @@ std::vector<pact::Pact> PactSource::load() const {
     if (!consumer.empty()) chosen.versions.push_back({consumer, consumer_version});
     return pact::PactFolder(folder).pacts(provider, chosen);
   }
-  if (files.empty()) refuse("name the pacts with --pact or --folder");
+  if (!broker.empty() && files.empty()) {
+    pact::BrokerPacts served = pact::PactBroker(broker).pacts(provider, broker_selection);
+    for (const std::string& name : served.left_out)
+      tell(fmt::format("the pact of {} has no messages, so it is left out", printable(name)));
+    if (served.pacts.empty())
+      refuse("the Pact Broker has no message pact with {} for these selectors", provider);
+    return std::move(served.pacts);
+  }
+  if (files.empty()) refuse("name the pacts with --pact, --folder or --broker");
   std::vector<pact::Pact> pacts;
   for (const std::string& file : files) {
     const pact::Pact one = pact::Pact::load(file);
@@ -223,6 +301,8 @@ Command contract_command(CLI::App& app) {
   add("verify", "Check messages against pacts", contract_verify_command);
   add("interactions", "List what pacts expect", interactions_command);
   add("strict", "Print a pact as that of a consumer that rejects unknown fields", strict_command);
+  add("build", "Write a pact from the calls to a builder", build_command);
+  add("download", "Save the pacts that a Pact Broker selects", download_command);
   add("publish", "Put a consumer version's pacts in the folder", publish_command);
   add("create-version", "Add a version that has no contract yet", create_version_command);
   add("create-environment", "Add an environment with nothing in it", create_environment_command);

@@ -14,7 +14,7 @@ namespace mini_broker::cli {
 Command contract_command(CLI::App& app);
 Command contract_verify_command(CLI::App& app);
 
-// Pacts that are named as files, or selected from a pact folder.
+// Pacts that are named as files, or selected from a pact folder or a Pact Broker.
 struct PactSource {
   std::vector<std::string> files;
   bool strict = false;
@@ -23,9 +23,11 @@ struct PactSource {
   pact::Selection selection;
   std::string consumer;
   std::string consumer_version;
+  std::string broker;
+  pact::BrokerSelection broker_selection;
 
-  // Returns the --folder option.
-  CLI::Option* declare(CLI::App& app);
+  void declare(CLI::App& app);
+  void declare_broker(CLI::App& app);
   [[nodiscard]] std::vector<pact::Pact> load() const;
 };
 

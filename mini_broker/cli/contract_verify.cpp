@@ -30,6 +30,8 @@ struct VerifyOptions {
   std::string topic;
   std::optional<std::string> schema_file;
   SchemaType schema_type = SchemaType::avro;
+  std::string build_url;
+  bool publish = false;
   bool payload_only = false;
   bool json = false;
 };
@@ -110,17 +112,30 @@ pact::Verification verify_each_interaction(const VerifyOptions& options,
   return provider.verify(pacts);
 }
 
+void publish_results(const VerifyOptions& options, const pact::Verification& verification) {
+  const pact::ProviderBuild build{
+      options.provider_version, options.source.broker_selection.provider_branch, options.build_url};
+  for (const pact::Pact& one :
+       pact::PactBroker(options.source.broker).publish(verification, build)) {
+    tell(fmt::format("no result is published for {}, whose pact is not all messages",
+                     pact::consumer_of(one)));
+  }
+}
+
 ExitStatus verify_contracts(const VerifyOptions& options) {
   if (options.message_file.empty() && options.record_file.empty() &&
       options.messages_file.empty()) {
     refuse("name what to check with --message, --record or --messages");
   }
-  const std::vector<pact::Pact> pacts = options.source.load();
   const bool from_folder = !options.source.folder.empty();
+  const bool from_broker = !options.source.broker.empty();
+  if (!options.provider_version.empty() && !from_folder && !from_broker)
+    refuse("--provider-version requires --folder or --broker");
+  const std::vector<pact::Pact> pacts = options.source.load();
   std::set<std::string> unchecked;
   LoneTrace trace;
   const pact::Verification verification =
-      from_folder || !options.messages_file.empty()
+      from_folder || from_broker || !options.messages_file.empty()
           ? verify_each_interaction(options, pacts, trace)
           : verify_one_message(options, pacts, unchecked, trace);
   if (from_folder) {
@@ -137,6 +152,7 @@ ExitStatus verify_contracts(const VerifyOptions& options) {
     }
   }
   trace.export_or_tell({"contract verify", verification.passed()});
+  if (options.publish) publish_results(options, verification);
   return verification.passed() ? ExitStatus::passed : ExitStatus::check_failed;
 }
 
@@ -144,10 +160,15 @@ ExitStatus verify_contracts(const VerifyOptions& options) {
 
 Command contract_verify_command(CLI::App& app) {
   auto options = std::make_shared<VerifyOptions>();
-  auto* folder = options->source.declare(app);
-  folder->needs(
-      app.add_option("--provider-version", options->provider_version, "Record the results under it")
-          ->needs(folder));
+  options->source.declare(app);
+  auto* folder = app.get_option("--folder");
+  auto* broker = app.get_option("--broker");
+  auto* version = app.add_option("--provider-version", options->provider_version,
+                                 "Record the results under it");
+  folder->needs(version);
+  auto* publish = app.add_flag("--publish", options->publish, "Send the results to the Pact Broker")
+                      ->needs(broker, version);
+  app.add_option("--build-url", options->build_url, "Link them to this build")->needs(publish);
   auto* one = app.add_option("--message", options->message_file, "A file that holds one payload");
   app.add_option("--header", options->headers, "Its headers, as NAME=VALUE")->needs(one);
   app.add_option("--key", options->key, "Its key")->needs(one);
@@ -158,10 +179,10 @@ Command contract_verify_command(CLI::App& app) {
                    ->excludes(one, record);
   app.add_option("--topic", options->topic, "The one message's topic")->excludes(each);
   app.add_option("--interaction", options->interaction, "The description or id that it must meet")
-      ->excludes(each, folder);
+      ->excludes(each, folder, broker);
   app.add_flag("--payload-only", options->payload_only,
                "Leave its headers, key and topic unchecked")
-      ->excludes(each, folder);
+      ->excludes(each, folder, broker);
   auto* schema =
       app.add_option("--schema", options->schema_file,
                      "The values are framed for a registry, and written with this schema");

@@ -35,6 +35,13 @@ DATES = {
 OFFSETS = ["Z", "+01", "+0130", "-03:30", "+01:30:15", "GMT+01:00", "+01:61", "1:00"]
 VERSIONS = ["1.2.3", "0.1.0-rc.1+7", "1.2", "01.2.3", "1.2.3-01", "1.2.3-0a", "v1.2.3", "1.2.3+"]
 PATTERNS = [r"\d+", r"^\w+$", r"[a-z ]*", r"-?\d+\.\d+", r"(?i)É|TRUE", r"a.b", r"(?!a).+", "null"]
+CLASS_ITEMS = [
+    *("a", "b-x", "A-Z", "0-4", "_", ".", ":", "é", r"\]", r"\[", r"\-", r"\0101", r"\x41"),
+    *(r"\w", r"\w-.", r"\d", r"\W", r"\s", r"\u00C0-\u017F", r"\uD83D\uDE00", r"\pL", r"\p{Lu}"),
+    *(r"\p{Alpha}", r"\P{Alnum}", r"\p{Punct}", r"\p{IsAlphabetic}", r"\p{IsLatin}", r"\p{IsL}"),
+    *(r"\p{InGreek}", r"\p{javaLowerCase}", r"\p{XDigit}", r"\p{gc=Nd}"),
+]
+CHARACTERS = "abxzAQ07_.-:[]^& \téÉλ٣😀"
 SIMPLE = ["equality", "type", "integer", "decimal", "number", "boolean", "null", "notEmpty"]
 
 
@@ -194,3 +201,50 @@ class Generator:
             expected["matchingRules"]["metadata"] = {self.pick(["h", "$.h"]): self.scalar_rules()}
         actual["metadata"] = {**JSON, self.pick(["h", "h", "h", "other"]): self.pick(texts)}
         return expected, actual
+
+    def java_class(self, depth):
+        def union():
+            return "".join(
+                self.java_class(depth - 1)
+                if depth and self.chance(0.25)
+                else self.pick(CLASS_ITEMS)
+                for _ in range(self.pick([1, 2, 3]))
+            )
+
+        # Java misreads some right sides that are not one class in brackets.
+        right = "&&" + self.java_class(depth - 1) if depth and self.chance(0.3) else ""
+        return f"[{self.pick(['', '', '^'])}{union()}{right}]"
+
+    def java_regex(self):
+        escapes = [item for item in CLASS_ITEMS if item.startswith("\\") and "-" not in item]
+        pattern = self.java_class(2) if self.chance(0.8) else self.pick(escapes)
+        matcher = rule("regex", regex=pattern + self.pick(["", "+", "{1,2}"]))
+        text = "".join(self.random.choices(CHARACTERS, k=self.pick([1, 1, 2])))
+        return case_of({"v": "x"}, {"$.v": listed(matcher)}, {"v": text})
+
+    def unordered(self):
+        items = [1, 2, 2, 3.5, "a", "12", [1, 2], [2, 1], {"a": 1}, {"a": 1, "b": 2}]
+        bounds = self.pick([{}, {}, {"min": 1}, {"max": 3}, {"min": 2, "max": 4}])
+        if bounds:  # There pact-jvm lets an array stand for any scalar.
+            items = [item for item in items if not isinstance(item, list)]
+        example = self.random.choices(items, k=self.pick([1, 2, 3]))
+        rules = {"$.v": listed(rule("ignore-order", **bounds))}
+        step = self.pick(["", "", "[*]", "[0]"]) if not bounds else self.pick(["", "[*]"])
+        if step and not isinstance(example[0], list | dict):
+            example = [one for one in example if not isinstance(one, list | dict)]
+            matchers = [rule("type"), rule("integer"), rule("regex", regex=r"\d+")]
+            rules["$.v" + step] = listed(self.pick(matchers))
+        value = [self.pick(items) if self.chance(0.2) else item for item in example]
+        value += self.random.choices(items, k=self.pick([0, 0, 1, 2]))
+        self.random.shuffle(value)
+        return case_of({"v": example}, rules, {"v": value})
+
+    def java_time(self):
+        letters = self.pick(["Z", "ZZ", "ZZZ", "ZZZZZ", "XXX", "XX"])
+        matcher = rule("timestamp", format=f"yyyy-MM-dd'T'HH:mm:ss.SSS{letters}")
+        fraction = self.pick([".250", ".250", ".250125", ".2", ""])
+        # With a fraction of another length, pact-jvm takes only the usual form of the offset.
+        usual = {"ZZ": "+01:00", "XXX": "Z"}.get(letters, "+0130")
+        zone = self.pick(["Z", "+0130", "-03:30", ""]) if fraction == ".250" else usual
+        value = f"2024-05-17T09:30:00{fraction}{zone}"
+        return case_of({"v": "x"}, {"$.v": listed(matcher)}, {"v": value})

@@ -9,6 +9,7 @@ from pathlib import Path
 from pact_ffi import ffi, lib
 
 BIN = Path(os.environ["MINI_BROKER_BIN"])
+SEED = int(os.environ.get("MINI_BROKER_SEED", "1"))
 SPECIFICATION_V3 = 4
 
 
@@ -40,10 +41,11 @@ def verify(pact_file, messages, *options):
     return {result["description"]: result for result in pact["interactions"]}
 
 
-def pact_file_of(interactions):
+def pact_file_of(interactions, by_jvm=False):
     named = [{**one, "description": str(number)} for number, one in enumerate(interactions)]
     file = tempfile.NamedTemporaryFile("w")  # noqa: SIM115
-    json.dump({"consumer": {"name": "c"}, "provider": {"name": "p"}, "messages": named}, file)
+    pact = {"consumer": {"name": "c"}, "provider": {"name": "p"}, "messages": named}
+    json.dump(pact | {"metadata": {"pact-jvm": {}} if by_jvm else {}}, file)
     file.flush()
     return file
 
@@ -53,14 +55,17 @@ def made_strict(interactions):
         return contract("strict", "--pact", file.name)["messages"]
 
 
-def our_verdicts(cases, *options):
+def payload_of(message):
+    contents = message["contents"]
+    return contents if isinstance(contents, str) else json.dumps(contents)
+
+
+def our_verdicts(cases, *options, by_jvm=False):
     """Each case is an interaction and a message, in the form of V3."""
     messages = {}
     for number, (_, actual) in enumerate(cases):
-        contents = actual["contents"]
-        payload = contents if isinstance(contents, str) else json.dumps(contents)
-        messages[str(number)] = (payload, actual["metadata"])
-    with pact_file_of([expected for expected, _ in cases]) as file:
+        messages[str(number)] = (payload_of(actual), actual["metadata"])
+    with pact_file_of([expected for expected, _ in cases], by_jvm) as file:
         results = verify(file.name, messages, *options)
     return [results[str(number)]["passed"] for number in range(len(cases))]
 

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "mini_broker/base/text.hpp"
+#include "mini_broker/contracts/matching/pairing.hpp"
 #include "mini_broker/contracts/matching/rule_check.hpp"
 
 namespace mini_broker::pact {
@@ -28,10 +29,11 @@ Place place_of(const Value& item, const Value& container, const Place& parent) {
 
 std::string sized(const Value& actual) { return fmt::format("{}: {}", actual.size, shown(actual)); }
 
-// Whether the container's items get the usual check too. eachValue and arrayContains check the
-// items themselves.
+// Whether the container's items get the usual check too. eachValue, arrayContains and
+// ignore-order check the items themselves.
 bool visits_contents(const Node& node, const Rule& rule) {
   const bool is_array = node.example->kind == Kind::array;
+  if (rule.match == Match::ignore_order) return !is_array;
   if (rule.match == Match::each_value) return node.inherited && !is_array;
   return rule.match != Match::array_contains || !is_array || node.inherited;
 }
@@ -44,7 +46,7 @@ bool Checker::wants_more() const {
 
 void Checker::note(const Place& place, Sides expected_and_actual) {
   auto& [expected, actual] = expected_and_actual;
-  if (patterns_.exhausted()) actual += " (a regular expression ran out of steps)";
+  if (patterns_.exhausted()) actual += " (a regular expression or ignore-order ran out of steps)";
   mismatches_->push_back({printable(path_of(place)), std::move(expected), std::move(actual)});
 }
 
@@ -121,13 +123,15 @@ bool Checker::own_check(const Node& node, const Rule& rule, const Value& actual,
                         const Place& place) {
   const Value& example = *node.example;
   if (!container_fits(rule, node.inherited, example, actual)) {
-    const bool of_size = rule.match == Match::type;
+    const bool of_size = rule.match == Match::type || rule.match == Match::ignore_order;
     // For a closed object, the extra or missing fields are reported by name instead of the size.
     if (of_size && node.closed && actual.size != example.size) return true;
     return fail(place, [&] {
       return Sides{demand_of(rule, example), of_size ? sized(actual) : shown(actual)};
     });
   }
+  if (rule.match == Match::ignore_order && actual.kind == Kind::array)
+    return in_any_order(node, actual, place);
   if (node.inherited) return true;
 
   const RuleNodes& nodes = node.by_rule[&rule - node.list->rules.data()];
@@ -192,6 +196,37 @@ bool Checker::items(const Children& children, const Value& example, const Value&
     const Node* node = node_for(item);
     return node == nullptr || value(*node, item, place_of(item, actual, place));
   });
+}
+
+bool Checker::in_any_order(const Node& node, const Value& actual, const Place& place) {
+  const auto& wanted = node.children.own;
+  const auto fits = [&](const Node* expected, const Value& item) {
+    return quietly([&] { return value(*expected, item, place); });
+  };
+  const auto missing = first_unpaired(
+      wanted.size(), actual.size,
+      [&](std::size_t one, std::size_t item) { return fits(wanted[one], actual.items()[item]); },
+      patterns_);
+  if (missing) {
+    return fail(place, [&] {
+      return Sides{
+          fmt::format("an item of its own for {}, in any order", shown(*wanted[*missing]->example)),
+          shown(actual)};
+    });
+  }
+  const Node* further = node.children.other;
+  if (further == nullptr || further->inherited || actual.size == wanted.size()) return true;
+
+  // Items that break the rule for further ones must be among the paired. If they can all be
+  // paired, and so can the example's, then one pairing does both (Mendelsohn and Dulmage).
+  std::vector<const Value*> odd;
+  for (const Value& item : actual.items()) {
+    if (!fits(further, item)) odd.push_back(&item);
+  }
+  const auto surplus = first_unpaired(
+      odd.size(), wanted.size(),
+      [&](std::size_t item, std::size_t one) { return fits(wanted[one], *odd[item]); }, patterns_);
+  return !surplus || value(*further, *odd[*surplus], place_of(*odd[*surplus], actual, place));
 }
 
 bool Checker::contains(const Node& variant, const Value& actual, const Place& place) {

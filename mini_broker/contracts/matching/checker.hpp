@@ -66,6 +66,7 @@ class Checker {
   bool fields(const Node& node, const Value& actual, const Place& place);
   bool items(const Children& children, const Value& example, const Value& actual,
              const Place& place);
+  bool in_any_order(const Node& node, const Value& actual, const Place& place);
   bool contains(const Node& variant, const Value& actual, const Place& place);
 
   std::vector<Mismatch>* mismatches_;

@@ -19,9 +19,9 @@ std::size_t longest_run(char letter) {
   const auto among = [&](std::string_view letters) {
     return letters.find(letter) != std::string_view::npos;
   };
-  if (among("ac")) return 1;
+  if (among("c")) return 1;
   if (among("dHhKkmsqVwWF")) return 2;
-  if (among("Oz")) return 4;
+  if (among("aOz")) return 4;
   if (among("GMLQEeXxZ")) return 5;
   return among("yYuDSnAN") ? 19 : 0;
 }
@@ -138,11 +138,12 @@ class DateReader {
       case 'x':
         return offset(count);
       case 'Z':
-        return count <= 3 ? offset(2) : count == 4 ? gmt(4) : literal("Z") || offset(5);
+        if (token.or_x && (literal("Z") || attempt(&DateReader::offset, count))) return true;
+        return zone_offset(count);
       case 'O':
         return gmt(count);
       case 'z':
-        return zone_name(count);
+        return attempt(&DateReader::gmt, 4) || zone_name(count);
       case 'V':
         return zone_id();
       default:
@@ -233,6 +234,21 @@ class DateReader {
     return signed_hours() && (count == 4 ? sixtieths(":") : optional_sixtieths(":"));
   }
 
+  // Reads nothing unless it succeeds.
+  bool attempt(bool (DateReader::*read)(std::size_t), std::size_t count) {
+    DateReader trial = *this;
+    if (!(trial.*read)(count)) return false;
+    *this = trial;
+    return true;
+  }
+
+  // The forms of Z in DateTimeFormatter, and in Commons Lang, which pact-jvm also tries.
+  bool zone_offset(std::size_t count) {
+    if (attempt(&DateReader::offset, 2)) return true;
+    if (count == 2 || count == 5) return literal("Z") || offset(count == 2 ? 3 : 5);
+    return gmt(4);
+  }
+
   // Zones are known by their form alone, so that the verdict needs no time zone database.
   bool zone_name(std::size_t count) {
     if (count < 4) return take_while(ascii::is_upper, 5).size() >= 3;
@@ -260,7 +276,7 @@ class DateReader {
 
 }  // namespace
 
-DateFormat::DateFormat(std::string_view format) {
+DateFormat::DateFormat(std::string_view format, bool is_timestamp) {
   json::at_place("the date format " + json::quote(format), [&] {
     if (format.size() > max_format_length) refuse("it is longer than {}", max_format_length);
     int open_sections = 0;
@@ -268,6 +284,15 @@ DateFormat::DateFormat(std::string_view format) {
       const char letter = tokens_.emplace_back(take_token(rest)).letter;
       if (letter == '[') ++open_sections;
       if (letter == ']' && --open_sections < 0) refuse("a ] has no [");
+    }
+    // As in pact-jvm, a fraction may have more digits than letters unless a number follows it, and
+    // a timestamp's last Z may be an X.
+    for (auto token = tokens_.begin(); token != tokens_.end(); ++token) {
+      const bool abuts =
+          token + 1 != tokens_.end() &&
+          std::string_view("yYuMLdDHhKkms").find(token[1].letter) != std::string_view::npos;
+      token->or_x = is_timestamp && format.ends_with('Z');
+      if (token->letter == 'S' && !abuts) token->count = std::max<std::size_t>(token->count, 9);
     }
   });
 }

@@ -7,7 +7,7 @@
 
 namespace mini_broker::pact {
 
-// A pattern of Java's DateTimeFormatter, read as the official engine reads it: numbers need no
+// A pattern of Java's DateTimeFormatter, read as Pact's libraries read it: numbers need no
 // leading zeros, and names are English in any case.
 class DateFormat {
  public:
@@ -16,10 +16,12 @@ class DateFormat {
     char letter = 0;
     std::size_t count = 1;
     std::string literal;
+    // For Z: it may also be read as X.
+    bool or_x = false;
   };
 
   // Throws UsageError.
-  explicit DateFormat(std::string_view format);
+  explicit DateFormat(std::string_view format, bool is_timestamp = false);
 
   [[nodiscard]] bool matches(std::string_view text) const;
 

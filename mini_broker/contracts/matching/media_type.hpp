@@ -6,6 +6,13 @@
 namespace mini_broker::pact {
 
 constexpr std::string_view json_media_type = "application/json";
+// JSON behind a zero byte and a schema's id, as a registry's serialiser writes it.
+constexpr std::string_view registry_media_type = "application/vnd.schemaregistry.v1+json";
+
+// The payload without that frame, which is absent once a registry has decoded it.
+inline std::string_view unframed(std::string_view payload) {
+  return payload.size() > 5 && payload.front() == '\0' ? payload.substr(5) : payload;
+}
 
 // "text/plain" of "Text/Plain; charset=utf-8".
 std::string base_media_type(std::string_view type);

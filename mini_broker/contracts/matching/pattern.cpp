@@ -11,6 +11,7 @@
 
 #include "mini_broker/base/errors.hpp"
 #include "mini_broker/base/json/input.hpp"
+#include "mini_broker/contracts/matching/java_regex.hpp"
 
 namespace mini_broker::pact {
 namespace {
@@ -51,20 +52,29 @@ void PatternRun::prepare() {
   pcre2_set_callout(context_, count_steps, this);
 }
 
-Pattern::Pattern(std::string_view source) {
-  // The official engine's classes know Unicode, and its ^ and $ match at every line.
-  constexpr std::uint32_t options = PCRE2_UTF | PCRE2_UCP | PCRE2_MULTILINE | PCRE2_ANCHORED |
-                                    PCRE2_ENDANCHORED | PCRE2_AUTO_CALLOUT |
-                                    PCRE2_NEVER_BACKSLASH_C;
+Pattern::Pattern(std::string_view source, Dialect dialect) {
+  const auto [pattern, unicode_classes] = from_java_regex(source);
+  std::uint32_t options =
+      PCRE2_UTF | PCRE2_ANCHORED | PCRE2_ENDANCHORED | PCRE2_AUTO_CALLOUT | PCRE2_NEVER_BACKSLASH_C;
+  // In the Rust library \w and its like know Unicode, and ^ and $ match at every line.
+  if (dialect == Dialect::rust) options |= PCRE2_UCP | PCRE2_MULTILINE;
+  if (unicode_classes) options |= PCRE2_UCP;
+  const std::unique_ptr<pcre2_compile_context, void (*)(pcre2_compile_context*)> context(
+      pcre2_compile_context_create(nullptr), pcre2_compile_context_free);
+  if (!context) throw std::bad_alloc();
+  pcre2_set_compile_extra_options(context.get(), PCRE2_EXTRA_ALLOW_SURROGATE_ESCAPES);
+  if (dialect == Dialect::jvm) pcre2_set_newline(context.get(), PCRE2_NEWLINE_ANYCRLF);
   int error = 0;
   PCRE2_SIZE offset = 0;
-  code_.reset(pcre2_compile(code_units(source), source.size(), options, &error, &offset, nullptr),
-              pcre2_code_free);
+  code_.reset(
+      pcre2_compile(code_units(pattern), pattern.size(), options, &error, &offset, context.get()),
+      pcre2_code_free);
   if (code_) return;
   std::array<PCRE2_UCHAR, 200> reason{};
   pcre2_get_error_message(error, reason.data(), reason.size());
-  refuse("{} is not a regular expression: {} at character {}", json::quote(source),
-         reinterpret_cast<const char*>(reason.data()), offset);
+  refuse("{} is not a regular expression: {}{}", json::quote(source),
+         reinterpret_cast<const char*>(reason.data()),
+         pattern == source ? fmt::format(" at character {}", offset) : "");
 }
 
 bool Pattern::matches(std::string_view text, PatternRun& run) const {

@@ -11,7 +11,11 @@ struct pcre2_real_match_data_8;
 
 namespace mini_broker::pact {
 
-// The memory and the allowance of steps that all patterns share while one message is checked.
+// The library that wrote a pact, for the few rules to which the two give different meanings.
+enum class Dialect { rust, jvm };
+
+// The memory and the allowance of steps that all patterns, and the pairing of items in any order,
+// share while one message is checked.
 class PatternRun {
  public:
   explicit PatternRun(std::size_t message_bytes);
@@ -19,7 +23,8 @@ class PatternRun {
   PatternRun& operator=(const PatternRun&) = delete;
   ~PatternRun();
 
-  // Whether a pattern has given up.
+  [[nodiscard]] bool take_step() { return --steps_left_ >= 0; }
+  // Whether a check has given up.
   [[nodiscard]] bool exhausted() const { return steps_left_ < 0; }
 
  private:
@@ -36,7 +41,7 @@ class PatternRun {
 class Pattern {
  public:
   // Throws UsageError.
-  explicit Pattern(std::string_view source);
+  Pattern(std::string_view source, Dialect dialect);
 
   [[nodiscard]] bool matches(std::string_view text, PatternRun& run) const;
 

@@ -91,12 +91,18 @@ const Node* Plan::add(const Value& example, const Scope& scope) {
   if (node.list != nullptr && !node.inherited) {
     for (const Rule& rule : node.list->rules) {
       node.by_rule.push_back(add_for_rule(example, rule));
-      node.closed = node.closed || rule.max == example.size;
+      node.closed = node.closed || (rule.match == Match::type && rule.max == example.size);
     }
   }
   node.closed = node.closed && !node.any_keys && example.kind == Kind::object;
   const bool with_others = example.kind == Kind::array ? node.list != nullptr : values;
   node.children = add_children(example, scope, with_others);
+  // In any order, only a rule on the items themselves says what further ones must be like.
+  const auto is_unordered = [](const Rule& rule) { return rule.match == Match::ignore_order; };
+  if (node.children.other != nullptr && node.children.other->inherited &&
+      std::ranges::all_of(node.list->rules, is_unordered)) {
+    node.children.other = nullptr;
+  }
   return &node;
 }
 

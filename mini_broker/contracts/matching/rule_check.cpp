@@ -31,6 +31,7 @@ bool scalar_fits(const Rule& rule, const Value& example, const Value& actual, Pa
   const bool is_string = actual.kind == Kind::string;
   switch (rule.match) {
     case Match::equality:
+    case Match::ignore_order:
     case Match::values:
       return equal(example, actual);
     case Match::type:
@@ -38,13 +39,16 @@ bool scalar_fits(const Rule& rule, const Value& example, const Value& actual, Pa
     case Match::regex:
     case Match::include:
     case Match::date:
+      // As in pact-jvm. The Rust library would match the text "null".
+      if (rule.match == Match::regex && actual.kind == Kind::null) return false;
       return is_string ? reads_as(rule, actual.text, run) : reads_as(rule, json_text(actual), run);
     case Match::semver:
       return is_string && reads_as(rule, actual.text, run);
     case Match::integer:
       return actual.kind == Kind::integer;
     case Match::decimal:
-      return actual.kind == Kind::decimal;
+      // As in pact-jvm, since Java writes a BigDecimal of zero without a point.
+      return actual.kind == Kind::decimal || (actual.kind == Kind::integer && actual.text == "0");
     case Match::number:
       return actual.is_number();
     case Match::boolean:
@@ -84,6 +88,10 @@ bool container_fits(const Rule& rule, bool inherited, const Value& example, cons
       return equal(example, actual);
     case Match::type:
       return inherited || (actual.size >= rule.min && actual.size <= rule.max);
+    case Match::ignore_order:
+      if (actual.kind != Kind::array) return true;
+      return rule.bounded ? actual.size >= rule.min && actual.size <= rule.max
+                          : actual.size == example.size;
     case Match::not_empty:
       return actual.size > 0;
     case Match::null:
@@ -112,6 +120,9 @@ std::string demand_of(const Rule& rule, const Value& example) {
   switch (rule.match) {
     case Match::type:
       return example.is_container() ? size_demand(rule, example) : kind_like(example);
+    case Match::ignore_order:
+      if (!example.is_container()) return shown(example);
+      return rule.bounded ? size_demand(rule, example) : fmt::format("{} items", example.size);
     case Match::regex:
       return fmt::format("a match for /{}/", argument);
     case Match::include:

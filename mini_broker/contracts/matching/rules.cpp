@@ -39,6 +39,7 @@ constexpr auto matcher_names = std::to_array<MatcherName>({
     {"contentType", Match::content_type, "content-type"},
     {"notEmpty", Match::not_empty, "not-empty"},
     {"semver", Match::semver},
+    {"ignore-order", Match::ignore_order},
     {"values", Match::values},
     {"eachKey", Match::each_key, "each-key"},
     {"eachValue", Match::each_value, "each-value"},
@@ -68,34 +69,40 @@ Match match_named(const std::string& name, const Input& matcher) {
       fmt::format("the matcher {} is unknown; choose from: {}", json::quote(name), list_of(known)));
 }
 
-std::string date_format_of(const Input& matcher, const std::string& name) {
+std::string date_format_of(const Input& matcher, const std::string& name, Dialect dialect) {
   for (const auto& field : {matcher.find("format"), matcher.find(name)}) {
     if (field && !field->text().empty()) return field->text();
   }
   if (name == "date") return "yyyy-MM-dd";
-  return name == "time" ? "HH:mm:ss" : "yyyy-MM-dd'T'HH:mm:ssXXX";
+  if (name == "time") return "HH:mm:ss";
+  return dialect == Dialect::jvm ? "yyyy-MM-dd HH:mm:ssZZZZZ" : "yyyy-MM-dd'T'HH:mm:ssXXX";
 }
 
-Variant read_variant(const Input& variant) {
+Variant read_variant(const Input& variant, Dialect dialect) {
   const auto index = variant.find("index");
   const auto rules = variant.find("rules");
   return {index ? static_cast<std::size_t>(index->number(0)) : 0,
-          std::make_shared<RuleTree>(rules ? read_rules(*rules) : RuleTree{})};
+          std::make_shared<RuleTree>(rules ? read_rules(*rules, dialect) : RuleTree{})};
 }
 
-void compile_argument(Rule& rule) {
-  if (rule.match == Match::regex) rule.pattern.emplace(rule.argument);
-  if (rule.match == Match::semver) rule.pattern.emplace(semver_pattern);
-  if (rule.match == Match::date) rule.format.emplace(rule.argument);
+void compile_argument(Rule& rule, const std::string& name, Dialect dialect) {
+  if (rule.match == Match::regex) rule.pattern.emplace(rule.argument, dialect);
+  if (rule.match == Match::semver) rule.pattern.emplace(semver_pattern, dialect);
+  if (rule.match == Match::date)
+    rule.format.emplace(rule.argument, name != "date" && name != "time");
   if (rule.match == Match::content_type) require_sniffable(rule.argument);
   if (rule.min > rule.max) refuse("min is above max");
 }
 
-Rule read_rule(const Input& matcher) {
+std::vector<Rule> read_matchers(const Input& list, Dialect dialect);
+
+Rule read_rule(const Input& matcher, Dialect dialect) {
   const std::string name = matcher_name(matcher);
   Rule rule{.match = match_named(name, matcher), .source = &matcher.value()};
   switch (rule.match) {
     case Match::type:
+    case Match::ignore_order:
+      rule.bounded = matcher.find("min") || matcher.find("max");
       if (const auto min = matcher.find("min")) rule.min = min->number(0);
       if (const auto max = matcher.find("max")) rule.max = max->number(0);
       break;
@@ -109,27 +116,33 @@ Rule read_rule(const Input& matcher) {
       rule.argument = base_media_type(matcher.at("value").text());
       break;
     case Match::date:
-      rule.argument = date_format_of(matcher, name);
+      rule.argument = date_format_of(matcher, name, dialect);
       break;
     case Match::array_contains:
-      rule.variants = matcher.at("variants").list(read_variant);
+      rule.variants =
+          matcher.at("variants").list([&](const Input& one) { return read_variant(one, dialect); });
       break;
     case Match::each_key:
     case Match::each_value: {
       auto inner = std::make_shared<RuleTree>();
-      inner->at({{PathStep::any}}).here.rules = matcher.at("rules").list(read_rule);
+      inner->at({{PathStep::any}}).here.rules = read_matchers(matcher.at("rules"), dialect);
       rule.inner = std::move(inner);
       break;
     }
     default:
       break;
   }
-  json::at_place(matcher.path(), [&] { compile_argument(rule); });
+  json::at_place(matcher.path(), [&] { compile_argument(rule, name, dialect); });
   return rule;
 }
 
-void read_list(const Input& list, RuleList& into) {
-  for (Rule& rule : list.at("matchers").list(read_rule)) into.rules.push_back(std::move(rule));
+std::vector<Rule> read_matchers(const Input& list, Dialect dialect) {
+  return list.list([&](const Input& matcher) { return read_rule(matcher, dialect); });
+}
+
+void read_list(const Input& list, Dialect dialect, RuleList& into) {
+  for (Rule& rule : read_matchers(list.at("matchers"), dialect))
+    into.rules.push_back(std::move(rule));
   if (const auto combine = list.find("combine")) {
     into.any = ascii::same_in_any_case(combine->text(), "OR");
     if (!into.any && !ascii::same_in_any_case(combine->text(), "AND")) {
@@ -152,10 +165,10 @@ RuleTree& RuleTree::at(const std::vector<PathStep>& path) {
   return *tree;
 }
 
-RuleTree read_rules(const Input& category, const json::Json* names) {
+RuleTree read_rules(const Input& category, Dialect dialect, const json::Json* names) {
   RuleTree tree;
   if (const auto matchers = category.find("matchers"); matchers && matchers->value().is_array()) {
-    read_list(category, tree.here);
+    read_list(category, dialect, tree.here);
     return tree;
   }
   for (const auto& entry : category.value().items()) {
@@ -164,7 +177,7 @@ RuleTree read_rules(const Input& category, const json::Json* names) {
     const auto steps = names != nullptr && names->contains(path)
                            ? std::vector<PathStep>{{PathStep::exact, path}}
                            : json::at_place(list.path(), [&] { return parse_path(path); });
-    read_list(list, tree.at(steps).here);
+    read_list(list, dialect, tree.at(steps).here);
   }
   return tree;
 }

@@ -29,6 +29,7 @@ enum class Match {
   content_type,
   not_empty,
   semver,
+  ignore_order,
   values,
   each_key,
   each_value,
@@ -51,6 +52,8 @@ struct Rule {
   std::string argument;
   std::size_t min = 0;
   std::size_t max = std::numeric_limits<std::size_t>::max();
+  // Whether it names either of those.
+  bool bounded = false;
   std::optional<Pattern> pattern;
   std::optional<DateFormat> format;
   // For eachKey and eachValue: their rules, at the path `$.*`.
@@ -77,6 +80,7 @@ struct RuleTree {
 
 // Reads {path: {matchers, combine}}. A path that is a key of `names` means that key, whatever
 // characters it has. Throws UsageError, which names the place.
-RuleTree read_rules(const json::Input& category, const json::Json* names = nullptr);
+RuleTree read_rules(const json::Input& category, Dialect dialect,
+                    const json::Json* names = nullptr);
 
 }  // namespace mini_broker::pact

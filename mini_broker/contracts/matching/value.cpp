@@ -28,8 +28,12 @@ class ValueBuilder {
   bool boolean(bool flag) { return add({.kind = Kind::boolean, .text = flag ? "true" : "false"}); }
   bool number_integer(std::int64_t number) { return add_integer(fmt::format_int(number)); }
   bool number_unsigned(std::uint64_t number) { return add_integer(fmt::format_int(number)); }
-  bool number_float(double number, const std::string& /*text*/) {
-    return add({.kind = Kind::decimal, .text = {}, .decimal = number});
+  bool number_float(double number, std::string text) {
+    // The parser takes an integer past 64 bits for a float, and writes the locale's decimal point.
+    const std::size_t point = text.find_first_not_of("-0123456789");
+    if (point == std::string::npos) return add({.kind = Kind::integer, .text = keep(text)});
+    if (text[point] != 'e' && text[point] != 'E') text[point] = '.';
+    return add({.kind = Kind::decimal, .text = keep(text), .decimal = number});
   }
   bool string(const std::string& text) { return add(string_value(keep(text))); }
   static bool binary(const json::Json::binary_t& /*bytes*/) { return false; }
@@ -121,7 +125,7 @@ void append_json(std::string& out, const Value& value, std::size_t most) {
   if (value.kind == Kind::string) {
     append_string(out, value.text.substr(0, most));
   } else if (!value.is_container()) {
-    out += value.kind == Kind::decimal ? json::compact(value.decimal) : value.text;
+    out += value.text;
   } else {
     const bool is_object = value.kind == Kind::object;
     out += is_object ? '{' : '[';
@@ -146,7 +150,9 @@ const Value* Value::find(std::string_view name) const {
 }
 
 bool equal(const Value& left, const Value& right) {
-  return left.kind == right.kind && left.text == right.text && left.decimal == right.decimal &&
+  if (left.kind != right.kind) return false;
+  if (left.kind == Kind::decimal) return left.decimal == right.decimal;
+  return left.text == right.text &&
          std::ranges::equal(left.items(), right.items(), [](const Value& one, const Value& other) {
            return one.key == other.key && equal(one, other);
          });

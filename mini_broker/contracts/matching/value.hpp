@@ -15,7 +15,8 @@ constexpr std::size_t max_payload_depth = 128;
 
 enum class Kind : std::uint8_t { null, boolean, integer, decimal, string, array, object };
 
-// A JSON value inside a Document.
+// A JSON value inside a Document. Rules see a number as it is spelled, which nlohmann::json
+// forgets.
 struct Value {
   Kind kind = Kind::null;
   // Its place among its siblings, as written.

@@ -7,6 +7,7 @@
 #include "mini_broker/base/json/bytes.hpp"
 #include "mini_broker/contracts/matching/ascii.hpp"
 #include "mini_broker/contracts/matching/media_type.hpp"
+#include "mini_broker/contracts/pacts/spelled_json.hpp"
 
 namespace mini_broker::pact {
 namespace {
@@ -69,18 +70,18 @@ Payload payload_of(std::string bytes, std::string_view type) {
 
 Payload read_bare_payload(const Json& contents, const std::string& type) {
   if (contents.is_null()) return {PayloadForm::none};
-  if (!contents.is_string()) return {PayloadForm::json, json::compact(contents)};
+  if (!contents.is_string()) return {PayloadForm::json, spelled_compact(contents)};
   const auto& text = contents.get_ref<const std::string&>();
   if (text.empty()) return payload_of(text, type);
+  if (base_media_type(type) == registry_media_type) return payload_of(text, type);
   if (is_json_type(type) && !Document(text).error().empty()) {
-    return {PayloadForm::json, json::compact(contents)};
+    return {PayloadForm::json, spelled_compact(contents)};
   }
   const bool is_text = type.empty() || is_text_type(type);
   return payload_of(is_text ? text : json::from_base64(text).value_or(text), type);
 }
 
-Payload read_wrapped_payload(const Input& contents, std::string type) {
-  if (const auto own_type = contents.find("contentType")) type = own_type->text();
+Payload read_wrapped_payload(const Input& contents, const std::string& type) {
   const auto content = contents.find("content");
   if (!content) return {PayloadForm::none};
   const auto encoded = contents.find("encoded");
@@ -100,13 +101,17 @@ Payload read_wrapped_payload(const Input& contents, std::string type) {
   return payload_of(std::move(*bytes), type);
 }
 
-Payload read_payload(const Input& input, Specification specification, const std::string& type) {
+// Changes `type` if the contents have one of their own.
+Payload read_payload(const Input& input, Specification specification, std::string& type) {
   if (!input.value().contains("contents")) return {};
   const Json& contents = input.value()["contents"];
   if (specification == Specification::v3 || !contents.is_object()) {
     return read_bare_payload(contents, type);
   }
-  if (contents.contains("content")) return read_wrapped_payload(input.at("contents"), type);
+  if (contents.contains("content")) {
+    if (const auto own_type = input.at("contents").find("contentType")) type = own_type->text();
+    return read_wrapped_payload(input.at("contents"), type);
+  }
   std::size_t attributes = 0;
   for (const char* name : {"contentType", "contentTypeHint", "encoded"}) {
     attributes += contents.count(name);
@@ -115,13 +120,15 @@ Payload read_payload(const Input& input, Specification specification, const std:
 }
 
 void read_matching_rules(const Input& rules, const Json& metadata, Interaction::Compiled& into) {
+  const bool by_jvm = into.pact->contains(Json::json_pointer("/metadata/pact-jvm"));
+  const Dialect dialect = by_jvm ? Dialect::jvm : Dialect::rust;
   // Rules that are silently left out would leave a pact that checks something else.
   for (const auto& [name, category] : rules.entries()) {
     if (object_in(category).empty()) continue;
     if (name == "metadata") {
-      into.metadata_rules = read_rules(category, &metadata);
+      into.metadata_rules = read_rules(category, dialect, &metadata);
     } else if (name == "body" || name == "content" || name == "contents") {
-      into.payload_rules = read_rules(category);
+      into.payload_rules = read_rules(category, dialect);
     } else {
       rules.refuse(json::quote(name) + " is not a category of a message: body, content, metadata");
     }
@@ -157,7 +164,10 @@ void compile_payload(Payload payload, bool strict, Interaction::Compiled& into) 
   into.form = payload.form;
   into.example.value = std::move(payload.bytes);
   if (into.form == PayloadForm::json) {
-    const Document& example = into.json_example.emplace(*into.example.value);
+    std::string& bytes = *into.example.value;
+    const Document& example = into.json_example.emplace(into.framed ? unframed(bytes) : bytes);
+    // The schema's id is 1, as in pact-jvm.
+    if (into.framed && !bytes.starts_with('\0')) bytes.insert(0, "\0\0\0\0\1", 5);
     if (!example.error().empty()) refuse("the contents are not JSON: {}", example.error());
     into.payload_plan.emplace(example.root(), into.payload_rules, strict);
   } else if (into.form == PayloadForm::text) {
@@ -189,6 +199,7 @@ std::shared_ptr<const Interaction::Compiled> compile(std::shared_ptr<const Json>
   Json identity = Json::array({compiled->description});
   for (const State& state : compiled->states) identity.push_back({state.name, state.params_json});
   compiled->id = short_hash(json::compact(identity));
+  if (const auto id = input.find("_id")) compiled->broker_id = plain_text(id->value());
   if (const auto pending = input.find("pending")) compiled->pending = pending->flag();
 
   const auto listed = first_of(input, "metaData", "metadata");
@@ -196,9 +207,10 @@ std::shared_ptr<const Interaction::Compiled> compile(std::shared_ptr<const Json>
   if (const auto rules = input.find("matchingRules")) {
     read_matching_rules(*rules, metadata, *compiled);
   }
-  const std::string type =
+  std::string type =
       json::at_place(input.path(), [&] { return compile_metadata(metadata, *compiled); });
   Payload payload = read_payload(input, specification, type);
+  compiled->framed = base_media_type(type) == registry_media_type;
   json::at_place(input.path(), [&] { compile_payload(std::move(payload), strict, *compiled); });
   return compiled;
 }

@@ -42,11 +42,15 @@ struct Interaction::Compiled {
   std::string description;
   std::vector<State> states;
   std::string id;
+  // The id that a Pact Broker gave it, or "".
+  std::string broker_id;
   bool pending = false;
   std::string topic;
   Message example;
 
   PayloadForm form = PayloadForm::any;
+  // Its type is the registry's.
+  bool framed = false;
   std::optional<Document> json_example;
   Value text_example;
   RuleTree payload_rules;
@@ -62,6 +66,10 @@ struct Interaction::Compiled {
 std::shared_ptr<const Interaction::Compiled> compile(std::shared_ptr<const json::Json> pact,
                                                      const json::Input& input,
                                                      Specification specification, bool strict);
+
+// Whether a pact has interactions, and none of them is a message.
+bool has_only_other_interactions(const json::Input& pact);
+Tolerance read_tolerance(const json::Input& input);
 
 bool metadata_matches(const ExpectedMetadata& expected, const Message& message,
                       std::string_view topic);

@@ -83,6 +83,12 @@ void add_result(const fs::path& file, MatrixRow& row) {
 MatrixRow row_for(const FactFiles& facts, const Pact& pact, const Version& provider) {
   MatrixRow row{{pact.consumer(), pact.version()}, provider, RowResult::passed};
   add_result(facts.verification(pact, provider), row);
+  if (row.outcome != RowResult::passed) return row;
+  for (const std::string& description : pact.other_interactions()) {
+    row.outcome = RowResult::unverified;
+    row.reasons.push_back(json::quote(description) +
+                          ": it is not a message, so it was not checked");
+  }
   return row;
 }
 

@@ -31,7 +31,7 @@ bool payload_fits(const Interaction::Compiled& expected, const Message& message,
     });
   }
   if (expected.form == PayloadForm::text) return checker.text(node, payload, root);
-  const Document actual(payload);
+  const Document actual(expected.framed ? unframed(payload) : payload);
   if (actual.error().empty()) return checker.value(node, actual.root(), root);
   return checker.fail(root, [&] {
     return Sides{"JSON", fmt::format("{} ({})", shown(string_value(payload)), actual.error())};

@@ -11,6 +11,7 @@
 #include "mini_broker/contracts/matching/strict_rules.hpp"
 #include "mini_broker/contracts/pacts/compiled.hpp"
 #include "mini_broker/contracts/pacts/files.hpp"
+#include "mini_broker/contracts/pacts/spelled_json.hpp"
 
 namespace mini_broker::pact {
 
@@ -45,11 +46,6 @@ namespace {
 
 constexpr std::array<std::string_view, 3> tolerance_names{"redelivery", "replay", "leader_change"};
 
-Tolerance read_tolerance(const Input& input) {
-  const std::string_view name = input.choice({tolerance_names.begin(), tolerance_names.end()});
-  return static_cast<Tolerance>(std::ranges::find(tolerance_names, name) - tolerance_names.begin());
-}
-
 bool is_message(const Input& interaction) {
   if (!interaction.find("type") && interaction.find("request")) return false;
   return interaction.at("type").choice({message_interaction_type, "Synchronous/HTTP",
@@ -59,10 +55,22 @@ bool is_message(const Input& interaction) {
 // The interaction without the ids and comments that a Pact Broker or another library adds.
 Json demands_of(Json interaction) {
   for (const char* field : {"_id", "key", "comments"}) interaction.erase(field);
-  return interaction;
+  return without_spellings(std::move(interaction));
 }
 
 }  // namespace
+
+Tolerance read_tolerance(const Input& input) {
+  const std::string_view name = input.choice({tolerance_names.begin(), tolerance_names.end()});
+  return static_cast<Tolerance>(std::ranges::find(tolerance_names, name) - tolerance_names.begin());
+}
+
+bool has_only_other_interactions(const Input& pact) {
+  const auto list = pact.find("interactions");
+  if (!list || pact.find("messages")) return false;
+  const std::vector<bool> are_messages = list->list(is_message);
+  return !are_messages.empty() && std::count(are_messages.begin(), are_messages.end(), true) == 0;
+}
 
 std::string_view name_of(Tolerance tolerance) {
   return tolerance_names.at(static_cast<std::size_t>(tolerance));
@@ -130,7 +138,7 @@ Json Pact::Contents::with(const std::string& field, Json value) const {
 Pact::Pact(std::shared_ptr<const Contents> contents) : contents_(std::move(contents)) {}
 
 Pact Pact::parse(std::string_view text) {
-  return Pact(std::make_shared<Contents>(json::parse(text)));
+  return Pact(std::make_shared<Contents>(parse_pact_document(text)));
 }
 
 Pact Pact::load(const std::string& file) { return json::with_file(file, parse); }
@@ -192,10 +200,10 @@ Pact Pact::with_extension(const std::string& name, std::string_view json) const 
   if (name == version_field || name == strict_field || !json::is_utf8(name)) {
     refuse("{} cannot name an extension", json::quote(name));
   }
-  return parse(json::compact(contents_->with(name, json::parse(json))));
+  return parse(spelled_compact(contents_->with(name, json::parse(json))));
 }
 
-std::string Pact::to_json() const { return json::indented(*contents_->document) + '\n'; }
+std::string Pact::to_json() const { return spelled_indented(*contents_->document) + '\n'; }
 
 std::string Pact::write(const std::string& folder) const {
   const auto path = std::filesystem::path(folder) /

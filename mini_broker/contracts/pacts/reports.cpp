@@ -178,7 +178,9 @@ std::string to_string(const Matrix& matrix) {
           name_of(row.consumer), name_of(row.provider));
     }
     if (row.reasons.empty()) continue;
-    text += row.delivery
+    text += row.outcome == RowResult::unverified
+                ? fmt::format("The pact of {} is verified only in part:\n", name_of(row.consumer))
+            : row.delivery
                 ? fmt::format("{} does not tolerate what its pact with {} says:\n",
                               name_of(row.consumer), name_of(row.provider))
                 : fmt::format("{} breaks {}:\n", name_of(row.provider), name_of(row.consumer));

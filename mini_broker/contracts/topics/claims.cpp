@@ -4,6 +4,7 @@
 
 #include "mini_broker/base/errors.hpp"
 #include "mini_broker/contracts/matching/checker.hpp"
+#include "mini_broker/contracts/matching/media_type.hpp"
 
 namespace mini_broker::pact {
 namespace {
@@ -80,7 +81,7 @@ Claims::Found Claims::of(const Message& record) const {
     const Value type = string_value(*header->value);
     return with_type(record, &type);
   }
-  const Document payload(record.value ? std::string_view(*record.value) : std::string_view("null"));
+  const Document payload(record.value ? unframed(*record.value) : std::string_view("null"));
   const Value* type = payload.error().empty() ? &payload.root() : nullptr;
   for (const PathStep& step : field_) {
     type = type != nullptr && type->kind == Kind::object ? type->find(step.name) : nullptr;

@@ -2,9 +2,11 @@
 
 #include "mini_broker/contracts/matching/date_format.hpp"
 #include "mini_broker/contracts/matching/path.hpp"
+#include "mini_broker/contracts/matching/pattern.hpp"
 #include "tests/fuzz/target.hpp"
 
-// An input is a pact, a payload, and a text that serves as key, header, path and date format.
+// An input is a pact, a payload, and a text that serves as key, header, path, regular
+// expression and date format.
 namespace mini_broker::fuzz {
 namespace {
 
@@ -27,6 +29,10 @@ void run_pacts(std::string_view input) {
   const std::string payload(take_document(input));
   const std::string word(input);
   accepts([&] { pact::parse_path(word); });
+  accepts([&] {
+    pact::PatternRun run(0);
+    static_cast<void>(pact::Pattern(word, pact::Dialect::jvm).matches(payload, run));
+  });
   accepts([&] {
     const std::size_t bar = std::min(word.find('|'), word.size());
     static_cast<void>(
@@ -70,7 +76,11 @@ Seeds pact_seeds(Random& random) {
   const std::vector<std::string> words{
       "1", "$.a[*]['b c'][2].*", "uuuu-DDD QQQ w W|2024-031 Q1 5 1", "YYYY e c F K k n N A|2024 1",
       "VV O ZZZZ x|Europe/Paris GMT+1 GMT+01:00 +01"};
-  Seeds seeds;
+  Seeds seeds{std::string(R"({"consumer":{"name":"c"},"provider":{"name":"p"},"messages":[{
+    "description":"m","contents":[4.50,[1,2]],"matchingRules":{"body":{
+    "$":{"matchers":[{"match":"ignore-order","min":1}]},"$[*]":{"matchers":[{"match":"type"}]}}},
+    "metaData":{"contentType":"application/vnd.schemaregistry.v1+json"}}]})") +
+              '\0' + "[[2,1],1.0,3]" + '\0' + R"((?iU)[^\w-.[\u00e9]&&[^\p{Alpha}\0101]]\Qa\E)"};
   for (std::size_t index = 0; index < 3 * shapes.size(); ++index) {
     const Shape& shape = shapes[index % shapes.size()];
     // The builder refuses V4's rules in V3.

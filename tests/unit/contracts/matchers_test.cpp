@@ -34,8 +34,8 @@ void expect_verdicts(const Shape& shape, const Texts& good, const Texts& bad) {
 TEST(Matchers, Scalars) {
   expect_verdicts(1, {"1"}, {"1.0", "\"1\"", "2"});
   expect_verdicts(like(1), {"2", "2.5"}, {"\"1\"", "null"});
-  expect_verdicts(integer(), {"-4", "18446744073709551615"}, {"1.0", "18446744073709551616"});
-  expect_verdicts(decimal(), {"1.0", "1e3"}, {"1", "\"1.5\""});
+  expect_verdicts(integer(), {"-4", "18446744073709551616"}, {"1.0", "1e30"});
+  expect_verdicts(decimal(), {"1.0", "1e3", "0"}, {"1", "18446744073709551616", "\"1.5\""});
   expect_verdicts(boolean(), {"false", "\"true\""}, {"0", "null"});
   expect_verdicts(regex("\\d+", "1"), {"\"42\"", "42"}, {"\"42x\"", R"("42\n")"});
   expect_verdicts(one_of({"A", "A.B"}), {"\"A.B\""}, {"\"AxB\"", "\"\""});

@@ -6,6 +6,7 @@
 #include <mini_broker/pact/folder.hpp>
 #include <mini_broker/pact/interaction.hpp>
 #include <mini_broker/pact/pact.hpp>
+#include <mini_broker/pact/pact_broker.hpp>
 #include <mini_broker/pact/provider.hpp>
 #include <mini_broker/pact/shape.hpp>
 #include <mini_broker/pact/topic.hpp>

@@ -33,7 +33,7 @@ struct MatrixRow {
   Version consumer;
   Version provider;
   RowResult outcome = RowResult::unverified;
-  // The mismatches of a verification that failed.
+  // The mismatches of a verification that failed, or what it could not check.
   std::vector<std::string> reasons;
   // The row is about what the consumer tolerates, and no version of the provider has a part in it.
   bool delivery = false;
