@@ -25,6 +25,9 @@ var services = map[string]struct {
 }{
 	"indexer": {runIndexer, []string{"cached_leader", "any_node_down_is_fatal"}},
 	"outbox":  {runOutbox, []string{"marked_before_send", "duplicate_skips_relay"}},
+	"collector": {runCollector, []string{
+		"ready_closed_twice", "cancelled_work_marked", "first_broker_only", "retry_overtaken",
+	}},
 }
 
 func main() {
@@ -51,7 +54,7 @@ func check(err error) {
 	}
 }
 
-// Go runs in real time, so the client has the preset's short waits, and soon sees a new partition.
+// Go runs in real time, so franz-go has the preset's short waits, and soon sees a new partition.
 func newClient(group string, options ...kgo.Opt) *kgo.Client {
 	client, err := kgo.NewClient(append(options,
 		kgo.SeedBrokers(strings.Split(os.Getenv("KAFKA_BOOTSTRAP_SERVERS"), ",")...),
