@@ -67,8 +67,8 @@ def show(case: Case, verdict: str, seconds: float, detail: str = "") -> None:
     print(f"{case.name:36} {case.fault:20} {verdict:9} {seconds:6.1f} s  {detail}".rstrip())
 
 
-def passes_without_faults(program: Path, case: Case) -> bool:
-    result = launch(program, "run", case, "happy")
+def passes_once(options: argparse.Namespace, case: Case) -> bool:
+    result = launch(options.program, "run", case, "happy", *options.explore_options)
     passed = result.status == 0
     show(case, "passed" if passed else "FAILED", result.seconds, "" if passed else result.trouble)
     return passed
@@ -147,7 +147,7 @@ def parse_options(bugs: list[Case]) -> argparse.Namespace:
     mode("--replays", type=int, default=0, metavar="N", help="replay each saved schedule N times")
     add("--max-failures", type=int, default=1, metavar="N", help="stop exploring a bug after N (1)")
     add("--program", type=Path, default=BUILD / "debug/bin/mini-broker")
-    add("explore_options", nargs="*", metavar="OPTION", help="more options for explore, after --")
+    add("explore_options", nargs="*", metavar="OPTION", help="more for explore or run, after --")
     options = parser.parse_args()
     if min(options.correct, options.replays) < 0:
         parser.error("a count cannot be negative")
@@ -174,7 +174,7 @@ def main() -> bool:
 
     forms = correct_forms(bugs)
     if options.happy:
-        passed = [passes_without_faults(options.program, case) for case in forms + bugs]
+        passed = [passes_once(options, case) for case in forms + bugs]
         return all(passed)
     if options.correct:
         return raises_no_alarm(options, forms)

@@ -96,9 +96,10 @@ class Archiver : RdKafka::RebalanceCb {
  private:
   void rebalance_cb(RdKafka::KafkaConsumer* consumer, RdKafka::ErrorCode event,
                     std::vector<RdKafka::TopicPartition*>& partitions) override {
+    // librdkafka 2.0.2 can assign twice with no revoke between, so both start afresh.
     owned_.clear();
+    if (bug != "unfiled_orders_kept") writers_.clear();
     if (event != RdKafka::ERR__ASSIGN_PARTITIONS) {
-      if (bug != "unfiled_orders_kept") writers_.clear();
       consumer->unassign();
       return;
     }
