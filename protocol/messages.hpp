@@ -2,17 +2,22 @@
 
 #include "protocol/messages/add_offsets_to_txn.hpp"
 #include "protocol/messages/add_partitions_to_txn.hpp"
+#include "protocol/messages/alter_client_quotas.hpp"
 #include "protocol/messages/alter_configs.hpp"
 #include "protocol/messages/alter_partition_reassignments.hpp"
 #include "protocol/messages/alter_user_scram_credentials.hpp"
 #include "protocol/messages/api_versions.hpp"
 #include "protocol/messages/consumer_group_describe.hpp"
 #include "protocol/messages/consumer_group_heartbeat.hpp"
+#include "protocol/messages/create_acls.hpp"
 #include "protocol/messages/create_partitions.hpp"
 #include "protocol/messages/create_topics.hpp"
+#include "protocol/messages/delete_acls.hpp"
 #include "protocol/messages/delete_groups.hpp"
 #include "protocol/messages/delete_records.hpp"
 #include "protocol/messages/delete_topics.hpp"
+#include "protocol/messages/describe_acls.hpp"
+#include "protocol/messages/describe_client_quotas.hpp"
 #include "protocol/messages/describe_cluster.hpp"
 #include "protocol/messages/describe_configs.hpp"
 #include "protocol/messages/describe_groups.hpp"
@@ -50,17 +55,22 @@
 #define MINI_BROKER_FOR_EACH_API(X) \
   X(AddOffsetsToTxn) \
   X(AddPartitionsToTxn) \
+  X(AlterClientQuotas) \
   X(AlterConfigs) \
   X(AlterPartitionReassignments) \
   X(AlterUserScramCredentials) \
   X(ApiVersions) \
   X(ConsumerGroupDescribe) \
   X(ConsumerGroupHeartbeat) \
+  X(CreateAcls) \
   X(CreatePartitions) \
   X(CreateTopics) \
+  X(DeleteAcls) \
   X(DeleteGroups) \
   X(DeleteRecords) \
   X(DeleteTopics) \
+  X(DescribeAcls) \
+  X(DescribeClientQuotas) \
   X(DescribeCluster) \
   X(DescribeConfigs) \
   X(DescribeGroups) \

@@ -1,6 +1,7 @@
 #include "protocol/reader.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <utility>
 
@@ -120,6 +121,12 @@ void Reader::read(int8_t& value) { value = load_big_endian<int8_t>(take(1)); }
 void Reader::read(int16_t& value) { value = load_big_endian<int16_t>(take(2)); }
 void Reader::read(int32_t& value) { value = load_big_endian<int32_t>(take(4)); }
 void Reader::read(int64_t& value) { value = load_big_endian<int64_t>(take(8)); }
+void Reader::read(double& value) {
+  int64_t bits = 0;
+  read(bits);
+  value = std::bit_cast<double>(bits);
+}
+
 void Reader::read(ErrorCode& value) { value = ErrorCode{load_big_endian<int16_t>(take(2))}; }
 void Reader::read(Uuid& value) {
   std::memcpy(value.bytes.data(), take(value.bytes.size()), value.bytes.size());

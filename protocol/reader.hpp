@@ -55,6 +55,7 @@ class Reader {
   void read(int16_t& value);
   void read(int32_t& value);
   void read(int64_t& value);
+  void read(double& value);
   void read(ErrorCode& value);
   void read(Uuid& value);
   void read(std::string& value);

@@ -1,6 +1,7 @@
 #include "protocol/writer.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <stdexcept>
 #include <utility>
 
@@ -97,6 +98,7 @@ void Writer::write(int8_t value) { buffer_ += static_cast<char>(value); }
 void Writer::write(int16_t value) { append_big_endian(buffer_, value); }
 void Writer::write(int32_t value) { append_big_endian(buffer_, value); }
 void Writer::write(int64_t value) { append_big_endian(buffer_, value); }
+void Writer::write(double value) { write(std::bit_cast<int64_t>(value)); }
 void Writer::write(ErrorCode value) { write(static_cast<int16_t>(value)); }
 void Writer::write(const Uuid& value) {
   buffer_.append(reinterpret_cast<const char*>(value.bytes.data()), value.bytes.size());

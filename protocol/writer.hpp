@@ -79,6 +79,7 @@ class Writer {
   void write(bool value);
   void write(int8_t value);
   void write(int64_t value);
+  void write(double value);
   void write(ErrorCode value);
   void write(const Uuid& value);
   void write(const std::string& value);

@@ -121,6 +121,8 @@ std::string sentence(const Event& event) {
                     event.detail);
     case registry_call:
       return "the registry was called, " + event.detail;
+    case permission_denied:
+      return format("{} was refused {}: {}", actor(event, "a client"), event.api, event.detail);
     case noted:
       return event.error.empty() ? event.detail + " succeeded"
                                  : format("{} failed: {}", event.detail, event.error);

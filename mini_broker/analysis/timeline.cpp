@@ -62,7 +62,7 @@ std::vector<TimelineRow> fold(const std::vector<Event>& events) {
   return rows;
 }
 
-// The end, and what surrounds the faults, from the first on.
+// The end, the first missing permissions, and what surrounds the faults, from the first on.
 std::vector<bool> rows_to_show(const std::vector<TimelineRow>& rows, std::size_t max_lines) {
   std::vector<bool> shown(rows.size());
   std::size_t budget = std::min(max_lines, rows.size());
@@ -71,6 +71,10 @@ std::vector<bool> rows_to_show(const std::vector<TimelineRow>& rows, std::size_t
     shown[index] = true;
     --budget;
   };
+  const std::size_t kept_for_others = budget * 3 / 4;
+  for (std::size_t i = 0; i < rows.size() && budget > kept_for_others; ++i) {
+    if (rows[i].event.kind == EventKind::permission_denied) show(i);
+  }
   constexpr std::size_t before = 3;
   constexpr std::size_t after = 6;
   for (std::size_t i = 0; i < rows.size() && budget > max_lines / 3; ++i) {

@@ -11,6 +11,7 @@
 #include "mini_broker/base/text.hpp"
 #include "mini_broker/cli/disagreements.hpp"
 #include "mini_broker/cli/numbers.hpp"
+#include "mini_broker/core/security/authorizer.hpp"
 #include "mini_broker/core/topology/listeners.hpp"
 #include "mini_broker/runtime/scenario.hpp"
 
@@ -54,6 +55,28 @@ void read_seeds(const ClusterArguments& arguments, ClusterPlan& plan) {
     plan.seeds.read(file, json::LineForm::record);
   for (const std::string& file : arguments.value_files)
     plan.seeds.read(file, json::LineForm::value);
+}
+
+void add_acl_options(CLI::App& app, ClusterArguments& arguments) {
+  const auto add = [&](const char* name, std::vector<std::string>& words, const char* help) {
+    app.add_option(name, words, help)
+        ->type_size(3)
+        ->type_name("USER OPERATION RESOURCE")
+        ->allow_extra_args(false);
+  };
+  add("--allow", arguments.allowed, "Enforce ACLs, and add one such as: alice Read topic:orders");
+  add("--deny", arguments.denied, "The same, for an ACL that denies");
+}
+
+void plan_acls(const std::string& action, const std::vector<std::string>& words,
+               ClusterPlan& plan) {
+  if (words.size() % 3 != 0) throw UsageError("--" + action + ": expected USER OPERATION RESOURCE");
+  for (std::size_t i = 0; i < words.size(); i += 3) {
+    plan.options.config.try_emplace("authorizer.class.name", standard_authorizer);
+    plan.acls.push_back(
+        {action,
+         {{"principal", words[i]}, {"operation", words[i + 1]}, {"resource", words[i + 2]}}});
+  }
 }
 
 void add_contract_options(CLI::App& app, ContractArguments& arguments) {
@@ -117,6 +140,7 @@ void add_cluster_options(CLI::App& app, ClusterArguments& arguments) {
   app.add_flag("--mutual-tls", arguments.mutual_tls, "As --tls, and require a client certificate");
   app.add_option("--tls-dir", arguments.tls_dir, "Write ca.pem and the client's files here")
       ->type_name("DIR");
+  add_acl_options(app, arguments);
   add_contract_options(app, arguments.contracts);
 }
 
@@ -147,6 +171,8 @@ ClusterPlan plan_cluster(const ClusterArguments& arguments) {
     if (plan.topics.back().name == topic) plan.topics_of_any_size.insert(topic);
   }
   plan.scenario_topics.topics = std::exchange(plan.scenario.topics, {});
+  plan_acls("allow", arguments.allowed, plan);
+  plan_acls("deny", arguments.denied, plan);
   read_seeds(arguments, plan);
   plan.contracts.read(arguments.contracts);
   return plan;
@@ -164,6 +190,8 @@ std::unique_ptr<Cluster> start_cluster(const ClusterPlan& plan) {
     if (kept.contains(topic.name)) continue;
     json::at_place("--topic", [&] { cluster->create_topic(topic.name, topic.options); });
   }
+  for (const Action& acl : plan.acls)
+    json::at_place("--" + acl.name, [&] { cluster->perform(acl); });
   const auto apply = [&](const Scenario& part) {
     json::in_file(plan.scenario_file, plan.scenario_text,
                   [&] { json::apply_scenario_but(kept, part, *cluster); });

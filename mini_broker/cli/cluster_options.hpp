@@ -29,6 +29,9 @@ struct ClusterArguments {
   std::vector<std::string> record_files;
   std::vector<std::string> value_files;
   std::vector<std::string> users;
+  // Three words for each ACL.
+  std::vector<std::string> allowed;
+  std::vector<std::string> denied;
   bool no_parked_heartbeats = false;
   bool tls = false;
   bool mutual_tls = false;
@@ -46,6 +49,7 @@ struct ClusterPlan {
   std::vector<ScenarioTopic> topics;
   // Those of `topics` that were given by name alone.
   std::set<std::string> topics_of_any_size;
+  std::vector<Action> acls;
   // The seeds go in between the scenario's topics and the rest of it.
   Scenario scenario_topics;
   Seeds seeds;

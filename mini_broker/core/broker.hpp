@@ -22,6 +22,8 @@
 #include "mini_broker/core/groups/groups.hpp"
 #include "mini_broker/core/ids.hpp"
 #include "mini_broker/core/journal.hpp"
+#include "mini_broker/core/security/authorizer.hpp"
+#include "mini_broker/core/security/quotas.hpp"
 #include "mini_broker/core/security/users.hpp"
 #include "mini_broker/core/storage.hpp"
 #include "mini_broker/core/tasks.hpp"
@@ -92,6 +94,8 @@ class Broker {
   Transactions transactions{*this};
   Connections connections{*this};
   Clients clients{*this};
+  Authorizer authorizer{*this};
+  Quotas quotas{*this};
   GateSet gates;
   Rules rules{*this};
   Sequences sequences{pacing};

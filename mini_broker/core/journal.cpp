@@ -26,6 +26,7 @@ std::size_t bytes_behind_pointers(const Event& event) {
   if (event.extra) {
     // The detail spells out the term and the replicas, so it stands for their size too.
     bytes += sizeof(EventExtra) + event.extra->member_id.size() + event.detail.size();
+    bytes += event.extra->principal.size() + event.extra->resource.size();
     for (const std::string& topic : event.extra->topics)
       bytes += sizeof(std::string) + topic.size();
   }

@@ -10,6 +10,8 @@
 namespace mini_broker {
 
 class Broker;
+struct Acl;
+struct QuotaEntity;
 
 // Keeps a cluster's lasting state between processes. The core only says what has changed, and may
 // say so before the change is whole: `save` reads the state itself. The broker is locked in each.
@@ -30,6 +32,9 @@ class Storage {
   virtual void broker_settings_changed() = 0;
   virtual void nodes_changed() = 0;
   virtual void user_changed(const std::string& name) = 0;
+  // It was added or removed.
+  virtual void acl_changed(const Acl& acl) = 0;
+  virtual void quota_changed(const QuotaEntity& entity) = 0;
   // It was created, configured, grown or deleted.
   virtual void topic_changed(const std::string& name) = 0;
   // Its leader, replicas or epochs, or where its log starts or was cut.

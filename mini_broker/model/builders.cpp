@@ -343,6 +343,28 @@ Action refuse_registry_calls(std::chrono::milliseconds ms) {
   return Make("refuse_registry_calls").with("ms", ms);
 }
 
+Action allow(std::string principal, std::string operation, std::string resource, std::string host) {
+  return Make("allow").with("principal", std::move(principal))
+      .with("operation", std::move(operation)).with("resource", std::move(resource))
+      .with("host", std::move(host));
+}
+
+Action deny(std::string principal, std::string operation, std::string resource, std::string host) {
+  return Make("deny").with("principal", std::move(principal))
+      .with("operation", std::move(operation)).with("resource", std::move(resource))
+      .with("host", std::move(host));
+}
+
+Action remove_acls(std::string principal, std::string resource) {
+  return Make("remove_acls").with("principal", std::move(principal))
+      .with("resource", std::move(resource));
+}
+
+Action set_quota(Settings config, std::string client, std::string user) {
+  return Make("set_quota").with("config", std::move(config)).with("client", std::move(client))
+      .with("user", std::move(user));
+}
+
 Action stop_instance(std::string client) {
   return Make("stop_instance").with("client", std::move(client));
 }

@@ -51,6 +51,7 @@ constexpr std::string_view event_kind_names[] = {"topic_created",
                                                  "request_failed",
                                                  "bad_request",
                                                  "registry_call",
+                                                 "permission_denied",
                                                  "noted"};
 static_assert(std::size(event_kind_names) == static_cast<std::size_t>(EventKind::noted) + 1);
 

@@ -8,6 +8,7 @@
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/topology/replication.hpp"
+#include "mini_broker/store/access_tables.hpp"
 #include "mini_broker/store/cluster_tables.hpp"
 #include "mini_broker/store/folder.hpp"
 #include "mini_broker/store/group_tables.hpp"
@@ -48,6 +49,8 @@ struct Changes {
   bool broker_settings = false;
   bool nodes = false;
   std::set<std::string> users;
+  std::set<Acl> acls;
+  std::set<QuotaEntity> quotas;
   std::set<std::string> topics;
   std::set<TopicPartition> partitions;
   std::map<TopicPartition, std::int64_t> batches_from;
@@ -92,6 +95,7 @@ class SqliteDataDir final : public DataDir {
     reading(path_, [&] {
       restore_users(database_, broker.users);
       topics_.restore(broker);
+      restore_access(database_, broker);
       restore_groups(database_, broker);
       changes_ = {};
       // As in Kafka, a leader that comes back has a new epoch.
@@ -115,6 +119,8 @@ class SqliteDataDir final : public DataDir {
   void broker_settings_changed() override { changes_.broker_settings = true; }
   void nodes_changed() override { changes_.nodes = true; }
   void user_changed(const std::string& name) override { changes_.users.insert(name); }
+  void acl_changed(const Acl& acl) override { changes_.acls.insert(acl); }
+  void quota_changed(const QuotaEntity& entity) override { changes_.quotas.insert(entity); }
   void topic_changed(const std::string& name) override { changes_.topics.insert(name); }
   void partition_changed(const TopicPartition& partition) override {
     changes_.partitions.insert(partition);
@@ -163,6 +169,8 @@ class SqliteDataDir final : public DataDir {
     if (changes.broker_settings) topics_.save_broker_settings(broker);
     if (changes.nodes) save_nodes(database_, broker.nodes);
     for (const std::string& name : changes.users) save_user(database_, broker.users, name);
+    for (const Acl& acl : changes.acls) save_acl(database_, broker, acl);
+    for (const QuotaEntity& entity : changes.quotas) save_quota(database_, broker, entity);
     for (const std::string& name : changes.topics) topics_.save_topic(broker, name);
     for (const TopicPartition& id : changes.partitions) {
       if (const Partition* partition = broker.topics.find(id)) topics_.save_partition(*partition);

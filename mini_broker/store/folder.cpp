@@ -56,6 +56,11 @@ CREATE TABLE trimmed_transactions (topic, number, first_offset, producer_id, che
 CREATE TABLE nodes (id INTEGER PRIMARY KEY, removed, checksum);
 CREATE TABLE scram_credentials (name, mechanism, iterations, salt, stored_key, server_key, checksum,
   PRIMARY KEY (name, mechanism)) WITHOUT ROWID;
+CREATE TABLE acls (resource_type, pattern_type, name, principal, host, operation, permission,
+  checksum, PRIMARY KEY (resource_type, pattern_type, name, principal, host, operation, permission))
+  WITHOUT ROWID;
+CREATE TABLE quotas (user, client_id, ip, name, value, checksum,
+  PRIMARY KEY (user, client_id, ip, name)) WITHOUT ROWID;
 )"};
 constexpr int current_format = std::ssize(formats);
 

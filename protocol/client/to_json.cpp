@@ -38,6 +38,7 @@ class JsonPrinter {
     json += std::to_string(value);
   }
 
+  void print(double value) { json += std::to_string(value); }
   void print(bool value) { json += value ? "true" : "false"; }
   void print(ErrorCode value) { print(static_cast<int16_t>(value)); }
   void print(const Uuid& value) { print(to_string(value)); }

@@ -368,6 +368,34 @@ DescribeClusterResponse error_response(const DescribeClusterRequest&, ErrorCode 
   return {.error_code = error};
 }
 
+CreateAclsResponse error_response(const CreateAclsRequest& request, ErrorCode error) {
+  CreateAclsResponse reply;
+  reply.results.resize(request.creations.size(), {.error_code = error});
+  return reply;
+}
+
+DescribeAclsResponse error_response(const DescribeAclsRequest&, ErrorCode error) {
+  return {.error_code = error};
+}
+
+DeleteAclsResponse error_response(const DeleteAclsRequest& request, ErrorCode error) {
+  DeleteAclsResponse reply;
+  reply.filter_results.resize(request.filters.size(), {.error_code = error});
+  return reply;
+}
+
+AlterClientQuotasResponse error_response(const AlterClientQuotasRequest& request, ErrorCode error) {
+  AlterClientQuotasResponse reply;
+  answer_each(request.entries, reply.entries, [&](const auto& entry, auto& answer) {
+    answer = {.error_code = error, .entity = entry.entity};
+  });
+  return reply;
+}
+
+DescribeClientQuotasResponse error_response(const DescribeClientQuotasRequest&, ErrorCode error) {
+  return {.error_code = error};
+}
+
 DescribeLogDirsResponse error_response(const DescribeLogDirsRequest&, ErrorCode error) {
   return {.error_code = error};
 }

@@ -133,11 +133,45 @@ def renewed_token(stage):
     expect("connections that wrote", len(writers), 1)
 
 
+def acls(stage):
+    def run(options):
+        return _run(stage, "AclCommand", options)
+
+    consumer = f"--allow-principal User:billing --consumer --topic {TOPIC} --group {GROUP}"
+    run(f"--add {consumer}")
+    stage.kafka.do("deny", principal="guest", operation="Write", resource=f"topic:{TOPIC[:2]}*")
+    listed = run(f"--list --topic {TOPIC} --resource-pattern-type match")
+    _expect_line(listed, r"User:billing, host=\*, operation=READ, permissionType=ALLOW")
+    _expect_line(listed, r"PREFIXED.*\n.*User:guest, host=\*, operation=WRITE, permissionType=DENY")
+    run(f"--remove --force {consumer}")
+    expect("principals", re.findall(r"User:\w+", run("--list")), ["User:guest"])
+
+
+def configs_for_quotas(stage):
+    def run(options):
+        return _run(stage, "kafka.admin.ConfigCommand", options)
+
+    entity = "--entity-type clients --entity-name billing"
+    run(f"{entity} --alter --add-config producer_byte_rate=1024,consumer_byte_rate=2048")
+    run(f"{entity} --alter --delete-config consumer_byte_rate")
+    stage.kafka.do("set_quota", config={"consumer_byte_rate": "99"})
+    described = run("--entity-type clients --describe")
+    _expect_line(described, r"client-id 'billing' are producer_byte_rate=1024.0$")
+    _expect_line(described, r"default client-id are consumer_byte_rate=99.0$")
+
+
+AUTHORIZER = (
+    "authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+    "super.users=User:ANONYMOUS",
+)
+
 TOOL_SCENARIOS = [
     Scenario("kafka-" + run.__name__.replace("_", "-"), run)
     for run in [topics, consumer_groups, reassign_partitions, console_producer, console_consumer]
 ]
 TOOL_SCENARIOS += [
+    Scenario("kafka-acls", acls, settings=AUTHORIZER),
+    Scenario("kafka-configs-quotas", configs_for_quotas),
     Scenario("kafka-configs-users", scram_users, settings=SASL_BESIDE_PLAINTEXT),
     Scenario("kafka-producer-perf-test", renewed_token, settings=SASL_BESIDE_PLAINTEXT),
 ]

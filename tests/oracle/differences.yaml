@@ -3,7 +3,7 @@
 # api, path, and the values of kafka and ours. A pattern that matches nothing fails the run.
 
 - what: ApiVersions lists only the APIs in the table above, and only the features that clients act on.
-  why: The rest serve share groups, Streams groups, ACLs, quotas, tokens, and traffic between nodes.
+  why: The rest serve share groups, Streams groups, tokens, and traffic between nodes.
   patterns:
     - {api: ApiVersions, path: 'apiKeys\[\d+\]', ours: absent}
     - api: ApiVersions
@@ -33,6 +33,18 @@
   patterns:
     - {api: Produce|AlterPartitionReassignments|DescribeConfigs, path: '.*\.errorMessage', kafka: <none>}
     - {api: FindCoordinator|DescribeProducers, path: '.*errorMessage', ours: <none>}
+
+- what: Some refusals by ACLs carry a message where Kafka sends none, and others leave out Kafka's stock text.
+  why: Our message names the missing permission. The error code is the same.
+  patterns:
+    - case: '(random: )?acls.*'
+      api: ConsumerGroupHeartbeat|CreateAcls|CreatePartitions|DescribeClientQuotas
+      path: '.*errorMessage'
+      kafka: <none>
+    - case: '(random: )?acls.*'
+      api: AlterClientQuotas|(Alter|List)PartitionReassignments|DeleteTopics|ElectLeaders
+      path: '.*errorMessage'
+      ours: <none>
 
 - what: A partition without a leader keeps its last in-sync replica in the ISR, and no replica is listed as an eligible leader.
   why: Eligible leader replicas (KIP-966) are not modelled, and not advertised. Kafka with that feature off does the same.

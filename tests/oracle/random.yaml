@@ -133,3 +133,27 @@
     - "OffsetForLeaderEpoch node: <1|2|3>, leaderEpoch: <0|1|2|3>, currentLeaderEpoch: <-1|-1|0|1|2>"
     - "<Metadata|DescribeTopicPartitions|ListPartitionReassignments|FindCoordinator> node: <1|2|3>"
     - "<OffsetCommit|OffsetFetch|ListGroups> node: <1|2|3>"
+
+- name: acls
+  setup: acls
+  scripts: 15
+  length: 100
+  first: ["root: CreateTopics", "root: CreateTopics topic: $t2", "root: OffsetCommit", "root: InitProducerId.transactional"]
+  moves:
+    - "root: CreateAcls resourceName: <$t|$t|$t2|$u|'*'>, resourcePatternType: <3|3|4>, operation: <2|3|4|5|6|7|8|10|11>, permissionType: <3|3|3|2>, host: <'*'|'*'|127.0.0.1|10.0.0.1>"
+    - "root: CreateAcls.<group|transaction|cluster> operation: <2|3|4|5|6|7|8|9|10|11|12>, permissionType: <3|3|3|2>"
+    - "<root: |root: |><DescribeAcls|DescribeAcls|DeleteAcls> resourceTypeFilter: <1|2|3>, resourceNameFilter: <null|$t|$t2|$g>, patternTypeFilter: <1|2|3|4>, operation: <1|1|3|4>, permissionType: <1|2|3>"
+    - "<Produce|Fetch|ListOffsets|OffsetForLeaderEpoch|DescribeProducers|DescribeTopicPartitions|DescribeConfigs> topic: <$t|$t2|$u>"
+    - "Metadata topic: <$t|$t2|$u>, includeTopicAuthorizedOperations: true, includeClusterAuthorizedOperations: true, version: <8|10|13>"
+    - "<<CreateTopics|CreatePartitions|IncrementalAlterConfigs> validateOnly: true,|DeleteRecords offset: 0,> topic: <$t|$u>"
+    - "<OffsetCommit|OffsetFetch|OffsetDelete> topic: <$t|$t2>"
+    - "<FindCoordinator|Heartbeat|DescribeGroups includeAuthorizedOperations: true|ListGroups|ListTransactions|DescribeTransactions|InitProducerId|ListPartitionReassignments>"
+
+- name: quotas
+  setup: acls
+  scripts: 4
+  length: 40
+  first: []
+  moves:
+    - "root: AlterClientQuotas entity: [<{}|{}, {entityType: client-id, entityName: <$c|null>}|{entityType: client-id, entityName: $c}>], key: <producer_byte_rate|consumer_byte_rate|controller_mutation_rate|other>, value: <1000|20|2.5|-1>, remove: <false|false|true>, validateOnly: <false|false|true>"
+    - "root: DescribeClientQuotas strict: <true|false>, components: [<{}|{entityType: client-id, match: $c}|{}, {entityType: client-id, matchType: <0|1|2>, match: <null|null|$c>}>]"

@@ -58,6 +58,29 @@ AlterPartitionReassignments:
   topics: [{name: $topic, partitions: [{partitionIndex: $partition, replicas: null}]}]
 ListPartitionReassignments: {timeoutMs: 60000, topics: [{name: $topic, partitionIndexes: [0, 1]}]}
 
+# Resource types: 2 topic, 3 group, 4 cluster, 5 transactional id. Patterns: 2 match, 3 literal, 4 prefixed.
+# Operations: 2 All, 3 Read, 4 Write, 5 Create, 6 Delete, 7 Alter, 8 Describe, 9 ClusterAction,
+# 10 DescribeConfigs, 11 AlterConfigs, 12 IdempotentWrite. Permissions: 2 deny, 3 allow. 1 is always any.
+CreateAcls:
+  creations:
+    - {resourceType: 2, resourceName: $topic, resourcePatternType: 3, principal: "User:$p", host: "*",
+       operation: 3, permissionType: 3}
+CreateAcls.group: {resourceType: 3, resourceName: $group}
+CreateAcls.cluster: {resourceType: 4, resourceName: kafka-cluster}
+CreateAcls.transaction: {resourceType: 5, resourceName: $transaction}
+DescribeAcls: {resourceTypeFilter: 1, resourceNameFilter: null, patternTypeFilter: 1, principalFilter: "User:$p",
+               hostFilter: null, operation: 1, permissionType: 1}
+DeleteAcls:
+  filters:
+    - {resourceTypeFilter: 1, resourceNameFilter: null, patternTypeFilter: 1, principalFilter: "User:$p",
+       hostFilter: null, operation: 1, permissionType: 1}
+AlterClientQuotas:
+  entries:
+    - entity: [{entityType: user, entityName: $p}]
+      ops: [{key: producer_byte_rate, value: 1000000, remove: false}]
+  validateOnly: false
+DescribeClientQuotas: {components: [{entityType: user, matchType: 0, match: $p}], strict: false}
+
 Produce:
   transactionalId: null
   acks: -1

@@ -1,3 +1,4 @@
+add_subdirectory(acls)
 add_subdirectory(admin)
 add_subdirectory(consumer_groups)
 add_subdirectory(contracts)

@@ -131,6 +131,8 @@ Blockers find_blockers(Broker& broker) {
     found.push_back({fmt::format("no client has connected to {}", broker.nodes.bootstrap())});
   }
   add_blockers(found, broker.gates.blockers());
+  add_blockers(found, broker.authorizer.blockers());
+  add_blockers(found, broker.quotas.blockers());
   find_past_blockers(broker.journal, found);
   for (const auto& [id, group] : broker.groups.all()) find_group_blockers(broker, group, found);
   add_blockers(found, broker.transactions.blockers());

@@ -86,6 +86,7 @@ std::string ConsumerProtocol::hear(const Call& call, const Request& request,
       data.classic
           ? data.classic->session_timeout
           : Millis{group_.broker.config.group_number(group_.id, "consumer.session.timeout.ms")};
+  if (request.subscribed_topic_regex) data.principal = call.origin.principal;
   const bool changed = update_member(*member, request);
   group_.heard_from(*member, call.origin.connection);
   if (is_new && !returning) {
@@ -178,7 +179,11 @@ bool ConsumerProtocol::resolve_topics(Member& member) {
   std::set<std::string> names = data.topic_names;
   if (data.pattern) {
     for (const auto& [name, topic] : group_.broker.topics.all()) {
-      if (RE2::FullMatch(name, *data.pattern)) names.insert(name);
+      if (RE2::FullMatch(name, *data.pattern) &&
+          group_.broker.authorizer.allows({data.principal, member.host}, AclOperation::describe,
+                                          on_topic(name))) {
+        names.insert(name);
+      }
     }
   }
   if (std::ranges::equal(names, member.topics)) return false;

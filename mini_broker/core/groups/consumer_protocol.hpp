@@ -136,6 +136,8 @@ class ConsumerProtocol final : public GroupProtocol {
     std::set<std::string> topic_names;
     std::string pattern_text;
     std::shared_ptr<const re2::RE2> pattern;
+    // The pattern reaches only the topics that it may describe.
+    std::string principal;
 
     PartitionKeys target;
     // The target from before `rebalance` emptied it. The next target sticks to this one.

@@ -2,6 +2,7 @@
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/security/authorization.hpp"
 
 namespace mini_broker {
 namespace {
@@ -12,6 +13,8 @@ using protocol::AddPartitionsToTxnResponse;
 ErrorCode check_added_partition(const Call& call, const TopicPartition& partition) {
   if (const ErrorCode error = call.injected_error(partition); error != ErrorCode::none)
     return error;
+  if (call.version() < 4 && !may(call, AclOperation::write, on_topic(partition.topic)))
+    return ErrorCode::topic_authorization_failed;
   return call.broker.topics.find(partition) == nullptr ? ErrorCode::unknown_topic_or_partition
                                                        : ErrorCode::none;
 }
@@ -53,6 +56,12 @@ std::vector<AddPartitionsToTxnResponse::Topic> add_to_transaction(
 
 AddPartitionsToTxnResponse add_partitions_to_txn(Broker& broker, const Call& call,
                                                  const AddPartitionsToTxnRequest& request) {
+  // From v4 the request is one that nodes send each other.
+  const ErrorCode denied =
+      call.version() >= 4 ? authorize(call, AclOperation::cluster_action, on_cluster())
+                          : authorize(call, AclOperation::write,
+                                      on_transactional_id(request.v3_and_below_transactional_id));
+  if (denied != ErrorCode::none) return error_response(request, denied);
   AddPartitionsToTxnResponse reply;
   if (call.version() < 4) {
     reply.results_by_topic_v3_and_below = add_to_transaction(

@@ -2,6 +2,7 @@
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/security/authorization.hpp"
 #include "mini_broker/core/topology/reassignment.hpp"
 
 namespace mini_broker {
@@ -25,7 +26,9 @@ Refusal alter_reassignment(Broker& broker, Partition* partition,
 }
 
 AlterPartitionReassignmentsResponse alter_partition_reassignments(
-    Broker& broker, const Call& /*call*/, const AlterPartitionReassignmentsRequest& request) {
+    Broker& broker, const Call& call, const AlterPartitionReassignmentsRequest& request) {
+  if (!may(call, AclOperation::alter, on_cluster()))
+    return error_response(request, ErrorCode::cluster_authorization_failed);
   AlterPartitionReassignmentsResponse reply{.allow_replication_factor_change =
                                                 request.allow_replication_factor_change};
   for (const auto& topic : request.topics) {

@@ -6,6 +6,7 @@
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/group_requests.hpp"
+#include "mini_broker/core/security/authorization.hpp"
 
 namespace mini_broker {
 
@@ -19,7 +20,7 @@ class CommitExchange : public Exchange<Request> {
 
   // A commit that Kafka would refuse anyway is not about to be applied.
   std::optional<Moment> moment_before() final {
-    if (check() != ErrorCode::none) return std::nullopt;
+    if (authorize_request() != ErrorCode::none || check() != ErrorCode::none) return std::nullopt;
     Moment before(PointKind::about_to_commit, committer());
     for (const auto& topic : request.topics) {
       for (const auto& offset : topic.partitions) {
@@ -65,8 +66,10 @@ class CommitExchange : public Exchange<Request> {
 
   // Fills in the reply. Returns the `committed` moment of the offsets that it took.
   Moment take_offsets() {
+    const ErrorCode denied = authorize_request();
     // A coordinator refuses a commit as a whole. Forbidden topics are taken out before it sees it.
-    ErrorCode refusal = this->interference.error.value_or(check());
+    ErrorCode refusal =
+        denied != ErrorCode::none ? denied : this->interference.error.value_or(check());
     for (const auto& [partition, error] : this->interference.partition_errors) {
       if (error != ErrorCode::topic_authorization_failed) refusal = error;
     }
@@ -76,13 +79,15 @@ class CommitExchange : public Exchange<Request> {
       answers.name = topic.name;
       if constexpr (requires { topic.topic_id; }) answers.topic_id = topic.topic_id;
       for (const auto& offset : topic.partitions) {
-        const Located found = locate(topic, offset.partition_index);
+        const Located found = denied != ErrorCode::none ? Located{.error = denied}
+                                                        : locate(topic, offset.partition_index);
         const bool known = found.partition != nullptr;
         const ErrorCode error =
             known && refusal != ErrorCode::none ? refusal : check_offset(found, offset);
         answers.partitions.push_back({offset.partition_index, error});
         const TopicPartition partition =
-            known ? found.partition->id : TopicPartition{topic.name, offset.partition_index};
+            known ? found.partition->id
+                  : TopicPartition{name_of_topic(topic), offset.partition_index};
         Event event = static_cast<const Event&>(after);
         event.topic = partition.topic;
         event.partition = partition.partition;
@@ -110,6 +115,21 @@ class CommitExchange : public Exchange<Request> {
   }
 
  private:
+  [[nodiscard]] ErrorCode authorize_request() const {
+    if constexpr (requires { request.transactional_id; }) {
+      if (!may(*this, AclOperation::write, on_transactional_id(request.transactional_id)))
+        return ErrorCode::transactional_id_authorization_failed;
+    }
+    return authorize(*this, AclOperation::read, on_group(request.group_id));
+  }
+
+  [[nodiscard]] std::string name_of_topic(const typename Request::Topic& topic) const {
+    if constexpr (requires { topic.topic_id; }) {
+      if (const TopicState* known = broker.topics.find(topic.topic_id)) return known->name;
+    }
+    return topic.name;
+  }
+
   [[nodiscard]] Event committer() const {
     Event made = this->event(EventKind::committed);
     made.group = request.group_id;

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/security/authorization.hpp"
 
 namespace mini_broker {
 namespace {
@@ -100,7 +101,13 @@ Refusal alter_node(Broker& broker, int node, const Alteration& alteration) {
 
 }  // namespace
 
-ConfigResource find_config_resource(const Call& call, std::int8_t type, const std::string& name) {
+ConfigResource find_config_resource(const Call& call, AclOperation operation, std::int8_t type,
+                                    const std::string& name) {
+  Resource guarded = on_cluster();
+  if (type == topic_resource) guarded = on_topic(name);
+  if (type == group_resource) guarded = on_group(name);
+  if (Refusal denied = check_permission(call, operation, guarded))
+    return {.refusal = std::move(denied)};
   if (type == topic_resource) {
     if (Refusal denied{call.injected_topic_error(name)}) return {.refusal = std::move(denied)};
     if (TopicState* topic = call.broker.topics.find(name)) return {.topic = topic};
@@ -125,8 +132,8 @@ ConfigResource find_config_resource(const Call& call, std::int8_t type, const st
 
 Refusal alter_settings(const Call& call, const Alteration& alteration) {
   Broker& broker = call.broker;
-  const ConfigResource resource =
-      find_config_resource(call, alteration.resource_type, alteration.resource_name);
+  const ConfigResource resource = find_config_resource(
+      call, AclOperation::alter_configs, alteration.resource_type, alteration.resource_name);
   if (resource.topic != nullptr || resource.refusal.code == ErrorCode::unknown_topic_or_partition)
     return alter_topic(broker, resource, alteration);
   if (resource.refusal) return resource.refusal;

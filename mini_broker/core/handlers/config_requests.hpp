@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "mini_broker/core/config.hpp"
+#include "mini_broker/core/security/permission.hpp"
 #include "mini_broker/core/wire/call.hpp"
 
 // What the handlers that describe and alter settings share.
@@ -26,7 +27,8 @@ struct ConfigResource {
   int node = every_node;
   Refusal refusal;
 };
-ConfigResource find_config_resource(const Call& call, std::int8_t type, const std::string& name);
+ConfigResource find_config_resource(const Call& call, AclOperation operation, std::int8_t type,
+                                    const std::string& name);
 
 struct SettingChange {
   enum class Operation : std::int8_t { set, remove, append, subtract };

@@ -8,6 +8,7 @@
 #include "mini_broker/core/handlers/group_requests.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
 #include "mini_broker/core/handlers/reconciling_exchange.hpp"
+#include "mini_broker/core/security/authorization.hpp"
 
 namespace mini_broker {
 namespace {
@@ -75,6 +76,14 @@ class ConsumerHeartbeatCall final : public ReconcilingExchange<ConsumerGroupHear
 
  private:
   [[nodiscard]] Refusal check() const {
+    if (Refusal denied = check_permission(*this, AclOperation::read, on_group(request.group_id)))
+      return denied;
+    if (const auto& topics = request.subscribed_topic_names) {
+      for (const std::string& topic : *topics) {
+        if (Refusal denied = check_permission(*this, AclOperation::describe, on_topic(topic)))
+          return denied;
+      }
+    }
     if (const char* flaw = flaw_in(request, version())) return {ErrorCode::invalid_request, flaw};
     if (const auto& name = request.server_assignor; name && name != "uniform" && name != "range") {
       return {ErrorCode::unsupported_assignor, "the server's assignors are uniform and range"};

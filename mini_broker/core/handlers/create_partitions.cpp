@@ -4,6 +4,7 @@
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/security/authorization.hpp"
 #include "mini_broker/core/wire/excess.hpp"
 
 namespace mini_broker {
@@ -61,6 +62,7 @@ CreatePartitionsResponse create_partitions(Broker& broker, const Call& call,
     Placement placement;
     Refusal refusal{call.injected_topic_error(topic.name)};
     if (count > 1) refusal = {ErrorCode::invalid_request, "the topic is named twice"};
+    if (!refusal) refusal = check_permission(call, AclOperation::alter, on_topic(topic.name));
     if (!refusal) refusal = plan_growth(broker, topic, placement);
     limit_planned_replicas(planned, placement);
     if (!refusal && !request.validate_only)

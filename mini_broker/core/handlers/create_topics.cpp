@@ -2,6 +2,7 @@
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/security/authorization.hpp"
 #include "mini_broker/core/wire/excess.hpp"
 
 namespace mini_broker {
@@ -70,6 +71,8 @@ CreateTopicsResponse create_topics(Broker& broker, const Call& call,
     Settings settings;
     Refusal refusal{call.injected_topic_error(topic.name)};
     if (count > 1) refusal = {ErrorCode::invalid_request, "the topic is named twice"};
+    if (!refusal && !has_permission(call, AclOperation::create, on_cluster()))
+      refusal = check_permission(call, AclOperation::create, on_topic(topic.name));
     if (!refusal) refusal = plan_topic(broker, topic, placement, settings);
     if (refusal) {
       answer.error_code = refusal.code;
@@ -88,6 +91,11 @@ CreateTopicsResponse create_topics(Broker& broker, const Call& call,
     answer.topic_id = request.validate_only
                           ? broker.ids.new_topic_id()
                           : broker.topics.create(topic.name, placement, std::move(settings)).id;
+    if (!has_permission(call, AclOperation::describe_configs, on_topic(topic.name))) {
+      answer = {.name = topic.name,
+                .topic_id = answer.topic_id,
+                .topic_config_error_code = ErrorCode::topic_authorization_failed};
+    }
   }
   return reply;
 }

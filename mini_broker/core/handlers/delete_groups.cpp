@@ -4,6 +4,7 @@
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/security/authorization.hpp"
 
 namespace mini_broker {
 namespace {
@@ -13,6 +14,7 @@ using protocol::DeleteGroupsResponse;
 
 ErrorCode delete_group(Broker& broker, const Call& call, const std::string& id) {
   ErrorCode error = call.injected_group_error(id);
+  if (error == ErrorCode::none) error = authorize(call, AclOperation::remove, on_group(id));
   if (error == ErrorCode::none) error = broker.groups.check_coordinator(id, call.origin.node);
   if (error != ErrorCode::none) return error;
   Group* group = broker.groups.find(id);

@@ -2,6 +2,7 @@
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/security/authorization.hpp"
 #include "mini_broker/core/topology/replication.hpp"
 
 namespace mini_broker {
@@ -31,6 +32,8 @@ DeleteRecordsResponse delete_records(Broker& broker, const Call& call,
       const TopicPartition id{topic.name, wanted.partition_index};
       Partition* partition = broker.topics.find(id);
       ErrorCode error = call.injected_error(id);
+      if (error == ErrorCode::none)
+        error = authorize(call, AclOperation::remove, on_topic(topic.name));
       if (error == ErrorCode::none) {
         error = partition == nullptr ? ErrorCode::unknown_topic_or_partition
                                      : delete_before(broker, call, *partition, wanted.offset);

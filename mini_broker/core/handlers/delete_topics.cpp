@@ -4,6 +4,7 @@
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/security/authorization.hpp"
 
 namespace mini_broker {
 namespace {
@@ -21,6 +22,14 @@ Refusal check_deletion(const Call& call, const DoomedTopic& wanted, const TopicS
   }
   const std::string name = topic != nullptr ? topic->name : wanted.name.value_or("");
   if (Refusal denied{call.injected_topic_error(name)}) return denied;
+  if (!has_permission(call, AclOperation::remove, on_cluster())) {
+    // Only a caller that may describe a name learns that no topic has it.
+    const bool hidden = !by_id && !has_permission(call, AclOperation::describe, on_topic(name));
+    // Without a message, which would give away the name of an id.
+    if ((topic != nullptr || hidden) && !may(call, AclOperation::remove, on_topic(name)))
+      return {ErrorCode::topic_authorization_failed};
+    if (hidden) return check_permission(call, AclOperation::describe, on_topic(name));
+  }
   if (topic != nullptr) return {};
   return {by_id ? ErrorCode::unknown_topic_id : ErrorCode::unknown_topic_or_partition,
           "there is no such topic"};
@@ -47,7 +56,11 @@ DeleteTopicsResponse delete_topics(Broker& broker, const Call& call,
                                 ? Refusal{ErrorCode::invalid_request, "the topic is named twice"}
                                 : check_deletion(call, wanted, topic);
     if (refusal) {
-      reply.responses.push_back({wanted.name, wanted.topic_id, refusal.code, refusal.message()});
+      const bool tells_name = refusal.code == ErrorCode::topic_authorization_failed &&
+                              topic != nullptr &&
+                              has_permission(call, AclOperation::describe, on_topic(topic->name));
+      reply.responses.push_back({tells_name ? std::optional(topic->name) : wanted.name,
+                                 wanted.topic_id, refusal.code, refusal.message()});
     } else {
       reply.responses.push_back({topic->name, topic->id});
       broker.topics.remove(*topic);

@@ -2,7 +2,7 @@
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
-#include "mini_broker/core/handlers/operations.hpp"
+#include "mini_broker/core/security/authorization.hpp"
 #include "mini_broker/core/topology/racks.hpp"
 
 namespace mini_broker {
@@ -33,7 +33,7 @@ DescribeClusterResponse describe_cluster(Broker& broker, const Call& call,
                              .is_fenced = !running});
   }
   if (request.include_cluster_authorized_operations)
-    reply.cluster_authorized_operations = operations::on_cluster;
+    reply.cluster_authorized_operations = authorized_cluster_operations(call);
   return reply;
 }
 

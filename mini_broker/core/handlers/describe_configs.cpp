@@ -98,8 +98,8 @@ DescribeConfigsResponse describe_configs(Broker& broker, const Call& call,
   std::size_t groups = 0;
   for (const auto& wanted : request.resources) {
     mentions.count(wanted.resource_name, {}, wanted.resource_type);
-    const ConfigResource resource =
-        find_config_resource(call, wanted.resource_type, wanted.resource_name);
+    const ConfigResource resource = find_config_resource(
+        call, AclOperation::describe_configs, wanted.resource_type, wanted.resource_name);
     auto& answer = reply.results.emplace_back(
         DescribeConfigsResponse::Resource{resource.refusal.code, resource.refusal.reason,
                                           wanted.resource_type, wanted.resource_name});

@@ -3,7 +3,7 @@
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/group_requests.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
-#include "mini_broker/core/handlers/operations.hpp"
+#include "mini_broker/core/security/authorization.hpp"
 #include "mini_broker/core/wire/excess.hpp"
 
 namespace mini_broker {
@@ -15,6 +15,8 @@ using protocol::DescribeGroupsResponse;
 DescribeGroupsResponse::Group classic_description(Broker& broker, const Call& call,
                                                   const std::string& id) {
   DescribeGroupsResponse::Group answer{.error_code = call.injected_group_error(id), .group_id = id};
+  if (answer.error_code == ErrorCode::none)
+    answer.error_code = authorize(call, AclOperation::describe, on_group(id));
   if (answer.error_code == ErrorCode::none)
     answer.error_code = broker.groups.check_coordinator(id, call.origin.node);
   if (answer.error_code != ErrorCode::none) return answer;
@@ -48,7 +50,7 @@ DescribeGroupsResponse describe_groups(Broker& broker, const Call& call,
     mentions.count(id);
     auto& answer = reply.groups.emplace_back(classic_description(broker, call, id));
     if (request.include_authorized_operations && answer.error_code == ErrorCode::none)
-      answer.authorized_operations = operations::on_group;
+      answer.authorized_operations = authorized_operations(call, on_group(id));
   }
   return reply;
 }

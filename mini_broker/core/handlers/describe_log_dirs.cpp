@@ -4,6 +4,7 @@
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/security/authorization.hpp"
 
 namespace mini_broker {
 namespace {
@@ -23,6 +24,8 @@ DescribeLogDirsResponse::Partition replica_size(const Partition& partition,
 // Each node has one folder, which is only a name.
 DescribeLogDirsResponse describe_log_dirs(Broker& broker, const Call& call,
                                           const DescribeLogDirsRequest& request) {
+  if (!may(call, AclOperation::describe, on_cluster()))
+    return error_response(request, ErrorCode::cluster_authorization_failed);
   std::set<const Partition*> wanted;
   if (request.topics) {
     for (const auto& topic : *request.topics) {

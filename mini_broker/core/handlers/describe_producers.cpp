@@ -2,6 +2,7 @@
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/security/authorization.hpp"
 #include "mini_broker/core/wire/excess.hpp"
 
 namespace mini_broker {
@@ -10,11 +11,11 @@ namespace {
 using protocol::DescribeProducersRequest;
 using protocol::DescribeProducersResponse;
 
-DescribeProducersResponse::Partition producers_on(Broker& broker, const Call& call,
-                                                  const std::string& topic, int index) {
+DescribeProducersResponse::Partition producers_on(const Call& call, const std::string& topic,
+                                                  int index) {
   if (const ErrorCode error = call.injected_error({topic, index}); error != ErrorCode::none)
     return {index, error};
-  const auto [partition, missing] = broker.topics.locate(topic, {}, false, index);
+  const auto [partition, missing] = locate_for(call, AclOperation::read, topic, {}, false, index);
   if (partition == nullptr) return {index, missing};
   DescribeProducersResponse::Partition answer{index,
                                               partition->check_access(call.origin.node, -1, true)};
@@ -27,7 +28,7 @@ DescribeProducersResponse::Partition producers_on(Broker& broker, const Call& ca
   return answer;
 }
 
-DescribeProducersResponse describe_producers(Broker& broker, const Call& call,
+DescribeProducersResponse describe_producers(Broker& /*broker*/, const Call& call,
                                              const DescribeProducersRequest& request) {
   DescribeProducersResponse reply;
   Mentions mentions;
@@ -36,7 +37,7 @@ DescribeProducersResponse describe_producers(Broker& broker, const Call& call,
         reply.topics.emplace_back(DescribeProducersResponse::Topic{topic.name}).partitions;
     for (const int index : topic.partition_indexes) {
       mentions.count({}, topic.name, index);
-      answers.push_back(producers_on(broker, call, topic.name, index));
+      answers.push_back(producers_on(call, topic.name, index));
     }
   }
   return reply;

@@ -5,7 +5,7 @@
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
-#include "mini_broker/core/handlers/operations.hpp"
+#include "mini_broker/core/security/authorization.hpp"
 
 namespace mini_broker {
 namespace {
@@ -43,6 +43,13 @@ DescribeTopicPartitionsResponse describe_topic_partitions(
   names.erase(names.begin(), names.lower_bound(from.topic_name));
 
   DescribeTopicPartitionsResponse reply;
+  // Forbidden names are answered whatever the limit.
+  std::erase_if(names, [&](const std::string& name) {
+    if (all) return !has_permission(call, AclOperation::describe, on_topic(name));
+    if (may(call, AclOperation::describe, on_topic(name))) return false;
+    reply.topics.push_back({.error_code = ErrorCode::topic_authorization_failed, .name = name});
+    return true;
+  });
   int room = std::clamp(request.response_partition_limit, 1, most_described_partitions);
   for (const std::string& name : names) {
     if (room == 0) {
@@ -56,7 +63,7 @@ DescribeTopicPartitionsResponse describe_topic_partitions(
     auto view = broker.metadata.topic(call.origin.client, name);
     if (!view && all) continue;
     auto& answer = reply.topics.emplace_back(DescribeTopicPartitionsResponse::Topic{
-        .name = name, .topic_authorized_operations = operations::on_topic});
+        .name = name, .topic_authorized_operations = authorized_operations(call, on_topic(name))});
     if (!view) {
       answer.error_code = broker.topics.check_known(name).code;
       continue;

@@ -2,6 +2,7 @@
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/security/authorization.hpp"
 #include "mini_broker/core/wire/excess.hpp"
 
 namespace mini_broker {
@@ -12,6 +13,8 @@ using protocol::DescribeTransactionsResponse;
 
 DescribeTransactionsResponse::Transaction transaction_entry(Broker& broker, const Call& call,
                                                             const std::string& id) {
+  if (!may(call, AclOperation::describe, on_transactional_id(id)))
+    return {ErrorCode::transactional_id_authorization_failed, id};
   const auto [transaction, error] = broker.transactions.find(id, call.origin.node);
   if (transaction == nullptr) {
     return {error == ErrorCode::invalid_producer_id_mapping ? ErrorCode::transactional_id_not_found
@@ -26,6 +29,7 @@ DescribeTransactionsResponse::Transaction transaction_entry(Broker& broker, cons
       .producer_id = transaction->producer().id,
       .producer_epoch = transaction->producer().epoch};
   for (const TopicPartition& partition : transaction->partitions()) {
+    if (!has_permission(call, AclOperation::describe, on_topic(partition.topic))) continue;
     if (entry.topics.empty() || entry.topics.back().topic != partition.topic)
       entry.topics.push_back({partition.topic});
     entry.topics.back().partitions.push_back(partition.partition);

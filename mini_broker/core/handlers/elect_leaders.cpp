@@ -2,6 +2,7 @@
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/security/authorization.hpp"
 #include "mini_broker/core/topology/replication.hpp"
 
 namespace mini_broker {
@@ -22,8 +23,10 @@ Refusal hold_election(Broker& broker, Partition* partition, bool unclean) {
   return {};
 }
 
-ElectLeadersResponse elect_leaders(Broker& broker, const Call& /*call*/,
+ElectLeadersResponse elect_leaders(Broker& broker, const Call& call,
                                    const ElectLeadersRequest& request) {
+  if (!may(call, AclOperation::alter, on_cluster()))
+    return error_response(request, ErrorCode::cluster_authorization_failed);
   if (request.election_type != 0 && request.election_type != 1) {
     return error_response(request, ErrorCode::invalid_request);
   }

@@ -2,6 +2,7 @@
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/security/authorization.hpp"
 
 namespace mini_broker {
 namespace {
@@ -39,6 +40,8 @@ class EndTxnCall final : public Exchange<EndTxnRequest> {
   }
 
   Transactions::Found check() {
+    if (!may(*this, AclOperation::write, on_transactional_id(request.transactional_id)))
+      return {.error = ErrorCode::transactional_id_authorization_failed};
     auto found = broker.transactions.find(request.transactional_id, origin.node);
     if (found.transaction != nullptr) found.error = found.transaction->check_end(ending());
     return found;

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
 #include "mini_broker/core/handlers/leader_hints.hpp"
+#include "mini_broker/core/security/authorization.hpp"
 #include "mini_broker/core/topology/racks.hpp"
 
 namespace mini_broker {
@@ -25,11 +27,43 @@ class FetchCall final : public Exchange<FetchRequest> {
   void handle() override {
     if (request.session_epoch > 0)
       return reply({.error_code = ErrorCode::fetch_session_id_not_found});
+    most_bytes_ = std::min<std::int64_t>(request.max_bytes, most_fetched_bytes);
+    if (has_quota()) {
+      const std::int64_t limit = broker.quotas.fetch_limit(*this);
+      most_bytes_ = std::min(most_bytes_, limit);
+      if (limit < request.min_bytes) request.min_bytes = static_cast<std::int32_t>(limit);
+    }
     attempt(Wake::changed);
   }
 
  private:
   [[nodiscard]] bool read_committed() const { return request.isolation_level != 0; }
+
+  [[nodiscard]] bool is_from_node() const {
+    return std::max(request.replica_id, request.replica_state.replica_id) >= 0;
+  }
+  [[nodiscard]] bool has_quota() const { return broker.quotas.any() && !is_from_node(); }
+
+  [[nodiscard]] Located locate(const FetchRequest::Topic& topic, int partition) const {
+    const bool by_id = version() >= 13;
+    if (!is_from_node())
+      return locate_for(*this, AclOperation::read, topic.topic, topic.topic_id, by_id, partition);
+    if (!may(*this, AclOperation::cluster_action, on_cluster()))
+      return {.error = ErrorCode::topic_authorization_failed};
+    return broker.topics.locate(topic.topic, topic.topic_id, by_id, partition);
+  }
+
+  // Counts the reply once. If it would pass the quota, Kafka sends one without partitions.
+  void apply_quota() {
+    if (!has_quota() || std::exchange(charged_, true)) return;
+    std::size_t size = 0;
+    for (const protocol::Bytes& chunk : encode_reply()) size += chunk.size();
+    const std::size_t header_size = version() >= 12 ? 5 : 4;
+    broker.quotas.charge(*this, consumer_byte_rate, size - header_size);
+    if (quota_throttle == Millis{}) return;
+    response.responses.clear();
+    reads_.clear();
+  }
 
   void attempt(Wake why) {
     read_all();
@@ -39,6 +73,7 @@ class FetchCall final : public Exchange<FetchRequest> {
                        sources_.empty() || deadline <= broker.pacing.now() ||
                        broker.connections.has_waiting(origin.connection);
     if (!ready) return wait_until(deadline);
+    apply_quota();
     if (!reads_.empty() && !announced_ && broker.rules.watching(PointKind::about_to_deliver)) {
       return announce();
     }
@@ -101,8 +136,7 @@ class FetchCall final : public Exchange<FetchRequest> {
       for (const auto& wanted : topic.partitions) {
         auto& answer =
             answers.emplace_back(FetchResponse::Partition{.partition_index = wanted.partition});
-        const Located found =
-            broker.topics.locate(topic.topic, topic.topic_id, version() >= 13, wanted.partition);
+        const Located found = locate(topic, wanted.partition);
         answer.error_code =
             found.partition == nullptr ? found.error : read(*found.partition, wanted, answer);
         if (answer.error_code != ErrorCode::none) refuse_read(found.partition, wanted, answer);
@@ -161,9 +195,7 @@ class FetchCall final : public Exchange<FetchRequest> {
   void copy_batches(const Partition& partition, const FetchRequest::Partition& wanted,
                     std::int64_t last, FetchResponse::Partition& answer) {
     if (last < wanted.fetch_offset) return;
-    std::int64_t room = std::min<std::int64_t>(
-        wanted.partition_max_bytes,
-        std::min<std::int64_t>(request.max_bytes, most_fetched_bytes) - bytes_);
+    std::int64_t room = std::min<std::int64_t>(wanted.partition_max_bytes, most_bytes_ - bytes_);
     std::int64_t reached = -1;
     for (const StoredBatch& batch : partition.log.from(wanted.fetch_offset)) {
       const auto size = static_cast<std::int64_t>(batch.bytes.size());
@@ -234,7 +266,9 @@ class FetchCall final : public Exchange<FetchRequest> {
   std::int64_t bytes_ = 0;
   bool urgent_ = false;
 
+  std::int64_t most_bytes_ = 0;
   bool first_attempt_ = true;
+  bool charged_ = false;
   bool announced_ = false;
   bool withheld_ = false;
 };

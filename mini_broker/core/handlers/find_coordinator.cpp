@@ -2,6 +2,7 @@
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/security/authorization.hpp"
 
 namespace mini_broker {
 namespace {
@@ -18,6 +19,13 @@ FindCoordinatorResponse::Coordinator coordinator_entry(Broker& broker, const Cal
   if (key_type < group_key || key_type > last_key_type) {
     return {.key = key, .node_id = -1, .port = -1, .error_code = ErrorCode::invalid_request};
   }
+  const ErrorCode refused =
+      key_type == share_key
+          ? authorize(call, AclOperation::cluster_action, on_cluster())
+          : authorize(call, AclOperation::describe,
+                      key_type == group_key ? on_group(key) : on_transactional_id(key));
+  if (refused != ErrorCode::none)
+    return {.key = key, .node_id = -1, .port = -1, .error_code = refused};
   int node = -1;
   if (key_type == group_key) node = broker.groups.coordinator_of(key);
   if (key_type == transaction_key) node = broker.transactions.coordinator_of(key);

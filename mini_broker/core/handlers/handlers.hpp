@@ -7,17 +7,22 @@ namespace mini_broker {
 
 Api add_offsets_to_txn_api();
 Api add_partitions_to_txn_api();
+Api alter_client_quotas_api();
 Api alter_configs_api();
 Api alter_partition_reassignments_api();
 Api alter_user_scram_credentials_api();
 Api api_versions_api();
 Api consumer_group_describe_api();
 Api consumer_group_heartbeat_api();
+Api create_acls_api();
 Api create_partitions_api();
 Api create_topics_api();
+Api delete_acls_api();
 Api delete_groups_api();
 Api delete_records_api();
 Api delete_topics_api();
+Api describe_acls_api();
+Api describe_client_quotas_api();
 Api describe_cluster_api();
 Api describe_configs_api();
 Api describe_groups_api();

@@ -3,6 +3,7 @@
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/group_requests.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/security/authorization.hpp"
 
 namespace mini_broker {
 namespace {
@@ -14,6 +15,8 @@ class HeartbeatCall final : public Exchange<protocol::HeartbeatRequest> {
   using Exchange::Exchange;
 
   void handle() override {
+    if (!may(*this, AclOperation::read, on_group(request.group_id)))
+      return reply(ErrorCode::group_authorization_failed);
     const FoundClassic found = find_classic_group(*this, request.group_id);
     const ErrorCode error = verdict(found);
     if (found.classic == nullptr ||

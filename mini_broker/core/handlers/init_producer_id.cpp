@@ -2,6 +2,7 @@
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/security/authorization.hpp"
 
 namespace mini_broker {
 namespace {
@@ -9,11 +10,22 @@ namespace {
 using protocol::InitProducerIdRequest;
 using protocol::InitProducerIdResponse;
 
+// A producer without transactions needs only some topic that it may write to.
+ErrorCode authorize_producer(const Call& call, const InitProducerIdRequest& request) {
+  if (request.transactional_id)
+    return authorize(call, AclOperation::write, on_transactional_id(*request.transactional_id));
+  const bool writes = call.broker.authorizer.allows_any({call.origin.principal, call.origin.host},
+                                                        AclOperation::write, ResourceType::topic);
+  return writes ? ErrorCode::none : authorize(call, AclOperation::idempotent_write, on_cluster());
+}
+
 InitProducerIdResponse init_producer_id(Broker& broker, const Call& call,
                                         const InitProducerIdRequest& request) {
   const auto refused = [&](ErrorCode error) -> InitProducerIdResponse {
     return {.error_code = fenced_as_known(error, call.version() >= 4), .producer_epoch = -1};
   };
+  if (const ErrorCode denied = authorize_producer(call, request); denied != ErrorCode::none)
+    return refused(denied);
   const bool resumes = request.producer_id != -1;
   if (resumes != (request.producer_epoch != -1)) return refused(ErrorCode::invalid_request);
   if (!request.transactional_id) return {.producer_id = broker.ids.new_producer_id()};

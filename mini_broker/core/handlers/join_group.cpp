@@ -4,6 +4,7 @@
 #include "mini_broker/core/handlers/group_requests.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
 #include "mini_broker/core/handlers/reconciling_exchange.hpp"
+#include "mini_broker/core/security/authorization.hpp"
 #include "mini_broker/core/wire/excess.hpp"
 
 namespace mini_broker {
@@ -14,12 +15,16 @@ class JoinGroupCall final : public ReconcilingExchange<protocol::JoinGroupReques
   using ReconcilingExchange::ReconcilingExchange;
 
   std::optional<Moment> moment_before() override {
-    if (asks_for_id() || check() != ErrorCode::none) return std::nullopt;
+    if (asks_for_id() || !has_permission(*this, AclOperation::read, on_group(request.group_id)) ||
+        check() != ErrorCode::none)
+      return std::nullopt;
     return member_moment(*this, PointKind::member_joining, request.group_id, request.member_id);
   }
 
   void handle() override {
     limit_count(request.protocols.size(), 100, "protocols");
+    if (!may(*this, AclOperation::read, on_group(request.group_id)))
+      return reply(ErrorCode::group_authorization_failed);
     if (const ErrorCode error = check(); error != ErrorCode::none) return refuse_with({error});
     Group& group = broker.groups.prepare(request.group_id);
     if (ConsumerProtocol* consumer = ConsumerProtocol::of(&group)) {

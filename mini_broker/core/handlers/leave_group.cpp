@@ -3,6 +3,7 @@
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/group_requests.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/security/authorization.hpp"
 
 namespace mini_broker {
 namespace {
@@ -11,6 +12,8 @@ using protocol::LeaveGroupRequest;
 using protocol::LeaveGroupResponse;
 
 LeaveGroupResponse leave_group(Broker& broker, const Call& call, const LeaveGroupRequest& request) {
+  if (!may(call, AclOperation::read, on_group(request.group_id)))
+    return {.error_code = ErrorCode::group_authorization_failed};
   const ErrorCode error = check_group_request(call, request.group_id);
   if (error != ErrorCode::none) return {.error_code = error};
   Group* group = broker.groups.find(request.group_id);

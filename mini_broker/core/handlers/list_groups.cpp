@@ -7,6 +7,7 @@
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/groups/consumer_protocol.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/security/authorization.hpp"
 #include "mini_broker/core/wire/excess.hpp"
 
 namespace mini_broker {
@@ -23,10 +24,12 @@ bool passes_filter(const std::vector<std::string>& filter, const std::string& wo
 
 ListGroupsResponse list_groups(Broker& broker, const Call& call, const ListGroupsRequest& request) {
   limit_count(request.states_filter.size() + request.types_filter.size(), 100, "filters");
+  const bool sees_all = has_permission(call, AclOperation::describe, on_cluster());
   ListGroupsResponse reply;
   for (auto& [id, group] : broker.groups.all()) {
     if (!group.exists || group.coordinator != call.origin.node) continue;
     if (!group.loading.expired()) return {.error_code = ErrorCode::coordinator_load_in_progress};
+    if (!sees_all && !has_permission(call, AclOperation::describe, on_group(id))) continue;
     const ConsumerProtocol* consumer = ConsumerProtocol::of(&group);
     const GroupState state = consumer == nullptr ? group.state() : consumer->shown_state();
     ListGroupsResponse::Group entry{id, group.protocol->protocol_type(),

@@ -5,6 +5,7 @@
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/security/authorization.hpp"
 
 namespace mini_broker {
 namespace {
@@ -75,7 +76,7 @@ ErrorCode list_offset(const Call& call, Partition& partition, bool read_committe
   return ErrorCode::none;
 }
 
-ListOffsetsResponse list_offsets(Broker& broker, const Call& call,
+ListOffsetsResponse list_offsets(Broker& /*broker*/, const Call& call,
                                  const ListOffsetsRequest& request) {
   std::map<std::pair<std::string_view, int>, int> mentions;
   for (const auto& topic : request.topics) {
@@ -88,8 +89,11 @@ ListOffsetsResponse list_offsets(Broker& broker, const Call& call,
       const int count = std::exchange(mentions.at({topic.name, wanted.partition_index}), 0);
       if (count == 0) continue;
       auto& answer = answers.emplace_back(ListOffsetsResponse::Partition{wanted.partition_index});
-      const Located found = broker.topics.locate(topic.name, {}, false, wanted.partition_index);
-      if (count > 1) {
+      const Located found =
+          locate_for(call, AclOperation::describe, topic.name, {}, false, wanted.partition_index);
+      if (found.error == ErrorCode::topic_authorization_failed) {
+        answer.error_code = found.error;
+      } else if (count > 1) {
         answer.error_code = ErrorCode::invalid_request;
       } else if (!is_known_query(wanted.timestamp, call.version())) {
         answer.error_code = ErrorCode::unsupported_version;

@@ -2,6 +2,7 @@
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/security/authorization.hpp"
 #include "mini_broker/core/wire/excess.hpp"
 
 namespace mini_broker {
@@ -11,7 +12,9 @@ using protocol::ListPartitionReassignmentsRequest;
 using protocol::ListPartitionReassignmentsResponse;
 
 ListPartitionReassignmentsResponse list_partition_reassignments(
-    Broker& broker, const Call& /*call*/, const ListPartitionReassignmentsRequest& request) {
+    Broker& broker, const Call& call, const ListPartitionReassignmentsRequest& request) {
+  if (!may(call, AclOperation::describe, on_cluster()))
+    return error_response(request, ErrorCode::cluster_authorization_failed);
   ListPartitionReassignmentsResponse reply;
   const auto list = [&](const Partition& partition) {
     if (!partition.reassignment) return;

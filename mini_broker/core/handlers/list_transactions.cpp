@@ -7,6 +7,7 @@
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/security/authorization.hpp"
 
 namespace mini_broker {
 namespace {
@@ -36,6 +37,7 @@ ListTransactionsResponse list_transactions(Broker& broker, const Call& call,
     if (transaction.coordinator != call.origin.node) continue;
     if (!transaction.loading.expired())
       return {.error_code = ErrorCode::coordinator_load_in_progress};
+    if (!has_permission(call, AclOperation::describe, on_transactional_id(id))) continue;
     const std::string state(name_of(transaction.state()));
     if (transaction.exists() && (states.empty() || states.contains(state)) &&
         (producers.empty() || producers.contains(transaction.producer().id)) &&

@@ -6,7 +6,7 @@
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/group_requests.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
-#include "mini_broker/core/handlers/operations.hpp"
+#include "mini_broker/core/security/authorization.hpp"
 #include "mini_broker/core/topology/racks.hpp"
 
 namespace mini_broker {
@@ -37,10 +37,17 @@ MetadataResponse::Topic named_metadata(Broker& broker, const Call& call, const s
   if (const ErrorCode denied = call.injected_topic_error(name); denied != ErrorCode::none) {
     return {.error_code = denied, .name = name};
   }
+  if (!may(call, AclOperation::describe, on_topic(name)))
+    return {.error_code = ErrorCode::topic_authorization_failed, .name = name};
   if (auto view = broker.metadata.topic(call.origin.client, name)) {
     return topic_metadata(std::move(*view));
   }
   const Config& config = broker.config;
+  if (may_create && config.flag("auto.create.topics.enable") &&
+      !has_permission(call, AclOperation::create, on_cluster()) &&
+      !may(call, AclOperation::create, on_topic(name))) {
+    return {.error_code = ErrorCode::topic_authorization_failed, .name = name};
+  }
   const ErrorCode naming = broker.topics.check_new_name(name).code;
   if (naming == ErrorCode::invalid_topic_exception) return {.error_code = naming, .name = name};
   // Kafka would report the topic as unknown once more while it is created. Answering at once is
@@ -67,6 +74,7 @@ MetadataResponse cluster_metadata(Broker& broker, const Call& call,
 
   if (!request.topics || (call.version() == 0 && request.topics->empty())) {
     for (const std::string& name : broker.metadata.topic_names(call.origin.client)) {
+      if (!has_permission(call, AclOperation::describe, on_topic(name))) continue;
       if (auto view = broker.metadata.topic(call.origin.client, name)) {
         reply.topics.push_back(topic_metadata(std::move(*view)));
       }
@@ -84,8 +92,9 @@ MetadataResponse cluster_metadata(Broker& broker, const Call& call,
     if (any_by_id && !by_id) continue;  // Kafka then ignores the names.
     const auto known =
         by_id ? broker.metadata.topic_name(call.origin.client, wanted.topic_id) : std::nullopt;
-    if (by_id && !known) {
-      reply.topics.push_back({.error_code = ErrorCode::unknown_topic_id,
+    if (by_id && !(known && may(call, AclOperation::describe, on_topic(*known)))) {
+      reply.topics.push_back({.error_code = known ? ErrorCode::topic_authorization_failed
+                                                  : ErrorCode::unknown_topic_id,
                               .name = std::nullopt,
                               .topic_id = wanted.topic_id});
       continue;
@@ -100,12 +109,13 @@ MetadataResponse cluster_metadata(Broker& broker, const Call& call,
 MetadataResponse metadata(Broker& broker, const Call& call, const MetadataRequest& request) {
   MetadataResponse reply = cluster_metadata(broker, call, request);
   if (request.include_cluster_authorized_operations)
-    reply.cluster_authorized_operations = operations::on_cluster;
+    reply.cluster_authorized_operations = authorized_cluster_operations(call);
   for (auto& topic : reply.topics) {
     if (request.include_topic_authorized_operations &&
         topic.error_code != ErrorCode::topic_authorization_failed &&
         topic.error_code != ErrorCode::unknown_topic_id) {
-      topic.topic_authorized_operations = operations::on_topic;
+      topic.topic_authorized_operations =
+          authorized_operations(call, on_topic(topic.name.value_or("")));
     }
   }
   return reply;

@@ -3,6 +3,7 @@
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/commit_exchange.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/security/authorization.hpp"
 
 namespace mini_broker {
 namespace {
@@ -24,7 +25,8 @@ class OffsetCommitCall final : public CommitExchange<OffsetCommitRequest> {
 
   [[nodiscard]] Located locate(const OffsetCommitRequest::Topic& topic,
                                int partition) const override {
-    return broker.topics.locate(topic.name, topic.topic_id, version() >= 10, partition);
+    return locate_for(*this, AclOperation::read, topic.name, topic.topic_id, version() >= 10,
+                      partition);
   }
 
   [[nodiscard]] ErrorCode check() const override {

@@ -5,6 +5,7 @@
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/group_requests.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/security/authorization.hpp"
 
 namespace mini_broker {
 namespace {
@@ -14,6 +15,8 @@ using protocol::OffsetDeleteResponse;
 
 OffsetDeleteResponse offset_delete(Broker& broker, const Call& call,
                                    const OffsetDeleteRequest& request) {
+  if (!may(call, AclOperation::remove, on_group(request.group_id)))
+    return {.error_code = ErrorCode::group_authorization_failed};
   if (const ErrorCode error = check_group_request(call, request.group_id);
       error != ErrorCode::none) {
     return {.error_code = error};
@@ -25,6 +28,8 @@ OffsetDeleteResponse offset_delete(Broker& broker, const Call& call,
   }
   const auto check = [&](const TopicPartition& id) {
     if (const ErrorCode error = call.injected_error(id); error != ErrorCode::none) return error;
+    if (!may(call, AclOperation::read, on_topic(id.topic)))
+      return ErrorCode::topic_authorization_failed;
     if (broker.topics.find(id) == nullptr) return ErrorCode::unknown_topic_or_partition;
     return group->protocol->is_subscribed_to(id.topic) ? ErrorCode::group_subscribed_to_topic
                                                        : ErrorCode::none;

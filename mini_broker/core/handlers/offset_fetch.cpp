@@ -3,6 +3,7 @@
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/groups/consumer_protocol.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/security/authorization.hpp"
 #include "mini_broker/core/wire/excess.hpp"
 
 namespace mini_broker {
@@ -26,13 +27,14 @@ OffsetFetchResponse::Partition offset_entry(const Group* group, const TopicParti
   return {partition.partition, committed->offset, committed->leader_epoch, committed->metadata};
 }
 
-std::vector<OffsetFetchResponse::Topic> all_offsets(Broker& broker, const Group* group,
+std::vector<OffsetFetchResponse::Topic> all_offsets(const Call& call, const Group* group,
                                                     bool require_stable) {
   std::vector<OffsetFetchResponse::Topic> topics;
   if (group == nullptr) return topics;
   for (const auto& [partition, committed] : group->offsets.all()) {
+    if (!has_permission(call, AclOperation::describe, on_topic(partition.topic))) continue;
     if (topics.empty() || topics.back().name != partition.topic) {
-      topics.push_back({partition.topic, broker.topics.require(partition.topic).id});
+      topics.push_back({partition.topic, call.broker.topics.require(partition.topic).id});
     }
     topics.back().partitions.push_back(offset_entry(group, partition, require_stable));
   }
@@ -45,14 +47,14 @@ std::vector<OffsetFetchResponse::Topic> offsets_of(Broker& broker, const Call& c
                                                    Mentions& mentions) {
   mentions.count(group_id);
   const Group* group = broker.groups.find(group_id);
-  if (!wanted) return all_offsets(broker, group, require_stable);
+  if (!wanted) return all_offsets(call, group, require_stable);
   std::vector<OffsetFetchResponse::Topic> topics;
   for (const auto& topic : *wanted) {
     auto& answers =
         topics.emplace_back(OffsetFetchResponse::Topic{topic.name, topic.topic_id}).partitions;
     for (const int index : topic.partition_indexes) {
-      const Located found =
-          broker.topics.locate(topic.name, topic.topic_id, call.version() >= 10, index);
+      const Located found = locate_for(call, AclOperation::describe, topic.name, topic.topic_id,
+                                       call.version() >= 10, index);
       const ErrorCode denied = call.injected_error(
           found.partition != nullptr ? found.partition->id : TopicPartition{topic.name, index});
       if (denied != ErrorCode::none) {
@@ -64,7 +66,8 @@ std::vector<OffsetFetchResponse::Topic> offsets_of(Broker& broker, const Call& c
       auto& answer = answers.emplace_back(
           offset_entry(known ? group : nullptr, {known ? found.partition->id.topic : "", index},
                        require_stable));
-      if (found.error == ErrorCode::unknown_topic_id) answer.error_code = found.error;
+      if (found.error != ErrorCode::unknown_topic_or_partition && !known)
+        answer.error_code = found.error;
       if (known && answer.error_code == ErrorCode::none) {
         note_offset_fetch(call, *found.partition, group_id, answer.committed_offset >= 0);
       }
@@ -79,6 +82,8 @@ OffsetFetchResponse offset_fetch(Broker& broker, const Call& call,
   if (call.version() < 8) {
     ErrorCode error = call.injected_group_error(request.group_id);
     if (error == ErrorCode::none)
+      error = authorize(call, AclOperation::describe, on_group(request.group_id));
+    if (error == ErrorCode::none)
       error = broker.groups.check_coordinator(request.group_id, call.origin.node);
     if (error != ErrorCode::none) {
       // Only v1 has no field for the group's error.
@@ -92,6 +97,8 @@ OffsetFetchResponse offset_fetch(Broker& broker, const Call& call,
   for (const auto& wanted : request.groups) {
     auto& answer = reply.groups.emplace_back(OffsetFetchResponse::Group{wanted.group_id});
     answer.error_code = call.injected_group_error(wanted.group_id);
+    if (answer.error_code == ErrorCode::none)
+      answer.error_code = authorize(call, AclOperation::describe, on_group(wanted.group_id));
     if (answer.error_code != ErrorCode::none) continue;
     answer.error_code = broker.groups.check_coordinator(wanted.group_id, call.origin.node);
     const auto* consumer = ConsumerProtocol::of(broker.groups.find(wanted.group_id));

@@ -2,6 +2,7 @@
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/security/authorization.hpp"
 
 namespace mini_broker {
 namespace {
@@ -24,13 +25,16 @@ OffsetForLeaderEpochResponse::Partition epoch_end(
 
 OffsetForLeaderEpochResponse offset_for_leader_epoch(Broker& broker, const Call& call,
                                                      const OffsetForLeaderEpochRequest& request) {
+  const bool is_node = has_permission(call, AclOperation::cluster_action, on_cluster());
   OffsetForLeaderEpochResponse reply;
   for (const auto& topic : request.topics) {
     auto& answers =
         reply.topics.emplace_back(OffsetForLeaderEpochResponse::Topic{topic.topic}).partitions;
     for (const auto& wanted : topic.partitions) {
-      answers.push_back(
-          epoch_end(call, broker.topics.locate(topic.topic, {}, false, wanted.partition), wanted));
+      const Located found = is_node ? broker.topics.locate(topic.topic, {}, false, wanted.partition)
+                                    : locate_for(call, AclOperation::describe, topic.topic, {},
+                                                 false, wanted.partition);
+      answers.push_back(epoch_end(call, found, wanted));
     }
   }
   return reply;

@@ -3,6 +3,7 @@
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
 #include "mini_broker/core/handlers/leader_hints.hpp"
+#include "mini_broker/core/security/authorization.hpp"
 #include "mini_broker/core/topology/batch_policy.hpp"
 #include "mini_broker/core/topology/inspection.hpp"
 #include "mini_broker/core/topology/replication.hpp"
@@ -16,12 +17,24 @@ using protocol::ProduceResponse;
 // For all the batches of one request, so that a small one cannot keep the broker busy for minutes.
 constexpr std::size_t max_expanded_request_bytes = 4 * protocol::max_decompressed_bytes;
 
+bool is_transactional(const protocol::Bytes& batch) {
+  try {
+    return protocol::read_batch_header(batch).transactional;
+  } catch (const protocol::DecodeError&) {
+    return false;  // It is refused later, as malformed.
+  }
+}
+
 class ProduceCall final : public Exchange<ProduceRequest> {
  public:
-  using Exchange::Exchange;
+  ProduceCall(Broker& broker, const Api& api, Origin origin, protocol::RequestHeader header,
+              const protocol::Bytes& frame)
+      : Exchange(broker, api, std::move(origin), std::move(header), frame),
+        request_bytes_(frame.size()) {}
 
   std::optional<Moment> moment_before() override {
-    if (!broker.rules.watching(PointKind::about_to_append)) return std::nullopt;
+    if (!broker.rules.watching(PointKind::about_to_append) || is_transaction_denied())
+      return std::nullopt;
     Moment before(PointKind::about_to_append, producer_event({}));
     for (const auto& topic : request.topic_data) {
       for (const auto& data : topic.partition_data) {
@@ -43,6 +56,11 @@ class ProduceCall final : public Exchange<ProduceRequest> {
 
   void handle() override {
     wants_reply = request.acks != 0;
+    if (is_transaction_denied()) {
+      closes_connection = !wants_reply;
+      return reply(ErrorCode::transactional_id_authorization_failed);
+    }
+    if (broker.quotas.any()) broker.quotas.charge(*this, producer_byte_rate, request_bytes_);
     expanded_bytes_ = 0;
     // Writes point into the reply, so it must not grow afterwards.
     response.responses.reserve(request.topic_data.size());
@@ -83,7 +101,23 @@ class ProduceCall final : public Exchange<ProduceRequest> {
   }
 
   Located locate(const ProduceRequest::Topic& topic, const ProduceRequest::Partition& data) {
-    return broker.topics.locate(topic.name, topic.topic_id, version() >= 13, data.index);
+    return locate_for(*this, AclOperation::write, topic.name, topic.topic_id, version() >= 13,
+                      data.index);
+  }
+
+  // One transactional batch fails the whole request.
+  [[nodiscard]] bool is_transaction_denied() const {
+    if (!request.transactional_id) return false;
+    const Resource transaction = on_transactional_id(*request.transactional_id);
+    if (has_permission(*this, AclOperation::write, transaction)) return false;
+    for (const auto& topic : request.topic_data) {
+      for (const auto& data : topic.partition_data) {
+        if (data.records && is_transactional(*data.records)) {
+          return !may(*this, AclOperation::write, transaction);
+        }
+      }
+    }
+    return false;
   }
 
   // Whether the batch would get as far as the log. Fills in its header, and a refusal's details.
@@ -338,6 +372,7 @@ class ProduceCall final : public Exchange<ProduceRequest> {
     broker.journal.add(std::move(made));
   }
 
+  const std::size_t request_bytes_;
   std::vector<Write> writes_;
   std::size_t expanded_bytes_ = 0;
 };

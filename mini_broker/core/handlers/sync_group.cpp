@@ -3,6 +3,7 @@
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/group_requests.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/security/authorization.hpp"
 
 namespace mini_broker {
 namespace {
@@ -12,6 +13,7 @@ class SyncGroupCall final : public SyncCall {
   using Exchange::Exchange;
 
   std::optional<Moment> moment_before() override {
+    if (!has_permission(*this, AclOperation::read, on_group(request.group_id))) return std::nullopt;
     const FoundClassic found = find_classic_group(*this, request.group_id);
     if (lacks_protocol() || found.classic == nullptr || !found.classic->would_assign(request))
       return std::nullopt;
@@ -20,6 +22,8 @@ class SyncGroupCall final : public SyncCall {
 
   void handle() override {
     if (lacks_protocol()) return reply(ErrorCode::inconsistent_group_protocol);
+    if (!may(*this, AclOperation::read, on_group(request.group_id)))
+      return reply(ErrorCode::group_authorization_failed);
     const FoundClassic found = find_classic_group(*this, request.group_id);
     if (found.classic != nullptr) return found.classic->sync(*this);
     if (found.consumer != nullptr) return found.consumer->sync(*this);

@@ -3,6 +3,7 @@
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/commit_exchange.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/security/authorization.hpp"
 
 namespace mini_broker {
 namespace {
@@ -24,7 +25,7 @@ class TxnOffsetCommitCall final : public CommitExchange<TxnOffsetCommitRequest> 
 
   [[nodiscard]] Located locate(const TxnOffsetCommitRequest::Topic& topic,
                                int partition) const override {
-    return broker.topics.locate(topic.name, {}, false, partition);
+    return locate_for(*this, AclOperation::read, topic.name, {}, false, partition);
   }
 
   [[nodiscard]] ErrorCode check() const override {

@@ -2,6 +2,8 @@
 
 #include <span>
 
+#include "mini_broker/core/broker.hpp"
+
 namespace mini_broker {
 namespace {
 
@@ -33,11 +35,22 @@ ErrorCode denial_of(ResourceType type) {
 
 }  // namespace
 
-// No setting switches an authorizer on yet.
-bool has_permission(const Call&, AclOperation, Resource) { return true; }
+bool has_permission(const Call& call, AclOperation operation, Resource resource) {
+  return call.broker.authorizer.allows({call.origin.principal, call.origin.host}, operation,
+                                       resource);
+}
 
 bool may(const Call& call, AclOperation operation, Resource resource) {
-  return has_permission(call, operation, resource);
+  if (has_permission(call, operation, resource)) return true;
+  call.broker.authorizer.record_denial(call, operation, resource);
+  return false;
+}
+
+Refusal check_permission(const Call& call, AclOperation operation, Resource resource) {
+  if (may(call, operation, resource)) return {};
+  return {denial_of(resource.type),
+          call.broker.authorizer.explain({call.origin.principal, call.origin.host}, operation,
+                                         resource)};
 }
 
 ErrorCode authorize(const Call& call, AclOperation operation, Resource resource) {
@@ -50,6 +63,27 @@ std::int32_t authorized_operations(const Call& call, Resource resource) {
     if (has_permission(call, operation, resource)) bits |= 1 << static_cast<int>(operation);
   }
   return bits;
+}
+
+std::int32_t authorized_cluster_operations(const Call& call) {
+  return has_permission(call, AclOperation::describe, on_cluster())
+             ? authorized_operations(call, on_cluster())
+             : 0;
+}
+
+Located locate_for(const Call& call, AclOperation operation, std::string_view topic,
+                   const protocol::Uuid& id, bool by_id, int partition) {
+  Topics& topics = call.broker.topics;
+  if (call.broker.authorizer.is_on()) {
+    if (by_id) {
+      const TopicState* known = topics.find(id);
+      if (known == nullptr) return {.error = ErrorCode::unknown_topic_id};
+      topic = known->name;
+    }
+    if (!may(call, operation, on_topic(topic)))
+      return {.error = ErrorCode::topic_authorization_failed};
+  }
+  return topics.locate(topic, id, by_id, partition);
 }
 
 }  // namespace mini_broker

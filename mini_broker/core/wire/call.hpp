@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -100,6 +101,8 @@ class Call : public std::enable_shared_from_this<Call> {
   // A handler sets these before it replies.
   bool wants_reply = true;
   bool closes_connection = false;
+  // On the cluster clock, unlike the throttle of a rule.
+  Millis quota_throttle{};
   std::optional<Moment> moment_after;
   // Runs once the handler's own reply is written, with none, or else with what became of it. It may
   // return a moment that follows the write. It must not own the call.
@@ -140,7 +143,8 @@ class Exchange : public Call {
   [[nodiscard]] ErrorCode reply_error() const final { return protocol::first_error(response); }
   [[nodiscard]] std::vector<protocol::Bytes> encode_reply() override {
     if constexpr (requires { response.throttle_time_ms; }) {
-      response.throttle_time_ms = static_cast<std::int32_t>(interference.throttle.count());
+      response.throttle_time_ms =
+          static_cast<std::int32_t>(std::max(interference.throttle, quota_throttle).count());
     }
     return protocol::write_response<Request>(response, header.api_version, header.correlation_id);
   }

@@ -58,6 +58,12 @@ void release_connection(const CallPtr& call) {
   Broker& broker = call->broker;
   const ConnectionId id = call->origin.connection;
   if (call->closes_connection) return broker.connections.close(id);
+  if (call->quota_throttle > Millis{}) {
+    return broker.quotas.mute(*call, [call] {
+      call->quota_throttle = {};
+      release_connection(call);
+    });
+  }
   if (call->interference.throttle == Millis{}) return broker.connections.serve_next(id);
   // Kafka answers at once, and then leaves the connection unread for the throttle time.
   broker.pacing

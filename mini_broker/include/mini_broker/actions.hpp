@@ -158,6 +158,21 @@ Action fail_registry_call(int status = 503);
 // actions wait.
 Action refuse_registry_calls(std::chrono::milliseconds ms);
 
+// Access
+
+// Adds an ACL that allows the operation on a resource such as `topic:orders`, `group:billing-*` or
+// `cluster`.
+Action allow(std::string principal, std::string operation, std::string resource,
+    std::string host = {});
+// Adds an ACL that denies it, whatever others allow.
+Action deny(std::string principal, std::string operation, std::string resource,
+    std::string host = {});
+// Removes the principal's ACLs, or those that were added for this resource.
+Action remove_acls(std::string principal, std::string resource = {});
+// Sets quotas such as `producer_byte_rate` for a client id, a user, or else each client id. An
+// empty value removes one.
+Action set_quota(Settings config, std::string client = {}, std::string user = {});
+
 // Instances
 
 // The client's instance gets SIGTERM or its stop signal. Later actions wait until it has ended. A

@@ -74,6 +74,9 @@ enum class EventKind : std::uint8_t {
   // A connection was closed for what it sent. client if known, node.
   bad_request,
   registry_call,  // extra->method, path, status and during_wait; repeats
+  // The ACLs refused a request. client, extra->principal, operation and resource. The same refusal
+  // is not recorded again until the ACLs change.
+  permission_denied,
   // A span that ends now, from note_span. detail (its name), error (why it failed), note.
   noted,
 };
@@ -136,6 +139,10 @@ struct EventExtra {
   int status = 0;
   // The test was waiting for a condition then, so the call was not its own.
   bool during_wait = false;
+  // A missing permission, in the words of the action `allow`.
+  std::string principal;
+  std::string operation;
+  std::string resource;
 };
 
 struct Note {

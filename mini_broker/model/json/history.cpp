@@ -21,6 +21,11 @@ void write_event_extra(const EventExtra& extra, Json& object) {
   if (!extra.method.empty()) object["method"] = encode_name(extra.method);
   if (!extra.path.empty()) object["path"] = encode_name(extra.path);
   if (extra.status != 0) object["status"] = extra.status;
+  if (!extra.principal.empty()) {
+    object["principal"] = encode_name(extra.principal);
+    object["operation"] = extra.operation;
+    object["resource"] = encode_name(extra.resource);
+  }
   if (extra.rule != 0) object["rule"] = extra.rule;
   if (!extra.term.name.empty()) object[extra.rule != 0 ? "point" : "action"] = extra.term.name;
 }

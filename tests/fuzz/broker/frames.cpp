@@ -7,7 +7,15 @@ namespace mini_broker::fuzz {
 namespace {
 
 // The first byte of an input.
-enum Mode : char { byte_stream, logins, real_clock, odd_settings, plain_requests, modes = 8 };
+enum Mode : char {
+  byte_stream,
+  logins,
+  real_clock,
+  odd_settings,
+  with_acls,
+  plain_requests,
+  modes = 8
+};
 
 // The bytes as a socket would bring them, a piece at a time.
 void stream_into(Script& script, std::string_view bytes) {
@@ -30,6 +38,11 @@ void run_frames(std::string_view input) {
   if (mode == logins) options.users = {{"a,b", "secret"}};
   if (mode == real_clock) options.clock = ClockMode::real;
   if (mode == odd_settings) options.config = any_settings(false, choices);
+  if (mode == with_acls) {
+    options.config = {{"authorizer.class.name", std::string(standard_authorizer)},
+                      {"allow.everyone.if.no.acl.found", "true"},
+                      {"super.users", choices.one_in(4) ? choices.bytes(24) : "User:a"}};
+  }
   std::optional<Scene> scene;
   const bool started = accepts([&] { scene.emplace(options, choices).create_topics(); });
   if (!started) return;

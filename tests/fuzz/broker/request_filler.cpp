@@ -1,5 +1,7 @@
 #include "tests/fuzz/broker/request_filler.hpp"
 
+#include <bit>
+
 #include "protocol/consumer_protocol.hpp"
 #include "tests/fuzz/broker/scene.hpp"
 
@@ -36,6 +38,11 @@ int RequestFiller::count() {
 
 void RequestFiller::fill(bool& value) { value = choices_.one_in(3); }
 
+void RequestFiller::fill(double& value) {
+  value = choices_.one_in(8) ? std::bit_cast<double>(choices_.hostile_number())
+                             : choices_.among({1.0, 20.0, 1000.0, 0.5, 0.0});
+}
+
 void RequestFiller::fill(protocol::Uuid& value) {
   partition_.topic = choices_.among(topic_names);
   if (const TopicState* topic = broker_.topics.find(partition_.topic)) value = topic->id;
@@ -57,6 +64,11 @@ std::optional<std::int64_t> RequestFiller::current_number() {
   if (name_.ends_with("_epoch") || name_ == "replica_id") return -1;
   if (name_ == "session_id" || name_ == "key_type") return 0;
   if (name_ == "resource_type") return 2;
+  if (name_ == "resource_type_filter" || name_ == "pattern_type_filter")
+    return choices_.among({1, 2, 3});
+  if (name_ == "resource_pattern_type") return choices_.among({3, 4});
+  if (name_ == "operation") return 1 + choices_.below(12);
+  if (name_ == "permission_type") return choices_.among({3, 2, 1});
   if (name_ == "acks") return -1;
   if (name_.ends_with("timeout_ms")) return 10'000;
   if (name_.ends_with("max_bytes")) return 1 << 20;
@@ -105,6 +117,13 @@ std::string RequestFiller::word() {
   if (name_ == "subscribed_topic_names") return choices_.among(topic_names);
   if (name_ == "server_assignor") return choices_.among({"uniform", "range"});
   if (name_ == "mechanism") return choices_.among({"PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"});
+  if (name_.starts_with("principal")) return choices_.among({"User:ANONYMOUS", "User:*", "User:a"});
+  if (name_.starts_with("host")) return choices_.among({"*", "127.0.0.1"});
+  if (name_.starts_with("resource_name")) return choices_.among({"orders", "o", "*", "", "1"});
+  if (name_ == "entity_type") return choices_.among({"client-id", "user", "ip"});
+  if (name_ == "entity_name" || name_ == "match") return choices_.among(client_names);
+  if (key_ == ApiKey::alter_client_quotas)
+    return choices_.among({"producer_byte_rate", "consumer_byte_rate", "request_percentage"});
   if (name_ == "value") return setting_value_;
   if (key_ == ApiKey::join_group || key_ == ApiKey::sync_group)
     return choices_.among({"range", "range", "cooperative-sticky"});

@@ -52,6 +52,7 @@ class RequestFiller {
   }
 
   void fill(bool& value);
+  void fill(double& value);
   void fill(protocol::Uuid& value);
   void fill(std::string& value);
   void fill(protocol::Bytes& value);

@@ -9,6 +9,12 @@ std::string any_text(std::string_view field, Choices& choices) {
   if (field == "group") return choices.among(group_names);
   if (field == "transactional_id") return choices.among(transaction_names);
   if (field == "api") return std::string(name_of(choices.among(served_apis()).key));
+  if (field == "principal") return choices.among({"ANONYMOUS", "*", "User:a", ""});
+  if (field == "operation") return choices.among({"All", "Read", "Write", "Describe"});
+  if (field == "host") return choices.one_in(2) ? choices.bytes(24) : "127.0.0.1";
+  if (field == "resource")
+    return choices.among({"topic:", "group:", "transactional_id:", "cluster"}) +
+           (choices.one_in(4) ? choices.bytes(8) : choices.among({"*", "o*", "g", ""}));
   if (field == "stage" || field == "stop_at")
     return to_string(static_cast<Stage>(choices.below(5)));
   if (field == "error" || field == "fail_earlier_commits")
@@ -67,6 +73,10 @@ Term any_term(TermKind kind, Choices& choices) {
     if (choices.one_in(kind == TermKind::action ? 2 : 8)) add(field);
   }
   if (kind != TermKind::action && term.fields.contains("record")) add("partition");
+  if (word.name == "set_quota") {
+    term.fields["config"] = Settings{{choices.among({"producer_byte_rate", "consumer_byte_rate"}),
+                                      choices.one_in(4) ? choices.bytes(24) : "20"}};
+  }
   if (term.fields.contains("partition")) add("topic");
   return term;
 }

@@ -56,6 +56,7 @@ final class Messages {
 
   static JsonNode toJson(Object value, Function<MemoryRecords, JsonNode> records) throws Exception {
     if (value == null) return JSON.nullNode();
+    if (value instanceof Double number) return JSON.numberNode(number);
     if (value instanceof Number number) return JSON.numberNode(number.longValue());
     if (value instanceof Boolean flag) return JSON.booleanNode(flag);
     if (value instanceof String || value instanceof Uuid) return JSON.textNode(value.toString());
@@ -107,6 +108,7 @@ final class Messages {
     if (type == short.class) return (short) number(json);
     if (type == int.class || type == Integer.class) return (int) number(json);
     if (type == long.class || type == Long.class) return number(json);
+    if (type == double.class) return json.doubleValue();
     if (type == Uuid.class) return Uuid.fromString(json.asText());
     if (type == byte[].class) return Payloads.bytes(json);
     if (type == BaseRecords.class) return Batches.build(json);

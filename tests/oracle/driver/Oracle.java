@@ -59,6 +59,12 @@ public final class Oracle {
       kafka.requireLogin();
       play(of(scripts, "login"), kafka, loginOptions());
     }
+    if (!of(scripts, "acls").isEmpty()) {
+      var principals = new Principals(of(scripts, "acls"));
+      var kafka = startKafka(1, principals.kafkaSettings());
+      kafka.requireLogin();
+      play(of(scripts, "acls"), kafka, principals.ourOptions());
+    }
     if (!of(scripts, "three").isEmpty()) {
       play(of(scripts, "three"), startKafka(3), List.of());
     }
@@ -86,8 +92,13 @@ public final class Oracle {
   }
 
   private static RealKafka startKafka(int nodes) throws Exception {
+    return startKafka(nodes, Map.of());
+  }
+
+  private static RealKafka startKafka(int nodes, Map<String, String> more) throws Exception {
     var settings = RealKafka.read("in_step.properties");
     settings.putAll(SETTINGS);
+    settings.putAll(more);
     return new RealKafka(nodes, settings);
   }
 

@@ -16,7 +16,10 @@ final class Replies {
   private static final List<String> KEYS = List.of(
       "memberId", "groupId", "transactionalId", "key", "name", "topic", "resourceName", "topicId",
       "partitionIndex", "partitionId", "partition", "index", "apiKey", "nodeId", "brokerId", "producerId",
-      "user", "mechanism");
+      "user", "mechanism", "entityType");
+  /** ACLs, and the resources that hold them, are paired by all of these. */
+  private static final List<String> ACL_KEYS = List.of(
+      "resourceType", "resourceName", "patternType", "principal", "host", "operation", "permissionType");
   /** Lists of plain values whose order means nothing. That of replicas does. */
   private static final Set<String> SETS = Set.of(
       "partitions", "isrNodes", "subscribedTopicNames", "mechanisms", "unknownStateFilters");
@@ -83,6 +86,10 @@ final class Replies {
   }
 
   private static String keyOf(JsonNode entry) {
+    if (entry.has("entity")) return sorted(entry.get("entity")).toString();
+    if (entry.has("patternType") || entry.has("principal")) {
+      return String.join(" ", ACL_KEYS.stream().map(field -> entry.path(field).asText()).toList());
+    }
     for (String field : KEYS) {
       if (entry.hasNonNull(field) && !entry.get(field).asText().isEmpty()) return entry.get(field).asText();
     }

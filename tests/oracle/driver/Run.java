@@ -39,8 +39,8 @@ final class Run {
     this.requests = requests;
     this.findings = findings;
     nodes = kafka;
-    this.kafka = new Side(kafka, script.prefix(), script.setup().equals("login"));
-    this.ours = new Side(ours, script.prefix(), script.setup().equals("login"));
+    this.kafka = new Side(kafka, script.prefix(), script.setup());
+    this.ours = new Side(ours, script.prefix(), script.setup());
     versions = findings.newestVersions();
   }
 

@@ -77,7 +77,7 @@ record Script(String name, String variant, String setup, List<String> steps, boo
         case "steps" -> shared.put(head[1], body);
         case "given" -> prelude = named(shared, head[1]);
         case "setup" -> {
-          if (!List.of("one", "three", "login").contains(head[1])) throw new IOException(file + ": there is no setup " + head[1]);
+          if (!List.of("one", "three", "login", "acls").contains(head[1])) throw new IOException(file + ": there is no setup " + head[1]);
           setup = head[1];
         }
         case "case" -> scripts.addAll(family(area + ": " + head[1], setup, prelude, body, versions));

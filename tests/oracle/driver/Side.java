@@ -16,13 +16,13 @@ final class Side implements AutoCloseable {
 
   final Cluster cluster;
   final Masks masks;
-  private final boolean wantsLogin;
+  private final String setup;
   private final Set<Integer> stopped = new HashSet<>();
   private final Set<Coordinator> moved = new HashSet<>();
   private final Map<Route, Connection> connections = new HashMap<>();
 
-  Side(Cluster cluster, String prefix, boolean wantsLogin) {
-    this.wantsLogin = wantsLogin;
+  Side(Cluster cluster, String prefix, String setup) {
+    this.setup = setup;
     this.cluster = cluster;
     masks = new Masks(cluster, prefix);
   }
@@ -111,6 +111,7 @@ final class Side implements AutoCloseable {
   private void connect(Route route) throws Exception {
     var connection = new Connection(cluster.port(route.node()), route.client());
     connections.put(route, connection);
-    if (!wantsLogin) connection.ping();
+    if (setup.equals("acls")) Principals.logIn(connection, route.client(), masks);
+    if (!setup.equals("login")) connection.ping();
   }
 }

@@ -19,6 +19,8 @@ class FailingStorage final : public Storage {
   [[nodiscard]] std::map<int, bool> stored_nodes() const override { return {}; }
   void nodes_changed() override {}
   void user_changed(const std::string& /*name*/) override {}
+  void acl_changed(const Acl& /*acl*/) override {}
+  void quota_changed(const QuotaEntity& /*entity*/) override {}
   void topic_changed(const std::string& /*name*/) override {}
   void partition_changed(const TopicPartition& /*partition*/) override {}
   void batches_changed(const TopicPartition& /*partition*/, std::int64_t /*from*/) override {

@@ -40,6 +40,7 @@ class MessageFiller {
     value = static_cast<Integer>(one_in(2) ? random_() : random_() % 4 - 1);
   }
 
+  void fill(double& value) { value = static_cast<double>(random_() % 4000) / 4 - 10; }
   void fill(bool& value) { value = one_in(2); }
   void fill(ErrorCode& value) { value = static_cast<ErrorCode>(random_() % 100); }
 

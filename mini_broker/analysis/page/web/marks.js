@@ -51,6 +51,7 @@ const looks = new Map(Object.entries({
   bad_request: loud("bad", () => "bad request"),
   registry_call: quiet((event) => event.detail),
   registry_failure: loud("bad", (event) => event.detail),
+  permission_denied: loud("bad", (event) => `no ${event.operation} on ${event.resource}`),
   noted: { tone: "committed", shape: "dot", caption: (event) => event.detail },
   noted_failure: loud("bad", (event) => event.detail),
 }));

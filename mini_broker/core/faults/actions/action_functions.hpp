@@ -56,6 +56,10 @@ void do_crash(Broker& broker, const ActionArguments& given);
 void do_restore(Broker& broker, const ActionArguments& given);
 void do_fail_registry_call(Broker& broker, const ActionArguments& given);
 void do_refuse_registry_calls(Broker& broker, const ActionArguments& given);
+void do_allow(Broker& broker, const ActionArguments& given);
+void do_deny(Broker& broker, const ActionArguments& given);
+void do_remove_acls(Broker& broker, const ActionArguments& given);
+void do_set_quota(Broker& broker, const ActionArguments& given);
 void do_stop_instance(Broker& broker, const ActionArguments& given);
 void do_start_instance(Broker& broker, const ActionArguments& given);
 void do_freeze_instance(Broker& broker, const ActionArguments& given);
@@ -123,6 +127,10 @@ inline constexpr ActionEntry action_table[] = {
     {do_restore, Available::nothing, false},
     {do_fail_registry_call, Available::connection, false},
     {do_refuse_registry_calls, Available::nothing, false},
+    {do_allow, Available::nothing, false},
+    {do_deny, Available::nothing, false},
+    {do_remove_acls, Available::nothing, false},
+    {do_set_quota, Available::nothing, false},
     {do_stop_instance, Available::nothing, false},
     {do_start_instance, Available::nothing, false},
     {do_freeze_instance, Available::nothing, false},
