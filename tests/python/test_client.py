@@ -41,6 +41,11 @@ def test_has_the_programs_words(kafka):
     assert known - functions_of(points).keys() == functions_of(conditions).keys()
 
 
+def test_listeners_have_addresses_of_their_own():
+    with mb.LocalCluster(mb.Setup(config={"listeners": "PLAINTEXT://:0,SSL://:0"})) as kafka:
+        assert kafka.listener("PLAINTEXT") == kafka.bootstrap() != kafka.listener("SSL")
+
+
 def test_the_program_knows_every_field(kafka):
     samples = {
         "partition": FIRST,

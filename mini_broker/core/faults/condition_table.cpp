@@ -1,6 +1,7 @@
 #include "mini_broker/core/faults/condition_table.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "mini_broker/base/text.hpp"
 #include "mini_broker/core/broker.hpp"

@@ -57,8 +57,7 @@ Refusal change_credential(Broker& broker, const std::string& name, const Credent
   std::optional<ScramSecret> secret;
   if (const Upsertion* given = change.upsertion) {
     // Kafka has no check of its own for this, and fails as it makes the keys.
-    if (given->salted_password.empty())
-      return {ErrorCode::unknown_server_error, "the salted password is empty"};
+    if (given->salted_password.empty()) return {ErrorCode::unknown_server_error};
     if (broker.users.altered().size() >= max_credentials && !broker.users.iterations_of(key)) {
       return {ErrorCode::policy_violation,
               fmt::format("a cluster holds at most {} SCRAM credentials", max_credentials)};

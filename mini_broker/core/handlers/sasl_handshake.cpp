@@ -24,6 +24,8 @@ class SaslHandshakeCall final : public Exchange<SaslHandshakeRequest> {
       return reply({ErrorCode::none, std::move(choices)});
     }
     closes_connection = true;
+    // Kafka does not answer this in a renewal.
+    wants_reply = !connection->session;
     broker.connections.record_rejection(
         origin,
         fmt::format("it asked for the SASL mechanism \"{}\"; sasl.enabled.mechanisms has {}",

@@ -70,6 +70,8 @@ TokenVerdict check_token(std::string_view token, const TokenRules& rules, std::i
     verdict.fault = "the token has no time in its claim \"exp\"";
   } else if (has_issue_time && !issued) {
     verdict.fault = "the token has no time in its claim \"iat\"";
+  } else if (claims[rules.scope_claim].is_number()) {
+    verdict.fault = "the token has a number for its scope";
   } else if (issued && *issued > now_ms + rules.clock_skew_ms) {
     verdict.fault = "the token was issued in the future";
   } else if (*expires <= now_ms - rules.clock_skew_ms) {

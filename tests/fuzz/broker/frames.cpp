@@ -36,6 +36,7 @@ void run_frames(std::string_view input) {
   const int mode = choices.below(modes);
   ClusterOptions options{.brokers = mode == byte_stream || mode == logins ? 1 : 3, .debug = false};
   if (mode == logins) options.users = {{"a,b", "secret"}};
+  if (mode == logins && choices.one_in(2)) options.config = {{"connections.max.reauth.ms", "2000"}};
   if (mode == real_clock) options.clock = ClockMode::real;
   if (mode == odd_settings) options.config = any_settings(false, choices);
   if (mode == with_acls) {

@@ -1,5 +1,6 @@
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "mini_broker/base/json/bytes.hpp"
 #include "mini_broker/core/security/mechanisms.hpp"
@@ -31,7 +32,7 @@ void run_logins(std::string_view input) {
     check_listener_ports(listeners, 3);
   });
 
-  Users users({});
+  Users users{Settings{}};
   const auto bearer = start_mechanism("OAUTHBEARER", {users, sasl, [] { return now_ms; }});
   const SaslStep step = bearer->respond(start + header + '.' + claims + end);
   if (step.outcome == SaslStep::Outcome::accepted) {

@@ -44,6 +44,12 @@ class ClusterTest {
     kafka = given;
   }
 
+  @Test
+  void theUsualListenerIsNamedAfterItsProtocol() {
+    assertThat(kafka.listener("PLAINTEXT")).isEqualTo(kafka.bootstrap());
+    assertThatIllegalArgumentException().isThrownBy(() -> kafka.listener("SSL"));
+  }
+
   @RepeatedTest(2)
   void eachTestHasAFreshCluster(Cluster same) {
     assertThat(same).isSameAs(kafka);
