@@ -66,6 +66,8 @@ def test_the_program_knows_every_field(kafka):
             kind = str(parameter.annotation)
             plain = kind.startswith(("int", "<class 'int"))
             arguments[name] = 1 if plain else samples.get(name, "t")
+        if "status" in arguments:
+            arguments["status"] = 500
         if "rule" in arguments:
             arguments["rule"] = mb.Rule(1)
         if function is mb.lose_commits:
@@ -75,8 +77,10 @@ def test_the_program_knows_every_field(kafka):
     kafka.create_topic("t", 2)
     for function in functions_of(points).values():
         kafka.cancel(kafka.when(filled(function)).then(mb.advance(ms=1)))
+    own_points = {mb.corrupt: mb.about_to_deliver(), mb.fail_registry_call: mb.registry_call()}
     for function in functions_of(actions).values():
-        kafka.cancel(kafka.when(mb.request("Fetch")).then(filled(function)))
+        point = own_points.get(function, mb.request("Fetch"))
+        kafka.cancel(kafka.when(point).then(filled(function)))
     for function in functions_of(conditions).values():
         kafka.why_not(filled(function))
     first = kafka.when(mb.request()).always().optional().then(mb.hold("g"))

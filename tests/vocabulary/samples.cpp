@@ -68,9 +68,14 @@ void add_points(const Word& word, std::vector<RuleSpec>& rules) {
   for (const Names& fields : choices) rules.push_back({with_fields<Point>(word.name, fields)});
 }
 
+std::string point_for(std::string_view action) {
+  if (action == "corrupt") return "about_to_deliver";
+  return action == "fail_registry_call" ? "registry_call" : "about_to_commit";
+}
+
 // With all its fields, with each optional one alone, and with all that it can leave to its point.
 void add_actions(const Word& word, std::vector<RuleSpec>& rules) {
-  RuleSpec& rule = rules.emplace_back(RuleSpec{Point("about_to_commit")});
+  RuleSpec& rule = rules.emplace_back(RuleSpec{Point(point_for(word.name))});
   const auto add = [&](Names fields, const Names& more) {
     fields.insert(fields.end(), more.begin(), more.end());
     const auto action = with_fields<Action>(word.name, fields);
@@ -81,8 +86,8 @@ void add_actions(const Word& word, std::vector<RuleSpec>& rules) {
   add(word.required, word.optional);
   for (const std::string_view field : word.optional) add(word.required, {field});
   add(own, word.optional);
-  // C++ would fill in a count of 1, which means the same.
-  if (word.name != "lose_commits") add(own, {});
+  // C++ would fill in a count of 1 or a status of 503, which means the same.
+  if (word.name != "lose_commits" && word.name != "fail_registry_call") add(own, {});
 }
 
 }  // namespace
