@@ -50,7 +50,11 @@ public final class Jvm {
     body.date("day").time("time").datetime("at").nullValue("note");
     body.datetime("zoned", "yyyy-MM-dd'T'HH:mm:ss.SSSZ");
     body.stringMatcher("e-mail", "[\\w-.]+@\\p{Alpha}+", "a.b@shop").stringType("first name");
-    body.includesStr("sku", "A").minArrayLike("lines", 1).integerType("count").closeObject().closeArray();
+    body.includesStr("sku", "A")
+        .minArrayLike("lines", 1)
+        .integerType("count")
+        .closeObject()
+        .closeArray();
     body.object("fees").eachKeyLike("card").numberType("cents").closeObject().closeObject();
     if (version == PactSpecVersion.V4) {
       body.unorderedArray("tags").string("new").string("sale").closeArray();
