@@ -49,6 +49,8 @@ clients    npm                 has_program npm
 clock      postgresql          test -x /usr/lib/postgresql/15/bin/initdb
 contracts  python3-venv        has_module ensurepip
 page       chromium-headless-shell has_program ${CHROMIUM:-chromium-headless-shell}
+page       firefox-esr         has_program ${FIREFOX:-firefox-esr}
+page       npm                 has_program npm
 page       fonts-liberation    test -d /usr/share/fonts/truetype/liberation
 page       openssl             has_program openssl
 page       python3-venv        has_module ensurepip

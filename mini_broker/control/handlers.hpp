@@ -47,6 +47,9 @@ void get_live_page(const Call& call);
 void get_or_post_page(const Call& call);
 void get_page_data(const Call& call);
 
+// routes_browse.cpp
+void get_page_records(const Call& call);
+
 // routes_trace.cpp
 void get_trace(const Call& call);
 void post_trace(const Call& call);

@@ -5,8 +5,8 @@
 
 #include <mini_broker/page.hpp>
 
-#include "mini_broker/analysis/page/live_page.hpp"
 #include "mini_broker/analysis/page/page_data.hpp"
+#include "mini_broker/analysis/page/page_html.hpp"
 #include "mini_broker/control/handlers.hpp"
 
 // The timeline page, live and as a file.

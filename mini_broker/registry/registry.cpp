@@ -48,6 +48,8 @@ struct SharedSchemas final : AttachedRegistry {
 
   [[nodiscard]] Decoded decode(std::string_view bytes, const std::vector<Header>& headers,
                                RecordPart part) const override {
+    const std::size_t size = bytes.size();
+    bool is_known = false;
     const std::string_view frame = registry::take_frame(bytes, headers, part);
     Decoded decoded{.framed = !frame.empty()};
     if (!decoded.framed) return decoded;
@@ -57,8 +59,13 @@ struct SharedSchemas final : AttachedRegistry {
       decoded.schema_id = id_in(frame, state);
       const auto schema = state.schema(*decoded.schema_id).content.parsed;
       lock.unlock();
+      is_known = true;
       decoded.json = schema->to_json(bytes);
     } catch (const UsageError& error) {
+      // Most big-endian numbers begin as a frame does.
+      const bool is_number =
+          decoded.schema_id == 0 || (size == sizeof(std::int64_t) && bytes.size() < size);
+      if (is_number && !is_known) return {};
       decoded.problem = error.what();
     }
     return decoded;

@@ -2,7 +2,7 @@
 
 from contextlib import closing
 
-from browser import Browser, Tab
+from chromium import Chromium
 from harness import Served
 from stories import busy_cluster, headline_duplicate, lengthened, saved_page
 
@@ -18,20 +18,13 @@ def measure(tab):
             action()
         print(f"{what}: {(cpu_ms() - before) / times:.0f} ms")
 
-    def reload():
-        loads = len(tab.heard("Page.loadEventFired"))
-        tab.call("Page.reload")
-        while len(tab.heard("Page.loadEventFired")) == loads:
-            tab.browser.receive()
-        tab.settle()
-
     tab.call("Performance.enable", timeDomain="threadTicks")
-    report("open", reload)
-    tab.tab_to("#events")
+    report("open", tab.reload)
+    tab.tab_to(".events")
     report("step, close up", lambda: tab.press("ArrowDown"), times=20)
     tab.press("0")
     report("step, all in view", lambda: tab.press("ArrowDown"), times=20)
-    tab.click("#filter")
+    tab.click(".filter")
     report("first key of a filter", lambda: tab.press("r"))
     report("each further key", lambda: tab.press("e"), times=3)
 
@@ -45,8 +38,8 @@ def main():
     finally:
         served.stop()
     print(f"size: {len(html) / 1e6:.0f} MB")
-    with closing(Browser()) as browser:
-        measure(Tab(browser, browser.saved(html)))
+    with closing(Chromium()) as browser:
+        measure(browser.open(browser.saved(html)))
 
 
 if __name__ == "__main__":

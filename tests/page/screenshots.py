@@ -4,7 +4,7 @@ import subprocess
 from contextlib import closing
 from pathlib import Path
 
-from browser import Browser, Tab
+from chromium import Chromium
 from harness import Served
 from stories import busy_cluster, headline_duplicate, lengthened, saved_page
 
@@ -18,18 +18,18 @@ def draw(browser, served):
 
     with headline_duplicate(served):
         headline = saved_page(served, title="KafkaTest.ChargesEachOrderOnce")
-    tab = Tab(browser, browser.saved(headline), size=(1560, 490))
+    tab = browser.open(browser.saved(headline), size=(1560, 490))
     shrink = ["pngquant", "--nofs", "--force", "--output", ROOT / "docs/timeline.png", "128", "-"]
     subprocess.run(shrink, input=tab.screenshot(), check=True)
-    keep("narrow", Tab(browser, browser.saved(headline), size=(600, 1200)))
+    keep("narrow", browser.open(browser.saved(headline), size=(600, 1200)))
 
     busy_cluster(served)
-    tab = Tab(browser, browser.saved(lengthened(saved_page(served), 100_000)), size=(1440, 900))
-    tab.click("#fit")
+    tab = browser.open(browser.saved(lengthened(saved_page(served), 100_000)), size=(1440, 900))
+    tab.click(".fit")
     keep("long", tab)
 
-    tab = Tab(browser, served.control, size=(1440, 900), scheme="dark")
-    tab.until_text("#findings", "billing")
+    tab = browser.open(served.control, size=(1440, 900), scheme="dark")
+    tab.until_text(".findings", "billing")
     keep("live", tab)
     tab.prefer("light")
     for view in ("cluster", "records"):
@@ -42,7 +42,7 @@ def main():
     FOLDER.mkdir(parents=True, exist_ok=True)
     served = Served("--brokers", "3")
     try:
-        with closing(Browser()) as browser:
+        with closing(Chromium()) as browser:
             draw(browser, served)
     finally:
         served.stop()

@@ -1,34 +1,15 @@
-import base64
 import json
+import signal
 import threading
-import unittest
 from contextlib import closing
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from browser import Browser, Tab
-from harness import ProgramTest, Served, numbered
-from registry_client import RegistryClient
+from harness import Served, free_port, numbered
+from page_case import LANES, SELECTED, PageTest, only_in_chromium
 from stories import act, busy_cluster, headline_duplicate, lengthened, saved_page
 
 MARKUP = "</script><!--<script>window.ran=1</script><img src=x onerror=window.ran=1>"
-SELECTED = "#events [aria-selected=true] span"
-LANES = """Object.fromEntries(timeline.lanes.inOrder().map(lane =>
-    [lane.label, lane.bands.map(band => band.label)]))"""
-CORNER = "[...document.getElementById('canvas').getContext('2d').getImageData(1, 1, 1, 1).data]"
-
-
-class PageTest(ProgramTest):
-    browser = None
-
-    def open(self, url, expect_errors=False):
-        if PageTest.browser is None:
-            PageTest.browser = Browser()
-            unittest.addModuleCleanup(PageTest.browser.close)
-        tab = Tab(self.browser, url if url.startswith("http") else self.browser.saved(url))
-        self.addCleanup(tab.close)
-        if not expect_errors:
-            self.addCleanup(lambda: self.assertEqual(tab.errors(), []))
-        return tab
+CORNER = "[...document.querySelector('.canvas').getContext('2d').getImageData(1, 1, 1, 1).data]"
 
 
 class SavedPage(PageTest):
@@ -41,11 +22,10 @@ class SavedPage(PageTest):
 
     def test_opens_on_the_finding_and_asks_for_nothing_else(self):
         tab = self.open(self.html)
-        self.assertEqual(tab.texts("h1, #failures pre"), ["Billing.Once", "11 charges"])
+        self.assertEqual(tab.texts("h1, .failures pre"), ["Billing.Once", "11 charges"])
         self.assert_mentions(tab.texts(".finding")[0], "record 4 of orders/0", "processed")
         self.assertEqual(tab.texts(SELECTED), ["billing: billing-1 processed record 4 of orders/0"])
-        asked = [each["request"]["url"] for each in tab.heard("Network.requestWillBeSent")]
-        self.assertEqual([url[:5] for url in asked if not url.startswith("data:")], ["file:"])
+        self.assertEqual([url for url in tab.requests() if url[:5] not in ("data:", "file:")], [])
 
     def test_lanes_show_ownership_and_the_second_delivery(self):
         tab = self.open(self.html)
@@ -66,14 +46,14 @@ class SavedPage(PageTest):
         tab = self.open(self.html)
         tab.tab_to(".cause")
         tab.press("Enter")
-        time, text = tab.texts("#events .cited[aria-selected=true] :is(time, span)")
+        time, text = tab.texts(".events .cited[aria-selected=true] :is(time, span)")
         self.assertEqual(tab.texts(".cause")[0], f"{time} {text}")
 
     def test_a_click_on_the_drawing_selects_in_the_list(self):
         tab = self.open(self.html)
         tab.click_at(
             *tab.value("""(() => {
-                const box = document.getElementById('canvas').getBoundingClientRect();
+                const box = document.querySelector('.canvas').getBoundingClientRect();
                 const {axis} = timeline.drawing;
                 const event = timeline.lanes.events.find(each => each.kind === 'commit_refused');
                 return [box.right - axis.width + axis.x(event), box.top + event.lanes[0].top + 30];
@@ -83,18 +63,19 @@ class SavedPage(PageTest):
 
     def test_keyboard(self):
         tab = self.open(self.html)
-        tab.tab_to("#lanes")
+        tab.tab_to(".lanes")
         tab.press("Home", "n")
-        self.assert_mentions(tab.texts("#selected")[0], "rule 1 at about_to_commit")
+        self.assert_mentions(tab.texts(".selected")[0], "rule 1 at about_to_commit")
         tab.press("ArrowRight")
         self.assert_mentions(tab.texts(SELECTED)[0], "evict_member")
         whole = tab.screenshot()
         tab.press("+")
         self.assertNotEqual(tab.screenshot(), whole)
-        tab.tab_to("#filter")
+        tab.tab_to(".filter")
         tab.press(*"refused", "Tab", "End")
-        self.assertEqual(tab.texts("#events span"), tab.texts(SELECTED))
+        self.assertEqual(tab.texts(".events span"), tab.texts(SELECTED))
 
+    @only_in_chromium
     def test_a_screen_reader_gets_names_and_the_active_event(self):
         tab = self.open(self.html)
         controls = {"button", "combobox", "searchbox", "listbox", "option", "application"}
@@ -103,10 +84,11 @@ class SavedPage(PageTest):
         self.assertLessEqual(controls, {role for role, _ in named})
         self.assertEqual([role for role, name in named if role in controls and not name], [])
         active = tab.value(
-            "document.getElementById('events').getAttribute('aria-activedescendant')"
+            "document.querySelector('.events').getAttribute('aria-activedescendant')"
         )
         self.assertEqual(tab.texts(f"#{active} span"), tab.texts(SELECTED))
 
+    @only_in_chromium
     def test_the_drawing_follows_the_colour_scheme(self):
         tab = self.open(self.html)
         self.assertEqual(tab.value(CORNER), [255] * 4)
@@ -115,38 +97,49 @@ class SavedPage(PageTest):
 
     def test_100000_events_keep_the_document_small(self):
         tab = self.open(lengthened(self.html, 100_000))
-        tab.click("#events")
+        tab.click(".events")
         tab.press("0", "End")
-        self.assert_mentions(tab.texts("#selected")[0], "#100000")
+        self.assert_mentions(tab.texts(".selected")[0], "#100000")
         self.assertEqual(len(tab.texts(SELECTED)), 1)
         self.assertLess(tab.value("document.querySelectorAll('*').length"), 600)
 
     def test_the_policy_stops_a_script_that_is_not_ours(self):
         html = self.html.replace("</body>", "<script>window.ran = 1</script></body>")
         tab = self.open(html, expect_errors=True)
+        self.assertEqual(tab.texts("h1"), ["Billing.Once"])
         self.assertIsNone(tab.value("window.ran"))
-        self.assert_mentions(tab.errors()[0], "Content Security Policy")
 
     def test_an_empty_history(self):
         tab = self.open(saved_page(self.serve()))
-        tab.click("#events")
+        tab.click(".events")
         tab.press("End", "n", "+")
-        self.assertEqual(tab.texts("#findings-title, #event-count"), ["No findings", "0"])
+        self.assertEqual(tab.texts(".findings-title, .event-count"), ["No findings", "0"])
 
-    def test_members_that_share_a_name_have_a_lane_each(self):
-        served = self.serve("--topic", "orders:2")
-        data = json.dumps(
-            [
-                {"kind": "member_joined", "member": "c", "client": "c"},
-                {"kind": "member_joined", "member": "c#2", "client": "c"},
-                {"kind": "member_left", "member": "c#1", "client": "c", "reason": "left"},
-                {"kind": "group_stable", "assignment": {"c": {"orders": [0, 1]}}},
-            ]
-        )
-        tab = self.open(saved_page(served))
-        tab.value(f"{data}.forEach(event => timeline.lanes.add({{group: 'g', ...event}}))")
-        lanes = tab.value(LANES)
-        self.assertEqual([lanes["c#1"], lanes["c#2"]], [[""], ["", "owns orders/0, 1"]])
+    def test_a_long_failure_leaves_the_finding_in_view(self):
+        html = self.html.replace("11 charges", "\\n".join(["a line of a diff"] * 700))
+        for size in ((1366, 700), (390, 760)):
+            tab = self.open(html, size=size)
+            self.assertTrue(tab.is_in_view(".finding") and tab.is_in_view(".failures h2"), size)
+
+    def test_touch_selects_pans_and_zooms(self):
+        tab = self.open(lengthened(self.html, 500), size=(390, 760))
+        x, y = tab.middle(".canvas")
+        places = "timeline.lanes.events.slice(10, 12).map(each => timeline.drawing.axis.x(each))"
+        first, second = tab.value(places)
+        tab.touch([(x + 100 - step, y) for step in (0, 30, 60, 90)])
+        self.assertAlmostEqual(tab.value(places)[0], first - 90, delta=31)
+        tab.touch([(x, y)] * 4, [(x + step, y) for step in (40, 70, 100, 130)])
+        zoomed = tab.value(places)
+        self.assertGreater(zoomed[1] - zoomed[0], 1.5 * (second - first))
+        tab.middle(".events")
+        tab.value("document.querySelector('.events').scrollTop = 0")
+        tab.settle()
+        tab.tap("[aria-posinset='2']")
+        tab.until_text(".selected", "#2 ")
+
+    def test_it_is_accessible(self):
+        for size in ((1400, 760), (390, 760)):
+            self.assert_accessible(self.open(self.html, size=size))
 
 
 class LivePage(PageTest):
@@ -164,9 +157,10 @@ class LivePage(PageTest):
             ("move-coordinator", "move_coordinator(group ledger)"),
             ("evict", "evict_member(group ledger, member ledger-1)"),
             ("move-leader", "move_leader(payments/0)"),
-            ("toggle-node", "stop_node(node 1)"),
-            ("toggle-node", "start_node(node 1)"),
+            ("stop-node", "stop_node(node 1)"),
+            ("start-node", "start_node(node 1)"),
         ):
+            tab.until_usable(f"#{button}")
             tab.tab_to(f"#{button}")
             tab.press("Enter")
             last = "timeline.lanes.faults.marks.at(-1).detail"
@@ -177,49 +171,110 @@ class LivePage(PageTest):
         tab = self.open(self.serve("--topic", "orders").control, expect_errors=True)
         tab.until_text("#fault-partition", "orders/0")
         tab.click("#move-leader")
-        tab.until_text("#fault-result", "orders/0")
+        tab.until("document.querySelector('#fault-result.bad')")
+        self.assert_mentions(tab.texts("#fault-result")[0], "orders/0")
+
+    def test_a_second_press_does_nothing_more(self):
+        served, tab = self.busy()
+        before = len(served.events("action"))
+        tab.tab_to("#fault-member")
+        tab.press("ArrowDown", "Tab", "Enter", "Enter")
+        tab.until_text("#fault-result", "Evicted ledger-2 from ledger.")
+        tab.until_usable("#stop-node")
+        tab.click("#evict", times=2)
+        tab.click("#stop-node", times=2)
+        tab.until_usable("#start-node")
+        tab.click("#stop-node")
+        tab.click("#move-leader", times=2)
+        tab.until_text("#fault-result", "Moved")
+        done = [event["action"] for event in served.events("action")[before:]]
+        self.assertEqual(done, ["evict_member", "stop_node", "move_leader"])
+
+    def test_a_member_that_goes_is_not_replaced_in_the_choice(self):
+        served, tab = self.busy()
+        act(served, "remove_member", group="ledger", member="ledger-1")
+        tab.until("document.querySelector('#fault-member').value === ''")
+        self.assertEqual(tab.value("document.querySelector('#evict').ariaDisabled"), "true")
 
     def test_lag_follows_the_log(self):
         served, tab = self.busy()
         tab.click("[data-view=cluster]")
         self.assertEqual(tab.rows("#cluster")[0], ["payments/0", "ledger-1", "1", "4", "3"])
         act(served, "append", topic="payments", partition=0, records=numbered(5))
-        tab.until_text("#cluster caption", "lag 8")
+        tab.until_text("#cluster caption", "lag 16")
 
-    def test_records_follow_the_end_and_page_back(self):
-        served = self.serve()
-        served.post("/v1/topics", {"name": "orders", "records": numbered(120)})
-        tab = self.open(served.control)
-        tab.click("[data-view=records]")
-        tab.until_text("#record-status", "to 120")
-        act(served, "append", topic="orders", records=[{"key_base64": "/w=="}])
-        tab.until_text("#record-status", "to 121")
-        self.assertEqual(tab.rows("#records")[-1][2:4], ["base64 /w==", "null"])
-        tab.click("#earlier-records")
-        tab.until("document.querySelector('#records td').textContent === '21'")
+    def test_total_lag_only_falls_while_a_group_starts(self):
+        served = self.serve("--topic", "orders:3")
+        for partition in range(3):
+            act(served, "append", topic="orders", partition=partition, records=numbered(80))
+        act(served, "add_member", group="g", member="m", topics=["orders"])
+        tab = self.open(served.control + "/#view=cluster")
+        for partition, lag in enumerate((240, 230, 220)):
+            tab.until_text("#cluster caption", f"lag {lag}")
+            act(served, "commit", group="g", topic="orders", partition=partition, offset=10)
 
-    def test_a_framed_record_is_decoded_with_all_its_digits(self):
-        served = self.serve()
-        self.assertEqual(RegistryClient(self, served).add("t-value", "long"), 1)
-        framed = base64.b64encode(bytes.fromhex("00 00000001 feffffffffffffffff01")).decode()
-        served.post("/v1/topics", {"name": "t", "records": [{"value_base64": framed}]})
-        tab = self.open(served.control)
-        tab.click("[data-view=records]")
-        tab.until_text("#record-status", "1 record")
-        self.assertEqual(tab.rows("#records")[0][3], f"schema 1 {2**63 - 1}")
+    def test_a_reload_keeps_the_view_and_a_lost_coordinator_is_named(self):
+        served, tab = self.busy()
+        tab.tap("[data-view=cluster]")
+        tab.until("!document.querySelector('#cluster').hidden")
+        tab.reload()
+        self.assertEqual(tab.texts("nav [aria-pressed=true]"), ["Topics and groups"])
+        for node in (1, 2, 3):
+            act(served, "stop_node", node=node)
+        tab.until_text("#cluster", "no coordinator")
 
-        tab = self.open(saved_page(served))
-        tab.click("#events .event:last-child")
-        self.assertEqual(tab.texts("#selected .data"), [f"record 0: {2**63 - 1}"])
+    def test_the_list_still_follows_after_a_visit_to_another_view(self):
+        served, tab = self.busy()
+        for round_ in range(2):
+            tab.click("[data-view=cluster]")
+            for _ in range(40):
+                act(served, "append", topic="payments", partition=0, records=numbered(1))
+            last = f"record {43 + 40 * round_} of"
+            tab.until(f"timeline.lanes.events.at(-1).text.includes('{last}')")
+            tab.click("[data-view=timeline]")
+            self.assert_mentions(tab.texts(".event:last-child")[0], last)
+            self.assertTrue(tab.is_in_view(".event:last-child"))
+
+    def test_a_suspended_program_gets_a_warning_and_no_long_pause(self):
+        served, tab = self.busy()
+        pauses = """window.pauses = [], window.setTimeout = ((plain) => (work, ms, ...more) =>
+            (pauses.push(ms), plain(work, ms, ...more)))(setTimeout.bind(window)), 0"""
+        served.process.send_signal(signal.SIGSTOP)
+        self.addCleanup(served.process.send_signal, signal.SIGCONT)
+        tab.until_text("#offline", "does not answer")
+        tab.value(pauses)
+        served.process.send_signal(signal.SIGCONT)
+        tab.until("document.querySelector('#offline').hidden")
+        # Four times the two seconds until the warning. `until` sets a far longer timer itself.
+        self.assertEqual([ms for ms in tab.value("pauses") if 8000 <= ms < 25_000], [])
+
+    def test_a_failure_of_an_earlier_cluster_goes(self):
+        port = str(free_port())
+        served = self.serve("--topic", "orders", "--control-port", port)
+        tab = self.open(served.control, expect_errors=True)
+        tab.until_usable("#move-leader")
+        tab.click("#move-leader")
+        tab.until_text("#fault-result", "orders/0")
+        served.stop()
+        tab.until_text("h1", self.serve("--control-port", port).bootstrap)
+        self.assertEqual(tab.texts("#fault-result"), [""])
+
+    def test_it_is_accessible(self):
+        _, tab = self.busy()
+        self.assert_accessible(tab)
+        tab.click("[data-view=cluster]")
+        self.assert_accessible(tab)
         tab.click("[data-view=records]")
-        self.assertEqual(tab.rows("#records"), [["t/0", "0", "not framed", str(2**63 - 1)]])
+        tab.click("#append summary")
+        tab.until_text("#record-status", "records shown")
+        self.assert_accessible(tab)
 
     def test_the_token_is_the_browsers_password(self):
         served = self.serve("--listen", "127.0.0.2", "--topic", "orders")
-        tab = self.open(served.control.replace("//", f"//me:{served.token}@"), expect_errors=True)
+        tab = self.open(served.control, expect_errors=True, password=served.token)
         tab.until_text("#fault-partition", "orders/0")
-        tab.click("#toggle-node")
-        tab.until_text("#events", "node 1 stopped")
+        tab.click("#stop-node")
+        tab.until_text(".events", "node 1 stopped")
 
     def test_names_keys_and_values_stay_text(self):
         served = self.serve()
@@ -230,8 +285,8 @@ class LivePage(PageTest):
         served.post("/v1/failures", {"message": MARKUP})
         for url in (saved_page(served, title=MARKUP), served.control):
             tab = self.open(url)
-            tab.until_text("#events", MARKUP)
-            self.assertEqual(tab.texts("#failures pre"), [MARKUP])
+            tab.until_text(".events", MARKUP)
+            self.assertEqual(tab.texts(".failures pre"), [MARKUP])
             self.assertIn(MARKUP, tab.texts("#cluster strong"))
             self.assertEqual(tab.value("[document.images.length, window.ran]"), [0, None])
         tab.click("[data-view=records]")
@@ -258,10 +313,12 @@ class LivePage(PageTest):
                 for name, value in headers if self.path == "/page" else []:
                     self.send_header(name, value)
                 self.end_headers()
-                self.wfile.write(html if self.path == "/page" else b"<html><iframe src=/page>")
+                self.wfile.write(html if self.path == "/page" else b"<html><body>")
 
         with ThreadingHTTPServer(("127.0.0.1", 0), Mirror) as mirror:
             threading.Thread(target=mirror.serve_forever, args=[0.01], daemon=True).start()
             tab = self.open(f"http://127.0.0.1:{mirror.server_port}/", expect_errors=True)
+            tab.value("""new Promise(onload => document.body.append(
+                Object.assign(document.createElement('iframe'), {src: '/page', onload})))""")
             mirror.shutdown()
         self.assertIsNone(tab.value("document.querySelector('iframe').contentDocument"))

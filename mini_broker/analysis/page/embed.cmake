@@ -3,8 +3,8 @@ function(mini_broker_embed_page target)
   set(markup_files page.html)
   set(style_files page.css)
   # They become one script, in this order.
-  set(scripts_files text.js marks.js lanes.js axis.js painter.js drawing.js event_list.js timeline.js
-                    cluster_tables.js live.js records.js main.js)
+  set(scripts_files text.js marks.js lanes.js axis.js painter.js drawing.js event_filter.js
+                    event_list.js timeline.js cluster_tables.js live.js records.js report.js main.js)
   foreach(part markup style scripts)
     set(${part} "")
     set(separator "")

@@ -2,8 +2,8 @@
 
 #include <page_assets.hpp>
 
-#include "mini_broker/analysis/page/live_page.hpp"
 #include "mini_broker/analysis/page/page_data.hpp"
+#include "mini_broker/analysis/page/page_html.hpp"
 #include "mini_broker/base/crypto.hpp"
 #include "mini_broker/base/json/bytes.hpp"
 
@@ -49,8 +49,10 @@ std::string page_html(const std::string& policy, std::string_view data) {
 
 }  // namespace
 
+std::string page_with(std::string_view data) { return page_html(page_policy(), data); }
+
 std::string timeline_page(const History& history, const Snapshot& snapshot, const PageText& text) {
-  return page_html(page_policy(), page_data(history, snapshot, check(history), text));
+  return page_with(page_data(history, snapshot, check(history), text));
 }
 
 LivePage live_page() {

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "mini_broker/base/json/bytes.hpp"
+#include "mini_broker/model/arguments.hpp"
 #include "mini_broker/model/json/forms.hpp"
 
 namespace mini_broker {
@@ -32,6 +33,10 @@ std::vector<const Event*> events_for_page(const History& history) {
 json::Json write_described_event(const Event* event) {
   json::Json object = json::write_event(*event);
   object["text"] = describe(*event);
+  if (event->kind == EventKind::action) {
+    const std::string client = Arguments(event->extra->term).text("client");
+    if (!client.empty()) object["target"] = json::encode_name(client);
+  }
   return object;
 }
 

@@ -55,6 +55,8 @@ class Group {
   // Throws UsageError that says which of those it is.
   [[nodiscard]] Member& require_member(const std::string& name);
   void name_in(Event& event, const Member& member) const;
+  // For a member that is gone, by the event's connection, if its client's name alone would mislead.
+  void name_former_member(Event& event) const;
   // Fills in a moment's member and generation. For an unknown id, the client is about to join.
   void describe_member(const std::string& member_id, Moment& moment) const;
 

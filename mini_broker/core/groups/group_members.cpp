@@ -70,6 +70,19 @@ void Group::name_in(Event& event, const Member& member) const {
   event.member_ordinal = member.ordinal;
 }
 
+void Group::name_former_member(Event& event) const {
+  const auto former = former_ordinals_.find(event.connection);
+  if (former == former_ordinals_.end() || (former->second == 1 && !has_client(event.client)))
+    return;
+  const auto sharing = by_client_.find(event.client);
+  // It has joined again.
+  if (sharing != by_client_.end() && sharing->second.size() == 1 &&
+      sharing->second.contains(former->second))
+    return;
+  event.member = fmt::format("{}#{}", event.client, former->second);
+  event.member_ordinal = former->second;
+}
+
 Event Group::member_event(EventKind kind, const Member& member, Reason reason) const {
   Event event{.kind = kind,
               .group = id,

@@ -93,8 +93,10 @@ class CommitExchange : public Exchange<Request> {
         event.partition = partition.partition;
         event.offset = offset.committed_offset;
         if (known) event.topic_id = found.partition->topic_id;
-        if (const Group* group = broker.groups.find(request.group_id))
+        if (const Group* group = broker.groups.find(request.group_id)) {
           event.owner = group->other_owner(partition, request.member_id);
+          if (error != ErrorCode::none && event.member.empty()) group->name_former_member(event);
+        }
         if (error != ErrorCode::none) {
           event.kind = EventKind::commit_refused;
           event.error = name_of(error);

@@ -67,7 +67,7 @@ struct RunResult {
   // What the explorer did so that the run could go on, such as "advance(45000ms)".
   std::vector<std::string> healing;
   std::chrono::microseconds took{};
-  // For a failure: how things stood then.
+  // For a failure, how things stood then. The run without faults has them in any case.
   History history;
   Snapshot snapshot;
   Divergence divergence = Divergence::unreached;
@@ -164,6 +164,21 @@ struct Coverage {
   std::size_t struck = 0;
 };
 
+// A schedule that was run, or a single fault that the budget left out.
+struct PlannedSchedule {
+  std::string name;
+  // Of its first fault. `event` is the point's sequence in the run without faults, or 0.
+  Fault fault{};
+  Point point;
+  std::int64_t event = 0;
+  // One fault, with the usual order of messages.
+  bool is_single = true;
+  std::optional<Outcome> outcome{};
+  // Why it failed or diverged, and for a failure its place in `problems`.
+  std::string reason{};
+  std::optional<std::size_t> problem{};
+};
+
 struct Exploration {
   // The run without faults. Unless it passed, nothing else was run.
   RunResult baseline;
@@ -197,6 +212,8 @@ struct Exploration {
     std::chrono::milliseconds outage;
   };
   std::optional<Shortened> shortened{};
+  // The single faults in the order of their points, and then the others.
+  std::vector<PlannedSchedule> schedules{};
 
   [[nodiscard]] bool passed() const {
     return baseline.outcome == Outcome::passed && problems.empty() && inconclusive.empty() &&
@@ -217,6 +234,9 @@ std::string summary(const Exploration& exploration);
 std::string describe(const RunResult& result);
 // The same, with whether it repeats and the rules to paste.
 std::string describe(const Problem& problem, std::string (*as_code)(const Schedule&) = to_cpp);
+
+// All of it as one HTML file. See docs/timeline.md.
+std::string exploration_page(const Exploration& found, const std::string& title = "mini-broker");
 
 // Writes the schedule as a scenario file, and makes its folder. Throws std::runtime_error.
 void save_schedule(const Schedule& schedule, const std::filesystem::path& file);

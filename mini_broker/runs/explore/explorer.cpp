@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "mini_broker/base/errors.hpp"
+#include "mini_broker/base/text.hpp"
 #include "mini_broker/model/vocabulary.hpp"
 #include "mini_broker/runs/explore/agenda.hpp"
 #include "mini_broker/runs/explore/shrinker.hpp"
@@ -72,8 +73,14 @@ class Explorer {
         report_(report) {}
 
   void explore() {
-    for (const std::size_t place : agenda_.singles())
+    std::vector<std::size_t> singles(agenda_.singles().begin(), agenda_.singles().end());
+    std::ranges::sort(singles, {}, [this](std::size_t place) {
+      return std::pair(plan_.injections[place].site, place);
+    });
+    for (const std::size_t place : singles) {
       ++report_.singles[plan_.injections[place].fault].planned;
+      listed({{place}});
+    }
     report_.counts.expected =
         options_.pairs ? options_.runs : std::min(agenda_.singles().size(), options_.runs);
     // The results of one stretch may allow pairs for the next.
@@ -168,6 +175,7 @@ class Explorer {
       for (const std::size_t place : failure.choice.faults)
         problem.faults.insert(plan_.injections[place].fault);
       count(failure);
+      listed(failure.choice).problem = problems_.at(cause);
     }
   }
 
@@ -191,6 +199,9 @@ class Explorer {
                                    : report_.orders;
     coverage.planned = std::max(coverage.planned, ++coverage.run);
     if (single) note_reach(first, tried.attempt);
+    PlannedSchedule& shown = listed(tried.choice);
+    shown.outcome = result.outcome;
+    if (!result.reasons.empty()) shown.reason = shortened(result.reasons.front().message, 300);
     Progress& counts = report_.counts;
     if (result.outcome == Outcome::diverged) {
       ++counts.diverged;
@@ -200,6 +211,17 @@ class Explorer {
       ++(result.outcome == Outcome::failed ? counts.failed : counts.passed);
     }
     if (options_.on_result) options_.on_result(result, counts);
+  }
+
+  PlannedSchedule& listed(const Choice& choice) {
+    const auto [place, is_new] = listed_.try_emplace(choice, report_.schedules.size());
+    if (is_new) {
+      const Injection& first = plan_.injections[choice.faults[0]];
+      report_.schedules.push_back({plan_.schedule(choice).name, first.fault,
+                                   first.rules.front().when, first.event,
+                                   choice.faults.size() == 1 && choice.order == 0});
+    }
+    return report_.schedules[place->second];
   }
 
   void note_reach(const Injection& injection, const Attempt& attempt) {
@@ -227,6 +249,8 @@ class Explorer {
   std::vector<Tried> unjudged_;
   std::map<Fault, Reach> reach_by_fault_;
   Reach reach_in_groups_;
+  // Places in the report's schedules.
+  std::map<Choice, std::size_t> listed_;
   // Places in the report, by cause.
   std::map<std::string, std::size_t> problems_;
 };
@@ -251,6 +275,8 @@ void explore_into(Exploration& report, const Runner& runner, const ExploreOption
   report.inconclusive = why_inconclusive(baseline.seen, plan);
   if (!report.inconclusive.empty()) return;
 
+  report.baseline.history = std::move(baseline.seen.history);
+  report.baseline.snapshot = std::move(baseline.seen.snapshot);
   baseline.seen = {};
   Explorer explorer(runner, options, plan, options.patience + 2 * baseline.longest_pause, report);
   explorer.explore();

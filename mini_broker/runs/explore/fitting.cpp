@@ -83,7 +83,8 @@ void Fitting::add(Fault fault, const Point& point, std::vector<Action> actions, 
       .rules = {{point, std::move(actions), {}}},
       .set_up = std::move(form.set_up),
       .is_long = form.is_long,
-      .is_mid_stream = site.record > 0 && records_left() > 1};
+      .is_mid_stream = site.record > 0 && records_left() > 1,
+      .event = site.event};
   // A late starter's rebalance would make the client drop the records that are held for the fault.
   if (const int count = members_that_start_together();
       count > 1 && point.fields.contains("deliver_through"))

@@ -31,6 +31,8 @@ struct Injection {
   bool is_long = false;
   // Its partition has records before and after it.
   bool is_mid_stream = false;
+  // As Site::event.
+  std::int64_t event = 0;
 };
 
 // How long the steps of faults last.

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "mini_broker/base/file.hpp"
 #include "mini_broker/base/text.hpp"
 #include "mini_broker/runs/artifacts.hpp"
 
@@ -30,6 +31,17 @@ ReportedProblem report_problem(const Problem& problem, const ReportOptions& opti
     reported.text += fmt::format("The schedule was not saved: {}\n", printable(error.what()));
   }
   return reported;
+}
+
+std::string save_report(const Exploration& found, const ReportOptions& options) {
+  const auto file = options.folder / (options.prefix + "report.html");
+  try {
+    std::filesystem::create_directories(options.folder);
+    write_file(file, exploration_page(found, options.test.empty() ? "Exploration" : options.test));
+    return fmt::format("Report: {}\n", printable(file.string()));
+  } catch (const std::runtime_error& error) {
+    return fmt::format("No report: {}\n", printable(error.what()));
+  }
 }
 
 }  // namespace
@@ -74,6 +86,8 @@ Conclusion conclude(const Exploration& found, const ReportOptions& options) {
   for (const Problem& problem : found.problems)
     problems.push_back(
         report_problem(problem, options, fmt::format("schedule-{}", problems.size() + 1)));
+  if (!found.schedules.empty() && (!found.passed() || !runs::chosen_artifacts_root().empty()))
+    conclusion.summary += save_report(found, options);
   return conclusion;
 }
 

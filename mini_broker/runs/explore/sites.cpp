@@ -178,6 +178,7 @@ class SiteFinder {
         sites.kept.emplace_back(Site{step, std::move(before), std::move(after), event.client,
                                      event.group, assignments_[event.group]});
     site.partition = {event.topic, event.partition};
+    site.event = event.sequence;
     site.is_at_shutdown = run_.shutdown_after && event.sequence > *run_.shutdown_after;
     if (step == Step::delivery) last_reader_[{event.group, site.partition}] = event.client;
     return site;

@@ -5,15 +5,15 @@ const mostTableRows = 500;
 const absent = (text) => element("span", { class: "absent" }, text);
 const alarming = (text) => element("span", { class: "bad" }, text);
 
-function cappedTable(name, remark, headings, items, rowOf) {
+function cappedTable(name, facts, headings, items, rowOf) {
   const cut = items.length > mostTableRows ? `, the first ${mostTableRows} rows of ${grouped(items.length)}` : "";
-  const caption = [element("strong", {}, visible(name)), " ", element("span", { class: "hint" }, visible(remark + cut))];
+  const caption = [element("strong", {}, visible(name)), " ", element("span", { class: "hint" }, visible(facts + cut))];
   return table(caption, headings, items.slice(0, mostTableRows).map(rowOf));
 }
 
-// Each partition that the group owns or has committed on. As in Kafka's tools, one without a
-// committed offset has no lag.
-function readingsOf(group, topics) {
+// Each partition of the topics that the group owns or has committed on. One without a committed
+// offset lags from where its consumer began, or else from the log's start.
+function readingsOf(name, group, topics, resets) {
   const readings = new Map();
   const reading = (place) => entryOf(readings, placeOf(place), () => ({ ...place }));
   for (const { offset, ...place } of group.committed) reading(place).offset = offset;
@@ -22,23 +22,26 @@ function readingsOf(group, topics) {
       for (const partition of numbers) reading({ topic, partition }).owner = member;
     }
   }
-  for (const each of readings.values()) {
-    each.end = topics[each.topic]?.[each.partition]?.high_watermark;
-    if (each.end !== undefined && each.offset >= 0) each.lag = each.end - each.offset;
+  for (const topic of new Set([...readings.values()].map((each) => each.topic))) {
+    for (const { partition, log_start, high_watermark } of topics[topic] ?? []) {
+      const each = reading({ topic, partition });
+      const position = each.offset >= 0 ? each.offset : Math.max(log_start, resets.get(`${placeOf(each)} ${name}`) ?? 0);
+      Object.assign(each, { end: high_watermark, lag: Math.max(0, high_watermark - position) });
+    }
   }
   return [...readings.values()].sort((one, other) =>
     one.topic.localeCompare(other.topic) || one.partition - other.partition);
 }
 
-function groupTable([name, group], topics) {
-  const readings = readingsOf(group, topics);
+function groupTable([name, group], topics, resets) {
+  const readings = readingsOf(name, group, topics, resets);
   const idle = Object.keys(group.members).filter((member) => !ownedText(group.members[member]));
   const known = readings.filter((each) => each.lag !== undefined);
-  const remark = [group.state, `generation ${group.generation}`, group.assignor,
-    counted(Object.keys(group.members).length, "member"), `coordinator ${group.coordinator}`,
+  const facts = [group.state, `generation ${group.generation}`, group.assignor,
+    counted(Object.keys(group.members).length, "member"), group.coordinator < 0 ? "no coordinator" : `coordinator ${group.coordinator}`,
     known.length && `lag ${grouped(known.reduce((sum, each) => sum + each.lag, 0))}`].filter(Boolean).join(", ");
   const number = (value) => (value === undefined ? absent("\u2013") : grouped(value));
-  return cappedTable(name, remark, ["Partition", "Owner", "#Committed", "#High watermark", "#Lag"],
+  return cappedTable(name, facts, ["Partition", "Owner", "#Committed", "#High watermark", "#Lag"],
     [...readings, ...idle.map((owner) => ({ owner }))], (each) => [
       each.topic === undefined ? absent("none") : visible(placeOf(each)),
       each.owner === undefined ? absent("none") : visible(each.owner),
@@ -57,11 +60,11 @@ function topicTable([name, partitions]) {
   ]);
 }
 
-const showCluster = onChange(({ nodes, topics, groups }) => {
+const showCluster = onChange(({ nodes, topics, groups, resets }) => {
   const section = (title, tables) => element("section", {}, element("h2", {}, title),
     ...(tables.length ? tables : [element("p", {}, absent("None"))]));
   byId("cluster").replaceChildren(
-    section("Groups", Object.entries(groups).map((group) => groupTable(group, topics))),
+    section("Groups", Object.entries(groups).map((group) => groupTable(group, topics, new Map(resets)))),
     section("Topics", Object.entries(topics).map(topicTable)),
     section("Nodes", [table([], ["#Node", "State"],
       nodes.map((node) => [`${node.id}`, node.running ? "running" : alarming("stopped")]))]));

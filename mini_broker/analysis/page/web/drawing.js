@@ -2,8 +2,8 @@
 
 class Drawing {
   axis = new Axis();
-  #box = byId("lanes");
-  #canvas = byId("canvas");
+  #box;
+  #canvas;
   #scene;
   #layout = [];
   #rows = new Map();
@@ -12,11 +12,13 @@ class Drawing {
   #waiting = false;
 
   // `scene` is {lanes, findings, finding, selected}, and is read at each frame.
-  constructor(scene, { onEvent, onFinding }) {
+  constructor(root, scene, { onEvent, onFinding }) {
+    this.#box = root.querySelector(".lanes");
+    this.#canvas = root.querySelector(".canvas");
     this.#scene = scene;
     const adoptColours = () => {
       this.#palette = readPalette();
-      showLegend(this.#palette);
+      showLegend(root.querySelector(".legend"), this.#palette);
       this.redraw();
     };
     adoptColours();
@@ -33,7 +35,7 @@ class Drawing {
       top += laneHeights[lane.style];
       return lane;
     });
-    byId("lanes-height").style.height = `${top}px`;
+    this.#canvas.parentElement.style.height = `${top}px`;
     this.#measure();
     this.redraw();
   }
@@ -102,29 +104,37 @@ class Drawing {
 
   #listenToPointer(onEvent, onFinding) {
     const canvas = this.#canvas;
-    let drag;
+    // Where each finger or the mouse was last. One drags, and two pinch.
+    const pointers = new Map();
+    let hasMoved = false;
     canvas.addEventListener("pointerdown", (press) => {
-      drag = { x: press.clientX, moved: false };
+      hasMoved = pointers.size > 0;
+      pointers.set(press.pointerId, press.offsetX);
       canvas.setPointerCapture(press.pointerId);
     });
     canvas.addEventListener("pointermove", (move) => {
-      if (!drag) {
+      if (!pointers.has(move.pointerId)) {
         const { event, finding, lane } = this.#under(move);
         canvas.title = event?.text ?? finding?.message ?? lane?.label ?? "";
         canvas.style.cursor = event || finding ? "pointer" : "";
-      } else if (drag.moved || Math.abs(move.clientX - drag.x) > 3) {
-        this.axis.pan(drag.x - move.clientX);
-        drag = { x: move.clientX, moved: true };
-        this.redraw();
+        return;
       }
+      const before = pointers.get(move.pointerId);
+      if (!hasMoved && Math.abs(move.offsetX - before) <= (move.pointerType === "touch" ? 10 : 3)) return;
+      const other = [...pointers].find(([id]) => id !== move.pointerId)?.[1];
+      const apart = (x) => Math.max(20, Math.abs(x - other));
+      if (other === undefined) this.axis.pan(before - move.offsetX);
+      else this.axis.zoom(apart(move.offsetX) / apart(before), other - this.#gutter);
+      hasMoved = true;
+      pointers.set(move.pointerId, move.offsetX);
+      this.redraw();
     });
     canvas.addEventListener("pointerup", (release) => {
-      const { event, finding } = drag?.moved ? {} : this.#under(release);
-      drag = undefined;
+      const { event, finding } = pointers.delete(release.pointerId) && !hasMoved ? this.#under(release) : {};
       if (event) onEvent(event);
       if (finding) onFinding(finding);
     });
-    canvas.addEventListener("pointercancel", () => (drag = undefined));
+    canvas.addEventListener("pointercancel", (cancel) => pointers.delete(cancel.pointerId));
     // The plain wheel scrolls the lanes. A pinch arrives as the wheel with Ctrl.
     canvas.addEventListener("wheel", (turn) => {
       if (turn.ctrlKey || turn.metaKey) this.axis.zoom(1.01 ** -clamp(turn.deltaY, -40, 40), turn.offsetX - this.#gutter);

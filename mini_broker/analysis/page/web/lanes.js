@@ -65,12 +65,16 @@ class GroupLanes {
     this.lane = new Lane(`group ${name}`, "heading");
   }
 
+  get clients() {
+    return [...this.#byClient.keys()];
+  }
+
   // A member is "client" while it is the only one with that name, and "client#2" otherwise.
-  member(name, client = this.#byClient.has(name) ? name : name.replace(/#\d+$/, "")) {
+  member(name, client = this.#byClient.has(name) ? name : name.replace(/#\d+$/, ""), number = 0) {
     const namesakes = entryOf(this.#byClient, client, () => new Map());
-    const sole = name === client && [...namesakes.values()].find((lane) => lane.openBand);
+    const sole = !number && name === client && [...namesakes.values()].find((lane) => lane.openBand);
     if (sole) return sole;
-    const ordinal = name === client ? "#1" : name.slice(client.length);
+    const ordinal = name === client ? `#${number || 1}` : name.slice(client.length);
     if (!namesakes.has(ordinal)) {
       const lane = new Lane(client);
       lane.hue = memberHues[this.members.length % memberHues.length];
@@ -83,8 +87,16 @@ class GroupLanes {
   }
 }
 
+// What an instance is doing after each of the actions on it.
+const instanceStates = new Map([["start_instance", ["running", "committed"]], ["thaw_instance", ["running", "committed"]],
+  ["stop_instance", ["stopped", "bad"]], ["freeze_instance", ["frozen", "again"]], ["crash", ["after the crash", "work"]]]);
+
 class Lanes {
   events = [];
+  // The length of the longest sentence about records, which is what most of a list says.
+  longestFlowText = 0;
+  // Where each group began to read a partition, by "topic/0 group".
+  resets = new Map();
   faults = new Lane("Rules and faults", "pinned");
   findings = new Lane("Findings", "pinned");
   #room = 0;
@@ -92,22 +104,26 @@ class Lanes {
   #topics = new Map();
   #clients = new Map();
   #nodes = new Map();
+  #instances = new Map();
   #memberOfClient = new Map();
+  #memberOfConnection = new Map();
   #registry = new Lane("Schema registry", "heading");
   #notes = new Lane("Noted spans", "heading");
 
   add(event) {
     event.index = this.events.length;
     event.lanes = [];
+    event.cited = false;
     this.events.push(event);
-    if (isFault(event)) this.faults.mark(event);
+    if (isFault(event)) this.#addFault(event);
     else if (event.kind === "noted") this.#notes.mark(event);
     else if (event.kind === "registry_call") this.#registry.mark(event);
     else if (event.group !== undefined) this.#addGroupEvent(event);
     else if (event.topic !== undefined) this.#addTopicEvent(event);
     else if (event.kind.startsWith("node_")) this.#addNodeEvent(event);
-    else (this.#memberOfClient.get(event.client) ?? this.#client(event.client)).mark(event);
+    else (this.#memberOfConnection.get(event.connection) ?? this.#memberOfClient.get(event.client) ?? this.#client(event.client)).mark(event);
     event.look = lookOf(event);
+    if (event.look.label && !event.look.loud) this.longestFlowText = Math.max(this.longestFlowText, event.text.length);
     const width = markWidth(event.look, event.look.label?.(event) ?? "") + 3;
     event.place = this.#room + width / 2;
     this.#room += width + (event.look.room ?? 0);
@@ -130,11 +146,18 @@ class Lanes {
     return found?.sequence === sequence ? found : undefined;
   }
 
+  // Of groups, clients, topics and partitions.
+  names() {
+    return [...this.#groups.keys(), ...[...this.#groups.values()].flatMap((group) => group.clients), ...this.#clients.keys(),
+      ...[...this.#topics].flatMap(([topic, { partitions }]) => [topic, ...[...partitions.keys()].map((number) => `${topic}/${number}`)])];
+  }
+
   // From top to bottom, without the pinned ones.
   inOrder() {
     const section = (title, lanes) => (lanes.size ? [new Lane(title, "heading"), ...lanes.values()] : []);
     const byNumber = (map) => [...map].sort(([one], [other]) => one - other).map(([, lane]) => lane);
     return [
+      ...section("instances", this.#instances),
       ...[...this.#groups.values()].flatMap((group) => [group.lane, ...group.members]),
       ...[...this.#topics.values()].flatMap((topic) => [topic.lane,
         ...byNumber(topic.partitions).flatMap((lane) => [lane, ...lane.readings.values()])]),
@@ -166,6 +189,17 @@ class Lanes {
   #showLeader(lane, event, node = -1) {
     if (node < 0) lane.startBand(event, "no leader", { tone: "bad" });
     else lane.startBand(event, `leader: node ${node}`);
+  }
+
+  #addFault(event) {
+    this.faults.mark(event);
+    if (!instanceStates.has(event.action)) return;
+    const lane = entryOf(this.#instances, event.target, () => new Lane(event.target));
+    if (lane.bands.length === 0 && event.action !== "start_instance") lane.startBand(undefined, "running", { tone: "committed" });
+    const [state, tone] = instanceStates.get(event.action);
+    lane.mark(event);
+    lane.endBand(event);
+    lane.startBand(event, state, { tone });
   }
 
   #addNodeEvent(event) {
@@ -200,10 +234,11 @@ class Lanes {
   #addGroupEvent(event) {
     const group = entryOf(this.#groups, event.group, () => new GroupLanes(event.group));
     const name = event.member ?? event.client;
-    const member = name === undefined ? undefined : group.member(name, event.client);
+    const member = name === undefined ? undefined : group.member(name, event.client, event.member_ordinal);
     member?.mark(event);
     if (event.topic !== undefined) {
       const reading = this.#reading(event.group, event);
+      if (event.kind === "offset_reset") this.resets.set(`${placeOf(event)} ${event.group}`, event.offset);
       if (event.kind === "delivered") event.again = reading.noteSent(event);
       if (!member || !event.kind.startsWith("process")) reading.mark(event);
     } else if (!member) {
@@ -211,6 +246,7 @@ class Lanes {
     }
     if (event.kind === "member_joined") {
       this.#memberOfClient.set(event.client, member);
+      if (event.connection) this.#memberOfConnection.set(event.connection, member);
       member.startBand(event, "");
     } else if (event.kind === "member_left") {
       member.endBand(event);

@@ -1,73 +1,129 @@
-// What only the live view has: calls to the control port, fault buttons and records.
+// What only the live view has: calls to the control port, and fault buttons.
 
 // With a body it is a POST. Throws the server's own message. If the port needs its token, the
 // browser has asked for it as a password, and adds it to each call.
-async function call(path, { body, reviver } = {}) {
+async function call(path, body) {
   const response = await fetch(location.origin + path, body && { method: "POST", body: JSON.stringify(body) });
-  const answer = JSON.parse(await response.text(), reviver);
+  const answer = await response.json();
   if (!response.ok) throw new Error(answer.error);
   return answer;
 }
 
-// Offers these values, and keeps the choice if it is still among them.
-function chooser(id) {
-  const select = byId(id);
-  return onChange((values) => {
-    const chosen = select.value;
-    select.replaceChildren(...values.slice(0, 5000).map((value) => new Option(visible(value), value)));
-    if (values.includes(chosen)) select.value = chosen;
-    select.disabled = values.length === 0;
+function showResult(id, text, style = "hint") {
+  byId(id).textContent = visible(text);
+  byId(id).className = style;
+}
+
+// Performs an action, and shows these words or why it was refused. Returns whether it was done.
+async function perform(action, done, resultId) {
+  const refusal = await call("/v1/actions", action).then(() => undefined, (error) => error.message);
+  showResult(resultId, refusal ?? done, refusal ? "bad" : "hint");
+  return !refusal;
+}
+
+// A disabled button would lose the keyboard's focus.
+const setUsable = (id, usable) => byId(id).setAttribute("aria-disabled", !usable);
+const isUsable = (id) => byId(id).getAttribute("aria-disabled") !== "true";
+
+// Offers values to choose from. If the chosen one goes, no other takes its place unasked.
+class Chooser {
+  #select;
+  #offer = onChange((values) => {
+    const chosen = this.#waitsForChoice ? "" : this.value || values[0];
+    this.#select.replaceChildren(...values.slice(0, 5000).map((value) => new Option(visible(value), value)));
+    this.#select.disabled = values.length === 0;
+    if (values.includes(chosen)) this.#select.value = chosen;
+    else if (chosen !== undefined) this.clear();
   });
+  #waitsForChoice = false;
+
+  constructor(id) {
+    this.#select = byId(id);
+    this.#select.addEventListener("change", () => (this.#waitsForChoice = this.value === ""));
+  }
+
+  get value() {
+    return this.#select.value;
+  }
+
+  offer(values) {
+    this.#offer(values);
+  }
+
+  clear() {
+    this.#waitsForChoice = true;
+    if (this.#select.options[0]?.value !== "") this.#select.prepend(new Option("choose\u2026", ""));
+    this.#select.value = "";
+  }
 }
 
 const partitionNames = ({ topics }) => Object.entries(topics).flatMap(([topic, partitions]) =>
   partitions.map(({ partition }) => placeOf({ topic, partition })));
 
 // A topic's name has no slash.
-function chosenPartition(id) {
-  const [topic, partition] = byId(id).value.split("/");
+function partitionNamed(name) {
+  const [topic, partition] = name.split("/");
   return { topic, partition: Number(partition) };
 }
 
+// Each button's action and what to say once it is done, or nothing if it does not fit the choice.
+const faultButtons = {
+  rebalance: ({ group, members }) => members.length > 0 && [{ do: "rebalance", group }, `Started a rebalance of ${group}.`],
+  "move-coordinator": ({ group }) => group && [{ do: "move_coordinator", group }, `Moved the coordinator of ${group}.`],
+  evict: ({ group, member }) => member && [{ do: "evict_member", group, member }, `Evicted ${member} from ${group}.`],
+  "move-leader": ({ partition }) => partition && [{ do: "move_leader", ...partitionNamed(partition) }, `Moved the leader of ${partition}.`],
+  "stop-node": ({ node }) => node?.running && [{ do: "stop_node", node: node.id }, `Stopped node ${node.id}.`],
+  "start-node": ({ node }) => node?.running === false && [{ do: "start_node", node: node.id }, `Started node ${node.id}.`],
+};
+
 class FaultButtons {
   #snapshot = { nodes: [], topics: {}, groups: {} };
-  #offer = Object.fromEntries(["group", "member", "partition", "node"].map((what) => [what, chooser(`fault-${what}`)]));
-  #buttons;
+  #choosers = Object.fromEntries(["group", "member", "partition", "node"].map((what) => [what, new Chooser(`fault-${what}`)]));
+  // The buttons wait until the page shows what the last action did: "sent", then "done".
+  #action;
 
   constructor(onDone) {
-    const group = () => ({ group: byId("fault-group").value });
-    // Each has the choice that it needs, and its action.
-    this.#buttons = Object.entries({
-      rebalance: ["member", () => ({ do: "rebalance", ...group() })],
-      "move-coordinator": ["group", () => ({ do: "move_coordinator", ...group() })],
-      evict: ["member", () => ({ do: "evict_member", ...group(), member: byId("fault-member").value })],
-      "move-leader": ["partition", () => ({ do: "move_leader", ...chosenPartition("fault-partition") })],
-      "toggle-node": ["node", () => ({ do: this.#node.running ? "stop_node" : "start_node", node: this.#node.id })],
-    });
-    for (const [id, [, actionOf]] of this.#buttons) {
-      byId(id).addEventListener("click", async () => {
-        const action = actionOf();
-        const refusal = await call("/v1/actions", { body: action }).then(() => undefined, (error) => error.message);
-        byId("fault-result").textContent = visible(refusal ?? `Done: ${action.do}`);
-        byId("fault-result").className = refusal ? "bad" : "hint";
+    for (const [id, actionFor] of Object.entries(faultButtons)) {
+      byId(id).addEventListener("click", async (click) => {
+        if (!isUsable(id) || click.detail > 1) return;
+        const [action, done] = actionFor(this.#choice);
+        // It may be back under the same name before a second press.
+        if (action.member) this.#choosers.member.clear();
+        this.#action = "sent";
+        this.update(this.#snapshot);
+        await perform(action, done, "fault-result");
+        this.#action = "done";
         onDone();
       });
     }
-    byId("faults").addEventListener("change", () => this.update(this.#snapshot));
+    byId("faults").addEventListener("change", () => {
+      showResult("fault-result", "");
+      this.update(this.#snapshot);
+    });
     this.update(this.#snapshot);
   }
 
-  get #node() {
-    return this.#snapshot.nodes.find((node) => `${node.id}` === byId("fault-node").value);
+  get #choice() {
+    const { group, member, partition, node } = this.#choosers;
+    const { groups, nodes } = this.#snapshot;
+    return {
+      group: group.value, member: member.value, partition: partition.value,
+      members: Object.keys(groups[group.value]?.members ?? {}), node: nodes.find((each) => `${each.id}` === node.value),
+    };
   }
 
-  update(snapshot) {
+  // Call it as a poll begins, and pass the result to `update`.
+  notePoll() {
+    return this.#action === "done";
+  }
+
+  update(snapshot, showsActionDone = false) {
+    if (showsActionDone) this.#action = undefined;
     this.#snapshot = snapshot;
-    this.#offer.group(Object.keys(snapshot.groups));
-    this.#offer.member(Object.keys(snapshot.groups[byId("fault-group").value]?.members ?? {}));
-    this.#offer.partition(partitionNames(snapshot));
-    this.#offer.node(snapshot.nodes.map((node) => `${node.id}`));
-    byId("toggle-node").textContent = this.#node?.running === false ? "Start" : "Stop";
-    for (const [id, [needed]] of this.#buttons) byId(id).disabled = byId(`fault-${needed}`).disabled;
+    this.#choosers.group.offer(Object.keys(snapshot.groups));
+    this.#choosers.member.offer(this.#choice.members);
+    this.#choosers.partition.offer(partitionNames(snapshot));
+    this.#choosers.node.offer(snapshot.nodes.map((node) => `${node.id}`));
+    for (const [id, actionFor] of Object.entries(faultButtons)) setUsable(id, !this.#action && Boolean(actionFor(this.#choice)));
   }
 }

@@ -2,38 +2,56 @@
 
 // Past this the live view starts again, from as much as the server puts on a page.
 const mostLiveEvents = 400000;
+const pollPauseMs = 500;
+const slowAnswerMs = 2000;
 
-const timeline = new Timeline();
+const timeline = new Timeline(byId("timeline"));
 
-const showFailures = onChange((failures) => {
-  byId("failures").hidden = failures.length === 0;
-  byId("failure-list").replaceChildren(...failures.map((text) => element("pre", {}, visibleLines(text))));
-});
+function showTitle(title, kind, facts) {
+  byId("title").textContent = visible(title);
+  document.title = `${visible(title)} \u2013 ${kind}`;
+  byId("summary").textContent = facts.join(" \u00b7 ");
+}
 
 function show(data, { follow }) {
   const { nodes, topics, groups } = data.snapshot;
-  byId("title").textContent = visible(data.title);
-  document.title = `${visible(data.title)} \u2013 timeline`;
-  byId("summary").textContent = [counted(nodes.length, "node"), counted(Object.keys(topics).length, "topic"),
+  showTitle(data.title, "timeline", [counted(nodes.length, "node"), counted(Object.keys(topics).length, "topic"),
     counted(Object.keys(groups).length, "group"),
     `started ${new Date(data.started_at_us / 1000).toISOString().slice(0, 19).replace("T", " ")} UTC`,
-    ...(data.virtual ? ["virtual time"] : [])].join(" \u00b7 ");
-  showFailures(data.failures);
-  showCluster(data.snapshot);
+    ...(data.virtual ? ["virtual time"] : [])]);
   timeline.update(data, { follow });
+  showCluster({ ...data.snapshot, resets: [...timeline.lanes.resets] });
 }
 
-function listenToViewButtons(onSwitch) {
-  const buttons = document.querySelectorAll("nav button");
-  for (const pressed of buttons) {
-    pressed.addEventListener("click", () => {
-      for (const button of buttons) {
-        button.setAttribute("aria-pressed", button === pressed);
-        byId(button.dataset.view).hidden = button !== pressed;
-      }
-      onSwitch?.();
-    });
+// The buttons of the navigation. The address names the view, so that a reload keeps it.
+class Views {
+  #buttons = [...document.querySelectorAll("nav button:not([hidden])")];
+  #onSwitch;
+
+  constructor(onSwitch) {
+    this.#onSwitch = onSwitch;
+    for (const each of this.#buttons) each.addEventListener("click", () => this.show(each.dataset.view));
+    this.#adopt(location.hash.replace("#view=", ""));
   }
+
+  show(view, { focus } = {}) {
+    history.replaceState(null, "", `${location.href.split("#")[0]}#view=${view}`);
+    const pressed = this.#adopt(view);
+    if (focus) pressed.focus();
+  }
+
+  #adopt(view) {
+    const pressed = this.#buttons.find((each) => each.dataset.view === view) ?? this.#buttons[0];
+    for (const each of this.#buttons) each.setAttribute("aria-pressed", each === pressed);
+    for (const each of document.querySelectorAll(".view")) each.hidden = each.id !== (pressed.dataset.shows ?? pressed.dataset.view);
+    this.#onSwitch?.(pressed.dataset.view);
+    return pressed;
+  }
+}
+
+function showTrouble(text) {
+  byId("offline").hidden = !text;
+  if (byId("offline").textContent !== visible(text)) byId("offline").textContent = visible(text);
 }
 
 async function runLive() {
@@ -45,45 +63,51 @@ async function runLive() {
     wake();
   };
   const faults = new FaultButtons(hurry);
-  const records = new Records();
-  listenToViewButtons(() => records.refresh());
+  const records = new Records(hurry);
+  new Views(() => records.refresh());
   document.addEventListener("visibilitychange", hurry);
 
   let startedAt;
   async function poll() {
     const { events } = timeline.lanes;
     const after = events.length > mostLiveEvents ? 0 : events.at(-1)?.sequence ?? 0;
+    const showsActionsDone = faults.notePoll();
     let data = await call(`/v1/page-data?after=${after}`);
-    const isAnotherCluster = after > 0 && data.started_at_us !== startedAt;
-    if (isAnotherCluster) data = await call("/v1/page-data");
+    const isAnotherCluster = startedAt !== undefined && data.started_at_us !== startedAt;
+    if (isAnotherCluster && after > 0) data = await call("/v1/page-data");
     if (after === 0 || isAnotherCluster) timeline.clear();
+    if (isAnotherCluster) for (const result of ["fault-result", "append-result"]) showResult(result, "");
     startedAt = data.started_at_us;
     show(data, { follow: true });
-    faults.update(data.snapshot);
-    records.update(data.snapshot);
+    faults.update(data.snapshot, showsActionsDone);
+    records.update(data.snapshot, `${startedAt} ${timeline.lanes.events.at(-1)?.sequence}`);
   }
 
-  for (;;) {
+  for (let tookBefore = 0; ; ) {
     hurried = false;
     const began = performance.now();
-    const problem = await poll().then(() => "", (error) => `Not connected: ${error.message}`);
-    byId("offline").hidden = !problem;
-    if (byId("offline").textContent !== visible(problem)) byId("offline").textContent = visible(problem);
+    const warning = setTimeout(showTrouble, slowAnswerMs, "The cluster does not answer, so this may be out of date.");
+    showTrouble(await poll().then(() => "", (error) => `Not connected: ${error.message}`));
+    clearTimeout(warning);
+    // Each poll checks the whole history, so a long one is polled less often. One slow poll is only a hitch.
+    const took = performance.now() - began;
+    const pause = Math.max(pollPauseMs, 4 * Math.min(took, tookBefore));
+    tookBefore = took;
     if (hurried) continue;
-    // Each poll checks the whole history, so a long one is polled less often.
     await new Promise((resolve) => {
       wake = resolve;
-      if (!document.hidden) setTimeout(resolve, Math.max(500, 4 * (performance.now() - began)));
+      if (!document.hidden) setTimeout(resolve, pause);
     });
   }
 }
 
-if (byId("data")) {
-  listenToViewButtons();
-  const data = JSON.parse(byId("data").textContent);
-  show(data, { follow: false });
+function runSaved(data) {
+  if (data.schedules) return new Report(data);
   showDecodedRecords(data.records);
+  new Views();
+  show(data, { follow: false });
   timeline.showFirstProblem();
-} else {
-  runLive();
 }
+
+if (byId("data")) runSaved(JSON.parse(byId("data").textContent));
+else runLive();

@@ -116,13 +116,13 @@ function drawMark(pen, palette, look, label, x, y) {
   pen.textAlign = "left";
 }
 
-function showLegend(palette) {
+function showLegend(legend, palette) {
   const entries = [["appended", "n", "appended"], ["delivered", "n", "sent"],
     ["delivered_again", "n", "sent again"], ["processed", "n", "processed"],
     ["committed", "n", "offset committed"], ["commit_refused", "\u00d7n", "refused"],
     ["rebalance_started", "", "rebalance"], ["action", "", "rule or fault"],
     ["leader_changed", "", "leader move"]];
-  byId("legend").replaceChildren(...entries.map(([kind, label, meaning]) => {
+  legend.replaceChildren(...entries.map(([kind, label, meaning]) => {
     const canvas = element("canvas", { "aria-hidden": "true" });
     drawMark(penFor(canvas, 22, 18), palette, looks.get(kind), label, 11, 9);
     return element("li", {}, canvas, meaning);

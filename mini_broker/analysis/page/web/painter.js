@@ -55,15 +55,33 @@ class Painter {
     this.pen.globalAlpha = 1;
   }
 
+  // Cuts the end, or with `keepsEnd` the middle, since names mostly differ in their last letters.
+  #shortened(text, room, keepsEnd) {
+    let shown = text;
+    for (let length = Math.min(text.length, 200), width; length < shown.length || (width = this.pen.measureText(shown).width) > room; ) {
+      if (width) length = Math.floor(Math.min(length - 1, (length * room) / width));
+      const tail = keepsEnd ? Math.ceil(length * 0.6) : 0;
+      shown = `${text.slice(0, length - 1 - tail)}\u2026${text.slice(text.length - tail)}`;
+    }
+    return shown;
+  }
+
+  // Breaks after a dot, dash or space where it can.
+  #wrapped(text, room, count) {
+    const fitting = this.#shortened(text, room, false);
+    if (count === 1 || fitting === text) return [this.#shortened(text, room, true)];
+    const most = fitting.length - 1;
+    const pause = /^.*[-_. ]/.exec(fitting)?.[0].length ?? 0;
+    const end = pause > most * 0.6 ? pause : most;
+    return [text.slice(0, end), ...this.#wrapped(text.slice(end), room, count - 1)];
+  }
+
   // Returns the width that it took, which is nothing if hardly any of it fits.
-  #write(text, x, y, { tone = "ink", size = 11, weight = 400, room = Infinity, align = "left" }) {
+  #write(text, x, y, { tone = "ink", size = 11, weight = 400, room = Infinity, align = "left", keepsEnd = false }) {
     const { pen } = this;
     if (room < 30) return 0;
     pen.font = this.palette.font(size, weight);
-    let shown = text.slice(0, 200);
-    for (let width = pen.measureText(shown).width; width > room; width = pen.measureText(shown).width) {
-      shown = `${shown.slice(0, Math.min(shown.length - 2, (shown.length * room) / width))}\u2026`;
-    }
+    const shown = this.#shortened(text, room, keepsEnd);
     pen.fillStyle = this.palette[tone];
     pen.textAlign = align;
     pen.fillText(shown, x, y);
@@ -88,10 +106,12 @@ class Painter {
     this.#fill("line", -gutter, top + height - 1, width, 1);
     const indent = { row: 24, nested: 34 }[lane.style] ?? 12;
     if (lane.hue !== undefined) this.#fill(`hsl(${lane.hue} 65% 52%)`, 12 - gutter, top + height / 2 - 6, 6, 12);
-    this.#write(lane.label, indent - gutter, top + height / 2, {
-      size: 12, room: gutter - indent - 6, weight: indent === 12 ? 600 : 400,
-      tone: lane.style === "nested" ? "faint" : "ink",
-    });
+    const style = { size: 12, weight: indent === 12 ? 600 : 400, tone: lane.style === "nested" ? "faint" : "ink" };
+    this.pen.font = this.palette.font(style.size, style.weight);
+    const lineHeight = 15;
+    lane.lines = this.#wrapped(lane.label, gutter - indent - 6, Math.floor(height / lineHeight));
+    lane.lines.forEach((line, index) =>
+      this.#write(line, indent - gutter, top + height / 2 + (index - (lane.lines.length - 1) / 2) * lineHeight, style));
   }
 
   #bands(lane) {
@@ -113,7 +133,7 @@ class Painter {
       const strength = band.tone === "rebalance" ? 0.3 : band.hue === undefined ? 0.1 : 0.17;
       this.#fill(colour, left, top + inset, width, height - 2 * inset - 1, strength);
       const y = top + (lane.style === "heading" ? 11 : 13);
-      this.#write(band.label, left + 5, y, { room: width - 8 });
+      this.#write(band.label, left + 5, y, { room: width - 8, keepsEnd: true });
       if (band.tone === "rebalance") this.#shadeMembers(lane, left, width);
     }
   }

@@ -1,32 +1,39 @@
 // The tables of records.
 
-const recordsOnPage = 50;
 const longestField = 4000;
 
-// A decoded long can have more digits than a JavaScript number holds.
-const keepDigits = (key, value, context) =>
-  typeof value === "number" && !Number.isSafeInteger(value) && context?.source ? JSON.rawJSON(context.source) : value;
+const remark = (text) => element("span", { class: "remark" }, text);
 
-// The key or value of a record or header.
-function fieldCell(holder, field) {
-  const shortened = (text) =>
-    text.length > longestField ? `${text.slice(0, longestField)}\u2026 (${counted(text.length, "character")})` : text;
-  const data = (text, remark) => element("span", { class: "data" }, ...(remark ? [absent(`${remark} `)] : []),
-    visibleLines(shortened(text)));
+// Nothing if the field is text. A number's bytes may well be valid UTF-8, but not without a zero.
+function bytesOf(holder, field) {
+  const base64 = holder[`${field}_base64`];
+  if (base64 !== undefined) return Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
+  return holder[field]?.includes("\0") ? new TextEncoder().encode(holder[field]) : undefined;
+}
+
+// The key or value of a record or header. `ifNull` stands for one that it lacks.
+function fieldCell(holder, field, ifNull) {
+  const data = (form, text, length, unit) => element("span", { class: "data" }, ...(form ? [absent(`${form} `)] : []),
+    visibleLines(text.slice(0, longestField)), text.length > longestField ? `\u2026 (${counted(length, unit)})` : "");
   const decoded = holder[`decoded_${field}`];
-  if (decoded && "json" in decoded) return data(JSON.stringify(decoded.json), `schema ${decoded.schema_id}`);
-  const bytes = holder[`${field}_base64`];
-  const plain = typeof holder[field] === "string" ? data(holder[field]) : absent("null");
-  const raw = bytes === undefined ? plain : data(bytes, "base64");
+  if (decoded?.text !== undefined) return data(`schema ${decoded.schema_id}`, decoded.text, decoded.text.length, "character");
+  const bytes = bytesOf(holder, field);
+  const text = holder[field];
+  if (!bytes && typeof text !== "string") return ifNull;
+  const hex = () => [...bytes.subarray(0, longestField)].map((byte) => byte.toString(16).padStart(2, "0")).join(" ");
+  const raw = bytes ? data("hex", hex(), bytes.length, "byte") : text ? data("", text, text.length, "character") : absent("empty");
   return decoded ? element("span", {}, raw, " ", alarming(`Not decoded: ${visible(decoded.problem)}`)) : raw;
 }
 
 function recordRow(record) {
   const time = new Date(typeof record.timestamp === "number" ? record.timestamp : NaN);
   const headers = (record.headers ?? []).slice(0, 100).map((header) =>
-    element("div", {}, fieldCell(header, "key"), ": ", fieldCell(header, "value")));
-  return [grouped(record.offset), Number.isNaN(time.getTime()) ? JSON.stringify(record.timestamp) : time.toISOString(),
-    fieldCell(record, "key"), fieldCell(record, "value"), element("div", {}, ...headers)];
+    element("div", {}, fieldCell(header, "key"), ": ", fieldCell(header, "value", absent("no value"))));
+  const doubts = [{ aborted: "aborted", open: "uncommitted" }[record.transaction], record.unreplicated && "not replicated"];
+  return [element("span", {}, grouped(record.offset), ...doubts.filter(Boolean).flatMap((text) => [" ", remark(text)])),
+    Number.isNaN(time.getTime()) ? JSON.stringify(record.timestamp) : time.toISOString(),
+    fieldCell(record, "key", absent("no key")), fieldCell(record, "value", remark("tombstone")),
+    headers.length ? element("div", {}, ...headers) : ""];
 }
 
 // A saved page has only those that the registry decoded.
@@ -39,61 +46,88 @@ function showDecodedRecords(records) {
     records.map((record) => [placeOf(record), grouped(record.offset), cell(record.key), cell(record.value)])));
 }
 
-// The live view reads any record from the control port.
+// The live view reads, searches and appends to any partition through the control port.
 class Records {
-  #snapshot;
-  #offer = chooser("record-partition");
+  #partition = new Chooser("record-partition");
+  // {from}, {before}, or neither to follow the end of the log.
+  #bound = {};
+  #search = {};
+  // Changes whenever something has happened in the cluster.
+  #news;
   #asked;
-  #from = 0;
-  #next = 0;
+  #isWaiting = false;
+  #page;
+  #showRows = onChange((records) => byId("record-table").replaceChildren(
+    ...(records.length ? [table([], ["#Offset", "Timestamp", "Key", "Value", "Headers"], records.map(recordRow))] : [])));
 
-  constructor() {
-    const showFrom = (offset) => {
-      byId("record-from").value = offset;
-      this.refresh();
-    };
-    byId("record-form").addEventListener("submit", (submit) => {
+  constructor(onAppended) {
+    const submitted = (id, take) => byId(id).addEventListener("submit", (submit) => {
       submit.preventDefault();
-      this.refresh();
+      take();
     });
-    byId("record-partition").addEventListener("change", () => showFrom(""));
-    byId("earlier-records").addEventListener("click", () => showFrom(Math.max(0, this.#from - recordsOnPage)));
-    byId("later-records").addEventListener("click", () => showFrom(this.#next));
+    submitted("record-form", () => {
+      const typed = [["key", byId("record-key").value], ["containing", byId("record-text").value]];
+      this.#search = Object.fromEntries(typed.filter(([, text]) => text));
+      this.#go(byId("record-from").value === "" ? {} : { from: byId("record-from").valueAsNumber });
+    });
+    submitted("append-form", () => this.#append().then(onAppended));
+    byId("record-partition").addEventListener("change", () => this.#go({}));
+    for (const [id, bound] of [["earlier-records", () => ({ before: this.#page.from })], ["later-records", () => ({ from: this.#page.before })]]) {
+      byId(id).addEventListener("click", () => isUsable(id) && this.#go(bound()));
+    }
+    byId("append-record").addEventListener("click", (click) => click.detail > 1 && click.preventDefault());
+    byId("append-tombstone").addEventListener("change", () => (byId("append-value").disabled = byId("append-tombstone").checked));
+    this.#show("");
   }
 
-  update(snapshot) {
-    this.#snapshot = snapshot;
-    this.#offer(partitionNames(snapshot));
+  update(snapshot, news) {
+    this.#news = news;
+    this.#partition.offer(partitionNames(snapshot));
+    if (!this.#isWaiting) this.refresh();
+  }
+
+  async refresh() {
+    if (byId("records").hidden) return;
+    if (!this.#partition.value) return this.#show(byId("record-partition").disabled ? "There are no topics." : "Choose a partition.");
+    const query = new URLSearchParams({ ...partitionNamed(this.#partition.value), ...this.#bound, ...this.#search });
+    const isSearch = Object.keys(this.#search).length > 0;
+    const asked = `${query} ${this.#news}`;
+    // A search is costly. Any other page is read each time, since not all that changes it is an event.
+    if (isSearch && asked === this.#asked) return;
+    this.#asked = asked;
+    this.#isWaiting = true;
+    const page = await call(`/v1/page-records?${query}`).catch((error) => ({ error }));
+    if (asked !== this.#asked) return;
+    this.#isWaiting = false;
+    if (page.error) return this.#show(page.error.message);
+    const range = (from, before) => (from < before ? `offsets ${grouped(from)} to ${grouped(before - 1)}` : "no offsets");
+    this.#show(`${counted(page.records.length, "record")} ${isSearch ? "found" : "shown"}, of ${range(page.from, page.before)}. ` +
+      `The log has ${range(page.log_start, page.log_end)}.`, page);
+  }
+
+  #go(bound) {
+    this.#bound = bound;
+    this.#asked = undefined;
+    byId("record-from").value = bound.from ?? "";
     this.refresh();
   }
 
-  // Without an offset it follows the end of the log.
-  async refresh() {
-    if (byId("records").hidden) return;
-    const place = chosenPartition("record-partition");
-    const log = this.#snapshot?.topics[place.topic]?.[place.partition];
-    if (!log) return this.#show("There are no topics.");
-    const typed = byId("record-from").value;
-    const from = Math.max(log.log_start, typed === "" ? log.log_end - recordsOnPage : Number(typed));
-    const query = new URLSearchParams({ ...place, from, limit: recordsOnPage, decode: true });
-    const asked = `${query} ${log.log_end}`;
-    if (asked === this.#asked) return;
-    this.#asked = asked;
-    try {
-      const { records } = await call(`/v1/records?${query}`, { reviver: keepDigits });
-      if (asked !== this.#asked) return;
-      this.#from = from;
-      this.#next = records.length ? records.at(-1).offset + 1 : from;
-      this.#show(`${counted(records.length, "record")} shown. The log runs from offset ${grouped(log.log_start)} to ${grouped(log.log_end)}.`,
-        table([], ["#Offset", "Timestamp", "Key", "Value", "Headers"], records.map(recordRow)));
-    } catch (error) {
-      this.#asked = undefined;
-      this.#show(error.message);
-    }
+  async #append() {
+    const place = this.#partition.value;
+    if (!place) return showResult("append-result", "Choose a partition.", "bad");
+    const record = { key: byId("append-key").value || null, value: byId("append-tombstone").checked ? null : byId("append-value").value };
+    if (await perform({ do: "append", ...partitionNamed(place), records: [record] }, `Appended to ${place}.`, "append-result")) this.#go({});
   }
 
-  #show(status, ...content) {
-    byId("record-status").textContent = visible(status);
-    byId("record-table").replaceChildren(...content);
+  #show(status, page) {
+    this.#page = page;
+    if (!page) {
+      this.#asked = undefined;
+      this.#isWaiting = false;
+    }
+    if (byId("record-status").textContent !== visible(status)) byId("record-status").textContent = visible(status);
+    setUsable("earlier-records", page?.from > page?.log_start);
+    setUsable("later-records", page?.before < page?.log_end);
+    this.#showRows(page?.records ?? []);
   }
 }

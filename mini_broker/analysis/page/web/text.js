@@ -9,6 +9,12 @@ function element(tag, attributes = {}, ...children) {
   return made;
 }
 
+function button(attributes, onClick, ...children) {
+  const made = element("button", { type: "button", ...attributes }, ...children);
+  made.addEventListener("click", onClick);
+  return made;
+}
+
 // Control and direction characters would hide or reorder the text around them.
 const unseen = /[\u0000-\u001f\u007f-\u009f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/g;
 const visible = (text) =>
@@ -34,7 +40,7 @@ function table(caption, headings, rows) {
   const head = headings.map((name, column) =>
     element("th", { scope: "col", ...look(column) }, name.replace("#", "")));
   const body = rows.map((cells) =>
-    element("tr", {}, ...cells.map((cell, column) => element("td", look(column), cell))));
+    element("tr", {}, ...cells.map((cell, column) => element("td", { "data-heading": headings[column].replace("#", ""), ...look(column) }, cell))));
   return element("table", {}, element("caption", {}, ...caption),
     element("thead", {}, element("tr", {}, ...head)), element("tbody", {}, ...body));
 }

@@ -2,16 +2,24 @@
 
 class Timeline {
   #scene = { lanes: new Lanes(), findings: [], finding: undefined, selected: undefined };
-  #list = new EventList(this.#scene, (event) => this.select(event));
-  drawing = new Drawing(this.#scene, {
-    onEvent: (event) => this.select(event),
-    onFinding: (finding) => this.#choose(finding),
-  });
+  #part;
+  #list;
+  drawing;
   #endTime = 0;
   #records = [];
   #showReport = onChange((report) => this.#adoptReport(report));
+  #showFailures = onChange((failures) => {
+    this.#part("failures").hidden = failures.length === 0;
+    this.#part("failure-list").replaceChildren(...failures.map((text) => element("pre", {}, visibleLines(text))));
+  });
 
-  constructor() {
+  constructor(root) {
+    this.#part = (name) => root.querySelector(`.${name}`);
+    this.#list = new EventList(root, this.#scene, (event) => this.select(event));
+    this.drawing = new Drawing(root, this.#scene, {
+      onEvent: (event) => this.select(event),
+      onFinding: (finding) => this.#choose(finding),
+    });
     const { axis } = this.drawing;
     const redrawing = (change) => () => {
       change();
@@ -25,9 +33,9 @@ class Timeline {
       "next-fault": () => this.#jump(1),
       "previous-fault": () => this.#jump(-1),
     };
-    for (const [id, command] of Object.entries(commands)) byId(id).addEventListener("click", command);
-    byId("spacing").addEventListener("change", redrawing(() => {
-      axis.byTime = byId("spacing").value === "time";
+    for (const [id, command] of Object.entries(commands)) this.#part(id).addEventListener("click", command);
+    this.#part("spacing").addEventListener("change", redrawing(() => {
+      axis.byTime = this.#part("spacing").value === "time";
       axis.fit();
     }));
     const keys = {
@@ -38,7 +46,7 @@ class Timeline {
     // In the drawing, the vertical keys scroll the lanes.
     const listKeys = { ...keys, ArrowDown: step(1), ArrowUp: step(-1), PageDown: step(20), PageUp: step(-20) };
     for (const [id, bound] of [["lanes", keys], ["events", listKeys]]) {
-      byId(id).addEventListener("keydown", (press) => {
+      this.#part(id).addEventListener("keydown", (press) => {
         if (press.ctrlKey || press.metaKey || press.altKey || !Object.hasOwn(bound, press.key)) return;
         press.preventDefault();
         bound[press.key]();
@@ -64,11 +72,12 @@ class Timeline {
     lanes.completeFrom(data.snapshot);
     this.#records = data.records;
     const omitted = (lanes.events.at(-1)?.sequence ?? 0) - lanes.events.length;
-    byId("omitted").hidden = omitted === 0;
-    byId("omitted").textContent = `Not shown: ${counted(omitted, "older event")}.`;
+    this.#part("omitted").hidden = omitted === 0;
+    this.#part("omitted").textContent = `Not shown: ${counted(omitted, "older event")}.`;
     // An idle cluster must not push its events off to one side.
     if (data.events.length) this.#endTime = data.taken_at_us;
     this.drawing.axis.follow(lanes.events, this.#endTime);
+    this.#showFailures(data.failures);
     if (data.report) this.#showReport(data.report);
     this.drawing.layOut();
     this.#list.update(follow);
@@ -79,7 +88,7 @@ class Timeline {
     const finding = this.#scene.findings.find((each) => each.at);
     const [fault] = this.#scene.lanes.faults.marks;
     if (finding) this.#choose(finding);
-    else if (fault) this.#visit(fault);
+    else if (fault) this.visit(fault);
     else this.drawing.axis.fit();
   }
 
@@ -91,7 +100,8 @@ class Timeline {
     this.#showSelected();
   }
 
-  #visit(event) {
+  visit(event) {
+    if (!event) return;
     this.drawing.axis.frame(event);
     this.select(event, true);
   }
@@ -102,7 +112,7 @@ class Timeline {
     for (let index = start + direction; events[index]; index += direction) {
       const finding = events[index].cited && this.#scene.findings.find((each) => each.at === events[index]);
       if (finding) return this.#choose(finding);
-      if (isFault(events[index])) return this.#visit(events[index]);
+      if (isFault(events[index])) return this.visit(events[index]);
     }
   }
 
@@ -117,7 +127,7 @@ class Timeline {
   #showSelected() {
     const event = this.#scene.selected;
     if (!event) {
-      byId("selected").replaceChildren(element("p", { class: "hint" }, "Select an event to see all of it."));
+      this.#part("selected").replaceChildren(element("p", { class: "hint" }, "Select an event to see all of it."));
       return;
     }
     const facts = [`#${event.sequence}`, elapsed(event.time_us, 3), event.kind];
@@ -128,7 +138,7 @@ class Timeline {
     for (const [name, value] of Object.entries(event.attributes ?? {})) facts.push(`${name} ${value}`);
     const decoded = this.#records.filter((record) => placeOf(record) === placeOf(event) &&
       record.offset >= event.first && record.offset <= event.last && event.sequence > record.after);
-    byId("selected").replaceChildren(element("p", {}, element("strong", {}, event.text)),
+    this.#part("selected").replaceChildren(element("p", {}, element("strong", {}, event.text)),
       ...decoded.slice(0, 20).map(({ offset, key, value }) =>
         element("p", { class: "data" }, `record ${offset}: ${key && `key ${key}${value && ", value "}`}${value}`)),
       element("p", { class: "hint" }, visible(facts.join(" \u00b7 "))));
@@ -144,31 +154,26 @@ class Timeline {
     const same = (each) => each.check === scene.finding?.check && each.at === scene.finding.at;
     scene.finding = scene.findings.find(same);
     scene.finding?.button.setAttribute("aria-current", true);
-    byId("findings").replaceChildren(...scene.findings.map((finding) => finding.card));
+    this.#part("findings").replaceChildren(...scene.findings.map((finding) => finding.card));
     scene.findings[hadFocus]?.button.focus();
-    byId("findings-title").textContent = scene.findings.length ? counted(scene.findings.length, "finding") : "No findings";
+    this.#part("findings-title").textContent = scene.findings.length ? counted(scene.findings.length, "finding") : "No findings";
 
     const verdicts = Object.entries(report.verdicts);
     const total = (verdict) => verdicts.filter(([, each]) => each === verdict).length;
-    byId("verdict-counts").textContent =
+    this.#part("verdict-counts").textContent =
       `Checks: ${total("failed")} failed, ${total("passed")} passed, ${total("unknown")} without evidence`;
-    byId("verdicts").replaceChildren(...verdicts.flatMap(([check, verdict]) => [element("dt", {}, check),
+    this.#part("verdicts").replaceChildren(...verdicts.flatMap(([check, verdict]) => [element("dt", {}, check),
       element("dd", { class: { failed: "bad", unknown: "hint" }[verdict] ?? "" }, verdict)]));
   }
 
   // The finding with its causes as events of the page, and with its card.
   #linked(reported) {
     const finding = { ...reported, causes: [] };
-    const button = (style, onClick, ...content) => {
-      const made = element("button", { type: "button", class: style }, ...content);
-      made.addEventListener("click", onClick);
-      return made;
-    };
-    finding.button = button("finding", () => this.#choose(finding), finding.message);
+    finding.button = button({ class: "finding" }, () => this.#choose(finding), finding.message);
     finding.card = element("li", {}, finding.button);
     for (const { sequence, time_us, text } of reported.events) {
       const event = this.#scene.lanes.eventNumbered(sequence);
-      const link = button("cause", () => this.#choose(finding, event), element("time", {}, elapsed(time_us)), " ", text);
+      const link = button({ class: "cause" }, () => this.#choose(finding, event), element("time", {}, elapsed(time_us)), " ", text);
       link.disabled = !event;
       finding.card.append(link);
       if (!event) continue;
