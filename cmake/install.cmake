@@ -2,8 +2,7 @@ include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/mini_broker)
 
-install(TARGETS mini_broker_broker mini_broker_protocol mini_broker_http mini_broker_registry
-                mini_broker_virtual_time
+install(TARGETS mini_broker_broker mini_broker_protocol mini_broker_http mini_broker_virtual_time
         EXPORT mini_broker-targets)
 install(DIRECTORY mini_broker/include/ TYPE INCLUDE)
 install(TARGETS mini_broker_contracts EXPORT mini_broker-targets)

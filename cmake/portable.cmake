@@ -2,10 +2,10 @@
 # inside. It leaves the program and its licences in portable/, for the wheel and the jar.
 
 # The archives that are linked in, and the Debian packages whose code that puts in the program.
-set(portable_archives ssl crypto sqlite3 re2 pcre2-8 snappy lz4 zstd z)
+set(portable_archives ssl crypto sqlite3 re2 pcre2-8 protobuf snappy lz4 zstd z)
 set(portable_packages
   libssl-dev libsqlite3-dev libre2-dev libpcre2-dev libsnappy-dev liblz4-dev libzstd-dev zlib1g-dev
-  libfmt-dev libboost1.74-dev nlohmann-json3-dev libcli11-dev libstdc++6)
+  libprotobuf-dev libfmt-dev libboost1.74-dev nlohmann-json3-dev libcli11-dev libstdc++6)
 
 # Adds to a list our static libraries that the target links, directly or not.
 function(mini_broker_collect_archives target list)

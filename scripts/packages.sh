@@ -20,6 +20,8 @@ build      libzstd-dev         has_header zstd.h
 build      libisal-dev         has_header isa-l/crc.h
 build      libre2-dev          has_header re2/re2.h
 build      libpcre2-dev        has_header pcre2.h
+build      libprotobuf-dev     has_header google/protobuf/descriptor.h
+build      libprotoc-dev       has_header google/protobuf/compiler/parser.h
 build      libsqlite3-dev      has_header sqlite3.h
 build      libgtest-dev        has_header gtest/gtest.h
 build      libgmock-dev        has_header gmock/gmock.h
@@ -59,6 +61,8 @@ python     python3-venv        has_module ensurepip
 python     git                 has_program git
 python     ccache              has_program ccache
 registry   python3-venv        has_module ensurepip
+registry   nodejs              has_program node
+registry   npm                 has_program npm
 packaging  git                 has_program git
 packaging  googletest          test -f ${GOOGLETEST_SOURCE:-/usr/src/googletest}/CMakeLists.txt
 TABLE

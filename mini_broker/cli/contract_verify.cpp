@@ -189,11 +189,12 @@ Command contract_verify_command(CLI::App& app) {
   app.add_option_function<std::string>(
          "--schema-type",
          [options](const std::string& name) {
-           if (name != "AVRO" && name != "JSON")
-             throw CLI::ValidationError("--schema-type", "expected AVRO or JSON");
-           options->schema_type = name == "JSON" ? SchemaType::json : SchemaType::avro;
+           if (name != "AVRO" && name != "JSON" && name != "PROTOBUF")
+             throw CLI::ValidationError("--schema-type", "expected AVRO, JSON or PROTOBUF");
+           if (name == "JSON") options->schema_type = SchemaType::json;
+           if (name == "PROTOBUF") options->schema_type = SchemaType::protobuf;
          },
-         "AVRO, the default, or JSON")
+         "AVRO, the default, JSON or PROTOBUF")
       ->needs(schema);
   app.add_flag("--json", options->json, "Print the result as JSON");
   return [options] { return verify_contracts(*options); };

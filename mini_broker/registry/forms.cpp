@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include <nlohmann/json.hpp>
 
@@ -16,7 +17,9 @@ using json::Json;
 
 // Each in the order of its enum.
 constexpr std::array<std::string_view, 3> type_names{"AVRO", "JSON", "PROTOBUF"};
-constexpr std::array<std::string_view, 3> mode_names{"READWRITE", "READONLY", "IMPORT"};
+constexpr std::array<std::string_view, 4> mode_names{"READWRITE", "READONLY", "IMPORT",
+                                                     "READONLY_OVERRIDE"};
+constexpr std::array<std::string_view, 2> policy_names{"STRICT", "LENIENT"};
 constexpr std::array<std::string_view, 7> level_names{
     "NONE", "BACKWARD",       "BACKWARD_TRANSITIVE", "FORWARD", "FORWARD_TRANSITIVE",
     "FULL", "FULL_TRANSITIVE"};
@@ -46,17 +49,44 @@ Json change_fields(const AddVersion& change) {
   object["change"] = "add";
   object["version"] = change.version;
   object["id"] = change.id;
+  object["guid"] = change.content.guid;
+  if (!change.replaces.empty()) object["replaces"] = change.replaces;
   return object;
 }
 
 Json change_fields(const DeleteVersions& change) {
-  return {{"change", "delete"}, {"versions", change.versions}, {"permanent", change.permanent}};
+  return {{"change", "delete"},
+          {"versions", change.versions},
+          {"permanent", change.permanent},
+          {"clears_settings", change.clears_settings}};
 }
 
-template <class Value>
-Json change_fields(const Setting<Value>& change) {
-  return {{"change", std::is_same_v<Value, Mode> ? "mode" : "compatibility"},
-          {"value", change.value ? Json(name_of(*change.value)) : Json()}};
+Json change_fields(const Setting<Mode>& change) {
+  return {{"change", "mode"}, {"value", change.value ? Json(name_of(*change.value)) : Json()}};
+}
+
+Json change_fields(const Setting<Config>& change) {
+  return {{"change", "config"}, {"value", change.value ? write_config(*change.value) : Json()}};
+}
+
+Config read_level_alone(const Input& input) {
+  return {.level = read_enum<Compatibility>(input, level_names)};
+}
+
+DeleteVersions read_deletion(const Input& input, const State& state) {
+  DeleteVersions change{input.at("subject").text(), json::read_numbers(input.at("versions")),
+                        input.at("permanent").flag()};
+  if (const auto clears = input.find("clears_settings")) {
+    change.clears_settings = clears->flag();
+    return change;
+  }
+  // In formats 1 and 2, the settings went with the last live version.
+  const std::set<int> going(change.versions.begin(), change.versions.end());
+  change.clears_settings =
+      std::ranges::all_of(state.version_numbers(change.subject, /*deleted=*/true), [&](int number) {
+        return going.contains(number) || state.stored({change.subject, number}).deleted;
+      });
+  return change;
 }
 
 template <class Value>
@@ -73,8 +103,24 @@ std::string_view name_of(Compatibility level) {
 
 std::string_view name_of(Mode mode) { return mode_names.at(static_cast<std::size_t>(mode)); }
 
-Compatibility read_level(const Input& input) {
-  return read_enum<Compatibility>(input, level_names);
+Json write_config(const Config& config, const char* level_field) {
+  Json object = Json::object();
+  if (config.level) object[level_field] = name_of(*config.level);
+  if (config.normalize) object["normalize"] = *config.normalize;
+  if (config.policy)
+    object["compatibilityPolicy"] = policy_names.at(static_cast<std::size_t>(*config.policy));
+  if (config.group) object["compatibilityGroup"] = *config.group;
+  return object;
+}
+
+Config read_config(const Input& input) {
+  Config config;
+  if (const auto level = input.find("compatibility")) config = read_level_alone(*level);
+  if (const auto flag = input.find("normalize")) config.normalize = flag->flag();
+  if (const auto policy = input.find("compatibilityPolicy"))
+    config.policy = read_enum<Policy>(*policy, policy_names);
+  if (const auto group = input.find("compatibilityGroup")) config.group = group->text();
+  return config;
 }
 
 Mode read_mode(const Input& input) { return read_enum<Mode>(input, mode_names); }
@@ -95,7 +141,8 @@ Json write_schema(const Schema& schema) {
 }
 
 Schema read_schema(const Input& input) {
-  Schema schema{.text = input.at("schema").text(),
+  const auto text = input.find("schema");
+  Schema schema{.text = text ? text->text() : "",
                 .metadata = read_object_text(input, "metadata"),
                 .rule_set = read_object_text(input, "ruleSet")};
   if (const auto type = input.find("schemaType"); type && !type->text().empty()) {
@@ -117,16 +164,18 @@ std::string write_change(const Change& change) {
 Change read_change(std::string_view text, const State& state) {
   const Json document = json::parse(text);
   const Input input(document);
-  const std::string kind = input.at("change").choice({"add", "delete", "compatibility", "mode"});
+  const std::string kind =
+      input.at("change").choice({"add", "delete", "config", "compatibility", "mode"});
   if (kind == "mode") return read_setting(input, read_mode);
-  if (kind == "compatibility") return read_setting(input, read_level);
-  const std::string subject = input.at("subject").text();
-  if (kind == "delete") {
-    return DeleteVersions{subject, json::read_numbers(input.at("versions")),
-                          input.at("permanent").flag()};
-  }
-  AddVersion change{subject, input.at("version").small_number(1), input.at("id").small_number(1),
-                    state.prepare(read_schema(input))};
+  if (kind == "config") return read_setting(input, read_config);
+  if (kind == "compatibility") return read_setting(input, read_level_alone);
+  if (kind == "delete") return read_deletion(input, state);
+  const auto guid = input.find("guid");
+  AddVersion change{
+      input.at("subject").text(), input.at("version").small_number(1),
+      input.at("id").small_number(1),
+      state.restore(read_schema(input), guid ? std::optional(guid->text()) : std::nullopt)};
+  if (const auto replaces = input.find("replaces")) change.replaces = json::read_numbers(*replaces);
   state.require_free(change);
   return change;
 }

@@ -11,8 +11,11 @@ namespace mini_broker::registry {
 
 std::string_view name_of(Compatibility level);
 std::string_view name_of(Mode mode);
-Compatibility read_level(const json::Input& input);
 Mode read_mode(const json::Input& input);
+
+// The level is "compatibility" in a request, and "compatibilityLevel" in the answer to a GET.
+json::Json write_config(const Config& config, const char* level_field = "compatibility");
+Config read_config(const json::Input& input);
 
 json::Json write_schema(const Schema& schema);
 Schema read_schema(const json::Input& input);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -16,5 +17,7 @@ constexpr std::size_t guid_frame_bytes = 17;
 // it. Empty if there is neither.
 std::string_view take_frame(std::string_view& bytes, const std::vector<Header>& headers,
                             RecordPart part);
+// What follows the frame in that header, where Protobuf keeps its message indexes.
+std::optional<std::string_view> after_frame(const std::vector<Header>& headers, RecordPart part);
 
 }  // namespace mini_broker::registry

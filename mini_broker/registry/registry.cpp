@@ -60,7 +60,7 @@ struct SharedSchemas final : AttachedRegistry {
       const auto schema = state.schema(*decoded.schema_id).content.parsed;
       lock.unlock();
       is_known = true;
-      decoded.json = schema->to_json(bytes);
+      decoded.json = schema->to_json(bytes, registry::after_frame(headers, part));
     } catch (const UsageError& error) {
       // Most big-endian numbers begin as a frame does.
       const bool is_number =
@@ -153,15 +153,15 @@ int SchemaRegistry::add(const std::string& subject, const Schema& schema) {
 std::vector<std::string> SchemaRegistry::incompatibilities(const std::string& subject,
                                                            const Schema& schema) const {
   const std::scoped_lock lock(parts_->shared->mutex);
-  return parts_->shared->store.incompatibilities(subject,
-                                                 parts_->shared->store.state().prepare(schema));
+  if (parts_->shared->store.holds(subject, schema)) return {};
+  return parts_->shared->store.incompatibilities(subject, schema);
 }
 
 void SchemaRegistry::set_compatibility(Compatibility level) { set_compatibility("", level); }
 
 void SchemaRegistry::set_compatibility(const std::string& subject, Compatibility level) {
   const std::scoped_lock lock(parts_->shared->mutex);
-  parts_->shared->store.set(registry::Setting<Compatibility>{subject, level});
+  parts_->shared->store.configure(subject, {.level = level});
 }
 
 std::vector<std::string> SchemaRegistry::subjects() const {

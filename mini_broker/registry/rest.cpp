@@ -8,6 +8,7 @@
 
 #include "mini_broker/base/json/bytes.hpp"
 #include "mini_broker/registry/rest_calls.hpp"
+#include "mini_broker/runtime/http/query.hpp"
 
 namespace mini_broker::registry {
 namespace {
@@ -42,8 +43,8 @@ http::Response route_call(Store& store, const http::Request& request) {
     methods.push_back(route.method);
     if (route.method != request.method) continue;
     const json::Json body = json::parse(request.body.empty() ? "{}" : request.body);
-    const json::Json result = route.handle(
-        {store, matched->front(), matched->back(), http::Query(request.query), json::Input(body)});
+    const json::Json result =
+        route.handle({store, matched->front(), matched->back(), request.query, json::Input(body)});
     return response_of(route.is_raw ? result.get<std::string>() : json::compact(result));
   }
   if (methods.empty()) return error_response(404, "Unknown path " + json::quote(request.path));

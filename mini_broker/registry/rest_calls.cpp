@@ -9,14 +9,29 @@
 #include "mini_broker/base/json/bytes.hpp"
 #include "mini_broker/registry/errors.hpp"
 #include "mini_broker/registry/forms.hpp"
+#include "mini_broker/registry/metadata.hpp"
+#include "mini_broker/runtime/http/query.hpp"
 
 namespace mini_broker::registry {
 namespace {
 
 using json::Json;
 
+// A parameter may be repeated.
+std::vector<std::string> parameters(const RestCall& call, const std::string& name) {
+  std::vector<std::string> values;
+  for (std::size_t start = 0; start < call.query.size();) {
+    const std::size_t end = std::min(call.query.find('&', start), call.query.size());
+    const http::Query one(call.query.substr(start, end - start));
+    if (one.has(name)) values.push_back(one.text(name));
+    start = end + 1;
+  }
+  return values;
+}
+
 std::string parameter(const RestCall& call, const std::string& name) {
-  return call.query.has(name) ? call.query.text(name) : "";
+  const std::vector<std::string> values = parameters(call, name);
+  return values.empty() ? "" : values.front();
 }
 
 // Python's client sends "True".
@@ -26,13 +41,15 @@ bool asks_for(const RestCall& call, const std::string& name) {
 }
 
 bool with_deleted(const RestCall& call) {
-  return asks_for(call, "deleted") || asks_for(call, "deletedOnly");
+  return asks_for(call, "deleted") || asks_for(call, "deletedOnly") ||
+         asks_for(call, "deletedAsNegative");
 }
 
 Json paged(const RestCall& call, Json list) {
   const auto count = [&](const std::string& name, std::size_t otherwise) {
-    const bool given = call.query.has(name) && !call.query.text(name).starts_with('-');
-    return std::min(given ? call.query.small_number(name) : otherwise, list.size());
+    const std::string text = parameter(call, name);
+    if (text.empty() || text.starts_with('-')) return otherwise;
+    return std::min<std::size_t>(http::Query(call.query).small_number(name), list.size());
   };
   list.erase(list.begin(), list.begin() + count("offset", 0));
   list.erase(list.begin() + count("limit", list.size()), list.end());
@@ -74,14 +91,10 @@ Schema schema_in_body(const RestCall& call) {
 }
 
 Json schema_reply(const RestCall& call, const Prepared& content) {
-  const Schema& schema = content.schema;
-  if (schema.type == SchemaType::protobuf && parameter(call, "format") == "serialized" &&
-      !json::from_base64(schema.text)) {
-    refuse(Code::not_permitted,
-           "This Protobuf schema was added as text, and cannot be compiled for format=serialized; "
-           "add it as a FileDescriptorProto in base64");
-  }
-  Json object = write_schema(schema);
+  Json object = write_schema(content.schema);
+  object["schema"] = refusing_as(Code::invalid_schema, "Invalid schema: ", [&] {
+    return content.parsed->formatted(parameter(call, "format"));
+  });
   object["guid"] = content.guid;
   return object;
 }
@@ -102,6 +115,12 @@ Json empty_object(const RestCall& /*call*/) { return Json::object(); }
 Json empty_list(const RestCall& /*call*/) { return Json::array(); }
 
 Json get_contexts(const RestCall& /*call*/) { return Json::array({"."}); }
+
+Json get_cluster_id(const RestCall& /*call*/) {
+  const Json clusters{{"kafka-cluster", "mini-broker"},
+                      {"schema-registry-cluster", "schema-registry"}};
+  return {{"scope", {{"path", Json::array()}, {"clusters", clusters}}}, {"id", ""}};
+}
 
 Json get_types(const RestCall& /*call*/) { return Json::array({"JSON", "PROTOBUF", "AVRO"}); }
 
@@ -173,6 +192,10 @@ Json get_versions(const RestCall& call) {
   if (asks_for(call, "deletedOnly")) {
     std::erase_if(numbers, [&](int number) { return !state.stored({call.first, number}).deleted; });
   }
+  for (int& number : numbers) {
+    if (asks_for(call, "deletedAsNegative") && state.stored({call.first, number}).deleted)
+      number = -number;
+  }
   return paged(call, numbers);
 }
 
@@ -180,24 +203,49 @@ Json get_version(const RestCall& call) { return version_reply(call, named_versio
 
 Json get_version_text(const RestCall& call) { return get_version(call).at("schema"); }
 
+Json get_by_metadata(const RestCall& call) {
+  const State& state = call.store.state();
+  const std::vector<std::string> keys = parameters(call, "key");
+  const std::vector<std::string> values = parameters(call, "value");
+  if (keys.size() != values.size()) throw UsageError("Each key needs one value");
+  std::vector<int> numbers = state.version_numbers(call.first, with_deleted(call));
+  std::ranges::reverse(numbers);
+  for (const int number : numbers) {
+    const Schema& schema = state.content({call.first, number}).schema;
+    const auto holds = [&](const std::string& key, const std::string& value) {
+      return metadata_property(schema, key) == value;
+    };
+    if (!schema.metadata.empty() && std::ranges::equal(keys, values, holds))
+      return version_reply(call, {call.first, number});
+  }
+  refuse(Code::no_schema,
+         fmt::format("No version of subject {} has that metadata", json::quote(call.first)));
+}
+
 Json get_referrers(const RestCall& call) {
-  return paged(call, call.store.state().referrers(named_version(call)));
+  const State& state = call.store.state();
+  std::set<int> ids;
+  for (const SubjectVersion& other : state.referrers(named_version(call), /*deleted=*/false))
+    ids.insert(state.stored(other).id);
+  return paged(call, ids);
 }
 
 Json post_version(const RestCall& call) {
-  // Clients send 0 or -1 for "any".
-  const auto wanted = [&](std::string_view field) {
+  const auto number = [&](std::string_view field) {
     const auto given = call.body.find(field);
-    const int number = given ? given->small_number(-1) : 0;
-    return number > 0 ? std::optional(number) : std::nullopt;
+    return given ? given->small_number(-1) : 0;
   };
-  const Schema schema = schema_in_body(call);
-  const int version = call.store.add(call.first, schema, {wanted("id"), wanted("version")});
+  // Clients send 0 for any version, and 0 or -1 for any id.
+  AddOptions options{.normalize = asks_for(call, "normalize")};
+  if (number("id") > 0) options.id = number("id");
+  if (number("version") != 0) options.version = number("version");
+  const int version = call.store.add(call.first, schema_in_body(call), options);
   return version_reply(call, {call.first, version});
 }
 
 Json post_lookup(const RestCall& call) {
-  const int version = call.store.find(call.first, schema_in_body(call), with_deleted(call));
+  const int version = call.store.find(call.first, schema_in_body(call), with_deleted(call),
+                                      asks_for(call, "normalize"));
   return version_reply(call, {call.first, version});
 }
 
@@ -215,8 +263,14 @@ Json post_compatibility(const RestCall& call) {
   if (!call.second.empty()) version = version_in_path(call);
   // A subject with no version accepts any schema, so a build can ask before it registers one.
   if (version == -1 && !state.has_subject(call.first, /*deleted=*/false)) version.reset();
-  const auto reasons =
-      call.store.incompatibilities(call.first, state.prepare(schema_in_body(call)), version);
+  std::vector<std::string> reasons;
+  try {
+    reasons = call.store.incompatibilities(call.first, schema_in_body(call), version,
+                                           asks_for(call, "normalize"));
+  } catch (const RegistryError& error) {
+    if (error.code() != static_cast<int>(Code::invalid_schema) || !asks_for(call, "verbose")) throw;
+    reasons = {json::encode_prose(error.what())};
+  }
   Json object{{"is_compatible", reasons.empty()}};
   if (asks_for(call, "verbose")) object["messages"] = reasons;
   return object;
@@ -230,28 +284,32 @@ void require_own(const RestCall& call, const std::map<std::string, Value>& value
 }
 
 Json get_config(const RestCall& call) {
-  require_own(call, call.store.state().levels, Code::no_subject_level);
-  return {{"compatibilityLevel", name_of(call.store.level(call.first))}};
+  require_own(call, call.store.state().configs, Code::no_subject_level);
+  return write_config(call.store.config(call.first), "compatibilityLevel");
 }
 
 Json put_config(const RestCall& call) {
-  // An unsupported setting is refused, not ignored. "normalize" is accepted, as it is always on.
-  for (const auto& [name, value] : call.body.entries()) {
-    if (name == "compatibility" || name == "normalize" || value.value().is_null()) continue;
+  // These would change verdicts, so they are refused. Names that Confluent does not know are
+  // ignored.
+  for (const char* name : {"alias", "validateFields", "validateNewSchemas", "defaultMetadata",
+                           "overrideMetadata", "defaultRuleSet", "overrideRuleSet"}) {
+    const auto given = call.body.find(name);
+    const bool is_on_by_default = std::string_view(name) == "validateNewSchemas";
+    if (!given || given->value().empty() || given->value() == is_on_by_default ||
+        given->value() == "")
+      continue;
     refuse(Code::not_permitted, fmt::format("The setting {} is not supported", json::quote(name)));
   }
-  if (!call.body.find("compatibility") && call.body.find("normalize")) return call.body.value();
-  const Compatibility level = refusing_as(
-      Code::invalid_level,
-      "Invalid compatibility level: ", [&] { return read_level(call.body.at("compatibility")); });
-  call.store.set(Setting<Compatibility>{call.first, level});
-  return {{"compatibility", name_of(level)}};
+  const Config changes =
+      refusing_as(Code::invalid_level, "Invalid setting: ", [&] { return read_config(call.body); });
+  call.store.configure(call.first, changes);
+  return write_config(changes);
 }
 
 Json delete_config(const RestCall& call) {
-  require_own(call, call.store.state().levels, Code::no_subject);
+  require_own(call, call.store.state().configs, Code::no_subject);
   Json former = get_config(call);
-  call.store.set(Setting<Compatibility>{call.first});
+  call.store.clear_config(call.first);
   return former;
 }
 
@@ -263,14 +321,14 @@ Json get_mode(const RestCall& call) {
 Json put_mode(const RestCall& call) {
   const Mode mode = refusing_as(Code::invalid_mode,
                                 "Invalid mode: ", [&] { return read_mode(call.body.at("mode")); });
-  call.store.set(Setting<Mode>{call.first, mode});
+  call.store.set_mode({call.first, mode}, asks_for(call, "force"));
   return {{"mode", name_of(mode)}};
 }
 
 Json delete_mode(const RestCall& call) {
   require_own(call, call.store.state().modes, Code::no_subject);
   Json former = get_mode(call);
-  call.store.set(Setting<Mode>{call.first});
+  call.store.set_mode({call.first});
   return former;
 }
 
@@ -284,6 +342,8 @@ const std::vector<RestRoute>& rest_routes() {
       {"GET", "/subjects/*/versions/*", get_version},
       {"GET", "/associations/resources/*/*", empty_list},
       {"GET", "/", empty_object},
+      {"GET", "/v1/metadata/id", get_cluster_id},
+      {"GET", "/subjects/*/metadata", get_by_metadata},
       {"GET", "/contexts", get_contexts},
       {"GET", "/schemas", get_schemas},
       {"GET", "/schemas/types", get_types},

@@ -6,7 +6,6 @@
 
 #include "mini_broker/base/json/input.hpp"
 #include "mini_broker/registry/store.hpp"
-#include "mini_broker/runtime/http/query.hpp"
 
 namespace mini_broker::registry {
 
@@ -15,7 +14,8 @@ struct RestCall {
   // What the first and second "*" of the route matched, or empty.
   std::string first;
   std::string second;
-  http::Query query;
+  // What follows the "?".
+  std::string_view query;
   json::Input body;
 };
 

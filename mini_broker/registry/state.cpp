@@ -1,6 +1,7 @@
 #include "mini_broker/registry/state.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -15,15 +16,10 @@
 namespace mini_broker::registry {
 namespace {
 
-void apply_to(State& state, AddVersion change) {
-  const auto [stored, is_new] = state.schemas.try_emplace(change.id);
-  if (is_new) {
-    state.ids_by_guid.emplace(change.content.guid, change.id);
-    stored->second.content = std::move(change.content);
-  }
-  stored->second.uses.emplace(change.subject, change.version);
-  state.subjects[change.subject][change.version] = {.id = change.id};
-  state.last_id = std::max(state.last_id, change.id);
+void erase_id(std::multimap<std::string, int>& ids, const std::string& key, int id) {
+  auto entry = ids.lower_bound(key);
+  while (entry->second != id) ++entry;
+  ids.erase(entry);
 }
 
 void erase_version(State& state, const SubjectVersion& version) {
@@ -31,14 +27,28 @@ void erase_version(State& state, const SubjectVersion& version) {
   StoredSchema& schema = state.schemas.at(id);
   schema.uses.erase(version);
   if (schema.uses.empty()) {
-    auto entry = state.ids_by_guid.lower_bound(schema.content.guid);
-    while (entry->second != id) ++entry;
-    state.ids_by_guid.erase(entry);
+    erase_id(state.ids_by_guid, schema.content.guid, id);
+    erase_id(state.ids_by_digest, schema.content.digest, id);
     state.schemas.erase(id);
   }
   Versions& versions = state.subjects.at(version.first);
   versions.erase(version.second);
   if (versions.empty()) state.subjects.erase(version.first);
+}
+
+void apply_to(State& state, AddVersion change) {
+  const auto [stored, is_new] = state.schemas.try_emplace(change.id);
+  if (is_new) {
+    state.ids_by_guid.emplace(change.content.guid, change.id);
+    state.ids_by_digest.emplace(change.content.digest, change.id);
+    stored->second.content = std::move(change.content);
+  }
+  stored->second.uses.emplace(change.subject, change.version);
+  state.subjects[change.subject][change.version] = {.id = change.id};
+  state.last_id = std::max(state.last_id, change.id);
+  for (const int version : change.replaces)
+    erase_version(
+        state, {change.subject, state.version_number(change.subject, version, /*deleted=*/true)});
 }
 
 void apply_to(State& state, const DeleteVersions& change) {
@@ -47,8 +57,8 @@ void apply_to(State& state, const DeleteVersions& change) {
     state.subjects.at(change.subject).at(number).deleted = true;
     if (change.permanent) erase_version(state, {change.subject, number});
   }
-  if (state.has_subject(change.subject, /*deleted=*/false)) return;
-  state.levels.erase(change.subject);
+  if (!change.clears_settings) return;
+  state.configs.erase(change.subject);
   state.modes.erase(change.subject);
 }
 
@@ -58,13 +68,65 @@ void store_setting(std::map<std::string, Value>& values, const Setting<Value>& c
   if (change.value) values.emplace(change.subject, *change.value);
 }
 
-void apply_to(State& state, const Setting<Compatibility>& change) {
-  store_setting(state.levels, change);
-}
+void apply_to(State& state, const Setting<Config>& change) { store_setting(state.configs, change); }
 
 void apply_to(State& state, const Setting<Mode>& change) { store_setting(state.modes, change); }
 
+struct Targets {
+  ParsedSchema::References schemas;
+  std::string digests;
+  std::string guids;
+};
+
+// Also gives each reference to the latest version its number.
+Targets follow_references(const State& state, std::vector<SchemaReference>& references) {
+  Targets targets;
+  for (SchemaReference& reference : references) {
+    const std::string lead = fmt::format("Invalid reference {}: ", json::quote(reference.name));
+    if (!json::is_utf8(reference.name)) refuse(Code::invalid_schema, lead + "it is not UTF-8");
+    try {
+      reference.version =
+          state.version_number(reference.subject, reference.version, /*deleted=*/false);
+    } catch (const RegistryError& error) {
+      refuse(Code::invalid_schema, lead + error.what());
+    }
+    const Prepared& target = state.content({reference.subject, reference.version});
+    targets.schemas.emplace(reference.name, target.parsed);
+    targets.digests += target.digest;
+    targets.guids += target.guid;
+  }
+  return targets;
+}
+
+std::string digest_of(const std::string& lead, const Schema& schema) {
+  return uuid_text(
+      crypto::hash("SHA256", lead + json::compact(write_schema(schema))).substr(0, 16));
+}
+
+Prepared prepared_from(Schema schema, std::shared_ptr<const ParsedSchema> parsed,
+                       const Targets& targets) {
+  schema.text = parsed->canonical();
+  // The word keeps these apart from the GUIDs of formats 1 and 2.
+  const std::string digest = digest_of("canonical" + targets.digests, schema);
+  return {std::move(schema), std::move(parsed), digest, digest};
+}
+
+void put_in_order(std::vector<SchemaReference>& references) {
+  const auto key = [](const SchemaReference& each) {
+    return std::tie(each.subject, each.version, each.name);
+  };
+  std::ranges::sort(references, {}, key);
+  references.erase(std::ranges::unique(references, {}, key).begin(), references.end());
+}
+
 }  // namespace
+
+void Config::update(const Config& other) {
+  if (other.level) level = other.level;
+  if (other.normalize) normalize = other.normalize;
+  if (other.policy) policy = other.policy;
+  if (other.group) group = other.group;
+}
 
 void State::apply(Change change) {
   std::visit([this](auto& kind) { apply_to(*this, std::move(kind)); }, change);
@@ -111,24 +173,28 @@ SchemaVersion State::describe(const SubjectVersion& version) const {
   return {version.first, version.second, id, schema(id).content.schema};
 }
 
-std::set<int> State::referrers(const SubjectVersion& version) const {
+const Prepared& State::content(const SubjectVersion& version) const {
+  return schema(stored(version).id).content;
+}
+
+std::vector<SubjectVersion> State::referrers(const SubjectVersion& version, bool deleted) const {
   const auto names_it = [&](const SchemaReference& reference) {
     return reference.subject == version.first && reference.version == version.second;
   };
-  const auto is_live = [&](const SubjectVersion& use) { return !stored(use).deleted; };
-  std::set<int> ids;
+  std::vector<SubjectVersion> found;
   for (const auto& [id, other] : schemas) {
-    if (std::ranges::any_of(other.content.schema.references, names_it) &&
-        std::ranges::any_of(other.uses, is_live)) {
-      ids.insert(id);
+    if (std::ranges::none_of(other.content.schema.references, names_it)) continue;
+    for (const SubjectVersion& use : other.uses) {
+      if (deleted || !stored(use).deleted) found.push_back(use);
     }
   }
-  return ids;
+  return found;
 }
 
 void State::require_free(const AddVersion& change) const {
   const auto holder = schemas.find(change.id);
-  if (holder != schemas.end() && holder->second.content.guid != change.content.guid) {
+  if (holder != schemas.end() && holder->second.content.guid != change.content.guid &&
+      holder->second.content.digest != change.content.digest) {
     refuse(Code::not_permitted, fmt::format("Another schema has the id {}", change.id));
   }
   const auto versions = subjects.find(change.subject);
@@ -138,36 +204,31 @@ void State::require_free(const AddVersion& change) const {
   }
 }
 
-Prepared State::prepare(Schema given) const {
-  ParsedSchema::References references;
-  std::string referred;
-  for (SchemaReference& reference : given.references) {
-    const std::string lead = fmt::format("Invalid reference {}: ", json::quote(reference.name));
-    if (!json::is_utf8(reference.name)) refuse(Code::invalid_schema, lead + "it is not UTF-8");
-    try {
-      reference.version = version_number(reference.subject, reference.version, /*deleted=*/false);
-    } catch (const RegistryError& error) {
-      refuse(Code::invalid_schema, lead + error.what());
-    }
-    const Prepared& target = schema(stored({reference.subject, reference.version}).id).content;
-    references.emplace(reference.name, target.parsed);
-    referred += target.guid;
-  }
+Prepared State::prepare(Schema given, bool normalize) const {
+  if (normalize) put_in_order(given.references);
+  const Targets targets = follow_references(*this, given.references);
   return refusing_as(Code::invalid_schema, "Invalid schema: ", [&] {
-    given.text = std::string(without_bom(given.text));
-    auto parsed = std::make_shared<const ParsedSchema>(given.type, given.text, references);
-    // A comment may hold anything, and the text goes out in JSON.
-    if (!json::is_utf8(given.text)) throw UsageError("the text is not UTF-8");
-    json::Json identity = write_schema(given);
-    identity["schema"] = parsed->canonical();
-    const auto guid_now = [&] {
-      return uuid_text(crypto::hash("SHA256", referred + json::compact(identity)).substr(0, 16));
-    };
-    Prepared prepared{std::move(given), std::move(parsed), guid_now()};
-    const bool had_extras = identity.erase("metadata") + identity.erase("ruleSet") > 0;
-    prepared.text_guid = had_extras ? guid_now() : prepared.guid;
-    return prepared;
+    auto parsed = std::make_shared<const ParsedSchema>(given.type, given.text, targets.schemas);
+    if (normalize)
+      parsed =
+          std::make_shared<const ParsedSchema>(given.type, parsed->normalized(), targets.schemas);
+    return prepared_from(std::move(given), std::move(parsed), targets);
   });
+}
+
+Prepared State::restore(Schema given, const std::optional<std::string>& guid) const {
+  const Targets targets = follow_references(*this, given.references);
+  std::shared_ptr<const ParsedSchema> parsed;
+  try {
+    parsed = std::make_shared<const ParsedSchema>(given.type, given.text, targets.schemas);
+  } catch (const UsageError& error) {
+    parsed = std::make_shared<const ParsedSchema>(
+        given.type, ParsedSchema::Unreadable{given.text, error.what()});
+  }
+  Prepared prepared = prepared_from(given, parsed, targets);
+  if (!guid) given.text = parsed->former_identity(given.text);
+  prepared.guid = guid ? *guid : digest_of(targets.guids, given);
+  return prepared;
 }
 
 }  // namespace mini_broker::registry

@@ -76,7 +76,15 @@ class Portable(unittest.TestCase):
 
     def test_has_the_licence_of_each_library(self):
         licences = (BUILT / "portable/LICENSES-THIRD-PARTY.txt").read_text()
-        for words in "OpenSSL", "RE2", "PCRE2", "zstd", "Boost Software", "Runtime Library":
+        for words in (
+            "OpenSSL",
+            "RE2",
+            "PCRE2",
+            "protobuf",
+            "zstd",
+            "Boost Software",
+            "Runtime Library",
+        ):
             self.assertTrue(words.lower() in licences.lower(), words)
 
 

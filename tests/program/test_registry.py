@@ -2,8 +2,10 @@
 
 import base64
 import json
+import signal
 import socket
 import sys
+import tempfile
 import unittest
 
 from harness import ProgramTest, run_program
@@ -46,7 +48,6 @@ class Registry(ProgramTest):
 
     def test_each_mistake_has_its_code(self):
         self.registry.add("a", "long")
-        self.registry.add("p", "text", schemaType="PROTOBUF")
         for code, *call in [
             (40401, "GET", "/subjects/b/versions"),
             (40402, "GET", "/subjects/a/versions/2"),
@@ -59,9 +60,12 @@ class Registry(ProgramTest):
             (42202, "GET", "/subjects/a/versions/0"),
             (42203, "PUT", "/config", {"compatibility": "SIDEWAYS"}),
             (42204, "PUT", "/mode", {"mode": "ON"}),
-            (42205, "PUT", "/config", {"compatibilityGroup": "major"}),
-            (42205, "GET", "/schemas/ids/2?format=serialized"),
-            (42205, "POST", "/compatibility/subjects/p/versions", INT | {"schemaType": "PROTOBUF"}),
+            (42205, "PUT", "/config", {"validateFields": True}),
+            (42205, "PUT", "/mode/a", {"mode": "IMPORT"}),
+            (42201, "POST", "/compatibility/subjects/a/versions", INT | {"schemaType": "PROTOBUF"}),
+            (42201, "POST", "/subjects/b/versions", {"metadata": {}}),
+            (42201, "POST", "/subjects/b/versions", INT | {"version": 2}),
+            (40403, "GET", "/subjects/a/metadata?key=k&value=v"),
             (42208, "POST", "/subjects/%ff/versions", INT),
             (400, "POST", "/subjects/a/versions", b"{"),
             (400, "GET", "/subjects/%zz/versions"),
@@ -81,13 +85,14 @@ class Registry(ProgramTest):
         self.assertEqual(self.registry.ok("DELETE", "/subjects/a/versions/latest"), 2)
         self.assert_code(40406, "DELETE", "/subjects/a/versions/2")
         self.assertEqual(self.get("/schemas/ids/2")["schema"], '"long"')
+        self.assertEqual(self.get("/subjects/a/versions?deletedAsNegative=true"), [1, -2])
         self.assertEqual(self.registry.ok("POST", "/subjects/a/versions", LONG)["version"], 3)
-        self.assertEqual(self.get("/subjects/a/versions?deleted=True"), [1, 2, 3])
+        self.assertEqual(self.get("/subjects/a/versions?deleted=True"), [1, 3])
         self.assert_code(40405, "DELETE", "/subjects/a?permanent=true")
         self.assertEqual(self.registry.ok("DELETE", "/subjects/a"), [1, 3])
         self.assert_code(40404, "DELETE", "/subjects/a")
         self.assertEqual((self.get("/subjects"), self.get("/subjects?deleted=true")), ([], ["a"]))
-        self.assertEqual(self.registry.ok("DELETE", "/subjects/a?permanent=true"), [1, 2, 3])
+        self.assertEqual(self.registry.ok("DELETE", "/subjects/a?permanent=true"), [1, 3])
         self.assert_code(40403, "GET", "/schemas/ids/2")
         self.assertEqual(self.registry.add("a", "int"), 3)
 
@@ -98,6 +103,64 @@ class Registry(ProgramTest):
         self.assert_code(42206, "DELETE", "/subjects/part")
         self.registry.ok("DELETE", "/subjects/all")
         self.registry.ok("DELETE", "/subjects/part")
+        self.assert_code(42206, "DELETE", "/subjects/part/versions/1?permanent=true")
+
+    def test_metadata_is_inherited_and_finds_and_groups_versions(self):
+        def release(major):
+            return {"properties": {"app": "till", "major": major}}
+
+        self.registry.ok("PUT", "/config/a", {"compatibilityGroup": "major"})
+        self.registry.add("a", "int", metadata=release("1"))
+        self.registry.add("a", "long")
+        self.registry.add("a", "string", metadata=release("2"))
+        self.assert_code(409, "POST", "/subjects/a/versions", INT)
+        found = self.get("/subjects/a/metadata?key=app&value=till&key=major&value=1")
+        self.assertEqual((found["version"], found["metadata"]), (2, release("1")))
+        again = self.registry.ok("POST", "/subjects/a/versions", {"version": 4})
+        self.assertEqual(again["schema"], '"string"')
+        self.assertEqual(again["metadata"]["properties"]["confluent:version"], "4")
+
+    def test_the_lenient_policy_lets_an_open_object_gain_a_property(self):
+        gained = {"schema": '{"properties": {"a": {"type": "null"}}}', "schemaType": "JSON"}
+        self.registry.add("a", {"type": "object"}, schemaType="JSON")
+        self.assert_code(409, "POST", "/subjects/a/versions", gained)
+        self.registry.ok("PUT", "/config", {"compatibilityPolicy": "LENIENT"})
+        self.registry.ok("POST", "/subjects/a/versions", gained)
+
+    def test_protobuf_text_and_its_descriptor_are_one_schema_when_normalized(self):
+        text = """syntax = "proto2"; package shop; import "confluent/meta.proto";
+            message Order {
+              optional Size size = 2 [default = LARGE, (confluent.field_meta).tags = "PII"];
+              map<string, Order> parts = 1;
+              repeated group Note = 3 { optional bytes text = 1 [default = "\\377'"]; }
+              extensions 100 to max;
+              enum Size { option allow_alias = true; LARGE = 1; BIG = 1; }
+            }
+            extend Order { optional double tip = 100 [default = -inf]; }
+            service Till { rpc Pay (stream Order) returns (Order) { option deprecated = true; } }"""
+        self.registry.ok("PUT", "/config", {"normalize": True})
+        body = {"schema": text, "schemaType": "PROTOBUF"}
+        added = self.registry.ok("POST", "/subjects/a/versions", body)
+        self.assertIn('(confluent.field_meta) = { tags : "PII" }', added["schema"])
+        self.assertIn("map<string, .shop.Order> parts = 1;", added["schema"])
+        body["schema"] = self.get("/schemas/ids/1?format=serialized")["schema"]
+        self.assertIn(b"PII", base64.b64decode(body["schema"]))
+        self.assertEqual(self.registry.ok("POST", "/subjects/a", body), added)
+
+    def test_settings_and_replaced_versions_survive_a_kill(self):
+        folder = self.enterContext(tempfile.TemporaryDirectory())
+        served = self.serve("--data-dir", folder)
+        self.registry = RegistryClient(self, served)
+        self.registry.ok("PUT", "/config/a", {"compatibility": "NONE"})
+        self.registry.ok("PUT", "/config/a", {"normalize": True})
+        self.registry.add("a", "int")
+        self.registry.ok("DELETE", "/subjects/a")
+        self.registry.add("a", "int")
+        before = self.get("/schemas?deleted=true")
+        served.stop(signal.SIGKILL)
+        self.registry = RegistryClient(self, self.serve("--data-dir", folder))
+        self.assertEqual(self.get("/schemas?deleted=true"), before)
+        self.assertEqual(self.get("/config/a"), {"compatibilityLevel": "NONE", "normalize": True})
 
     def test_a_subjects_level_overrides_the_registrys(self):
         def check():
@@ -137,6 +200,24 @@ class Registry(ProgramTest):
         self.assertEqual(framed["decoded_value"], {"schema_id": 2, "problem": "Schema 2 not found"})
         self.assertNotIn("decoded", json.dumps([plain, self.served.get(path)]))
         self.assert_refused(self.served.call("GET", path + "&decode=1"), 400, "true, false")
+
+    def test_a_contract_sees_the_fields_of_a_protobuf_record(self):
+        text = 'syntax = "proto3"; message Order { int64 cups = 1; }'
+        body = {"schema": text, "schemaType": "PROTOBUF"}
+        self.registry.ok("POST", "/subjects/t-value/versions", body)
+        pact = {
+            "consumer": {"name": "till"},
+            "provider": {"name": "t"},
+            "messages": [{"description": "an order", "contents": {"cups": 2}}],
+            "metadata": {"pactSpecification": {"version": "3.0.0"}},
+        }
+        self.served.post("/v1/topics", {"name": "t"})
+        contract = self.served.post("/v1/contracts", {"topic": "t", "pacts": [pact], "fail": False})
+        two, three = (b"\0\0\0\0\1\0\x08" + bytes([cups]) for cups in (2, 3))
+        self.served.kcat("-P", "-t", "t", stdin=two + b"\n" + three)
+        report = self.served.get(f"/v1/contracts/{contract['id']}")
+        self.assertEqual((report["checked"], report["violated"]), (2, 1))
+        self.assertIn("$.cups", report["violations"][0])
 
     def test_a_command_is_told_the_address(self):
         result = run_program("run", "--", "sh", "-c", "curl -sf $SCHEMA_REGISTRY_URL/schemas/types")

@@ -31,11 +31,14 @@ class Avro(GeneratedTest):
             text=True,
         ) as java:
             lines = "".join(f"{json.dumps(schema)}\n" for pair in pairs for schema in pair)
-            verdicts = java.communicate(lines)[0].split()
-        for (reader, writer), expected in zip(pairs, verdicts, strict=True):
+            answers = [line.split(" ", 1) for line in java.communicate(lines)[0].splitlines()]
+        for (reader, writer), (expected, text) in zip(pairs, answers, strict=True):
             pair = f"\nreader {json.dumps(reader)}\nwriter {json.dumps(writer)}"
             self.assertEqual(self.verdict(reader, writer), expected, pair)
-        counts = collections.Counter(verdicts)
+            if expected != "INVALID":
+                served = self.registry.ok("GET", f"/subjects/s{self.subjects}/versions/1")["schema"]
+                self.assertEqual(served, text, pair)
+        counts = collections.Counter(verdict for verdict, _ in answers)
         print(f"Avro pairs that agree with Apache Avro: {dict(counts)}")
         self.assertGreater(min(counts["COMPATIBLE"], counts["INCOMPATIBLE"]), CASES / 8)
 

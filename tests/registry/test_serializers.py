@@ -1,7 +1,11 @@
 """confluent-kafka's serializers, unchanged, through the registry and a topic."""
 
+import base64
+import importlib
 import json
+import pkgutil
 
+import google.type
 from confluent_kafka import Consumer, Producer, TopicPartition
 from confluent_kafka.schema_registry import (
     Schema,
@@ -113,5 +117,30 @@ class Serializers(ProgramTest):
         deserializer = ProtobufDeserializer(box, schema_registry_client=self.client())
         read, shown = self.round_trip(serializer, deserializer, box(a=ORDER))
         self.assertEqual(read, box(a=ORDER))
-        self.assertIn("Protobuf", shown["problem"])
+        self.assertEqual(shown["json"], {"a": ORDER})
         self.assertEqual(self.client().get_subjects(), ["Order.proto", "orders-value"])
+
+    def test_protobuf_with_its_schema_in_a_header(self):
+        file = proto_file("Order", {"name": "item", "type": "TYPE_STRING"})
+        file.message_type.insert(0, descriptor_pb2.DescriptorProto(name="Other"))
+        order = message_factory.GetMessages([file])["Order"]
+        settings = {"schema.id.serializer": header_schema_id_serializer}
+        serializer = ProtobufSerializer(order, self.client(), settings)
+        deserializer = ProtobufDeserializer(order, schema_registry_client=self.client())
+        read, shown = self.round_trip(serializer, deserializer, order(**ORDER))
+        self.assertEqual((read, shown["json"]), (order(**ORDER), ORDER))
+
+    def test_the_common_types_are_googles(self):
+        """Each of them, sent as a descriptor, must be interchangeable with the built-in one."""
+        client = self.client()
+        client.set_compatibility(level="FULL")
+        for module in pkgutil.iter_modules(google.type.__path__):
+            file = importlib.import_module(f"google.type.{module.name}").DESCRIPTOR
+            serialized = base64.b64encode(file.serialized_pb).decode()
+            client.register_schema(file.name, Schema(serialized, "PROTOBUF"))
+            names = [*file.message_types_by_name, *file.enum_types_by_name]
+            fields = (f"google.type.{name} f{n} = {n};" for n, name in enumerate(names, 1))
+            text = f'syntax = "proto3"; import "{file.name}"; message M {{ {"".join(fields)} }}'
+            for references in [], [SchemaReference(file.name, file.name, 1)]:
+                client.register_schema(module.name, Schema(text, "PROTOBUF", references))
+            self.assertEqual(client.get_versions(module.name), [1, 2])

@@ -17,8 +17,9 @@ void SchemaFile::decode(Message& record) const {
   std::string_view payload = *record.value;
   if (registry::take_frame(payload, record.headers, RecordPart::value).empty())
     throw UsageError("--schema: the value does not begin with a zero byte and a schema's id");
-  record.value =
-      json::at_place("the value does not fit --schema", [&] { return schema_->to_json(payload); });
+  record.value = json::at_place("the value does not fit --schema", [&] {
+    return schema_->to_json(payload, registry::after_frame(record.headers, RecordPart::value));
+  });
 }
 
 }  // namespace mini_broker::cli

@@ -40,7 +40,7 @@ struct Schema {
   std::string text;
   SchemaType type = SchemaType::avro;
   std::vector<SchemaReference> references;
-  // JSON objects, or empty. They are served as given; clients act on them.
+  // JSON objects, or empty. Empty ones are taken from the subject's latest version.
   std::string metadata;
   std::string rule_set;
 };
@@ -121,8 +121,8 @@ class SchemaRegistry {
   [[nodiscard]] std::vector<SchemaVersion> versions(const std::string& subject) const;
   [[nodiscard]] Schema schema(int id) const;
 
-  // Turns a framed Avro or JSON key or value into JSON text. Any bytes are safe, and none make it
-  // throw. The record's headers matter only if its serializer put the schema's GUID there.
+  // Turns a framed key or value into JSON text. Any bytes are safe, and none make it throw.
+  // The record's headers matter only if its serializer put the schema's GUID there.
   [[nodiscard]] Decoded decode(std::string_view bytes, const std::vector<Header>& headers = {},
                                RecordPart part = RecordPart::value) const;
   // The record as a pact describes it: a framed key or value becomes JSON text, and a key that is a

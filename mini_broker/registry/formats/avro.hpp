@@ -12,6 +12,7 @@
 
 #include "mini_broker/base/json/document.hpp"
 #include "mini_broker/registry/formats/comparison.hpp"
+#include "mini_broker/registry/formats/ordered_json.hpp"
 
 namespace mini_broker::registry {
 
@@ -39,6 +40,7 @@ struct AvroField {
   std::set<std::string> aliases;
   const AvroType* type = nullptr;
   bool has_default = false;
+  const OrderedJson* source = nullptr;
 };
 
 struct AvroType {
@@ -57,21 +59,39 @@ struct AvroType {
   // Set for the logical types that change how bytes are shown.
   std::optional<std::size_t> decimal_scale;
   bool is_uuid = false;
+  // The object that defines it. Null for a union, and for a primitive without attributes.
+  const OrderedJson* source = nullptr;
 };
 
 using AvroNames = std::map<std::string, const AvroType*>;
+
+// Nothing unless the name is a word of Avro's own, such as "int" or "record".
+std::optional<AvroKind> avro_kind(std::string_view name);
+std::string avro_namespace(const std::string& full_name);
+
+struct AvroStyle {
+  bool sort_keys = false;
+  bool inline_imports = false;
+};
 
 class AvroSchema {
  public:
   // Throws UsageError, which names the place. The imports must outlive it. The document is
   // rewritten to the form that all spellings of the schema share.
-  AvroSchema(json::Json& document, const std::vector<const AvroSchema*>& imports);
+  AvroSchema(json::Json& document, OrderedJson source,
+             const std::vector<const AvroSchema*>& imports);
   AvroSchema(const AvroSchema&) = delete;
   AvroSchema& operator=(const AvroSchema&) = delete;
 
   [[nodiscard]] const AvroType& root() const { return *root_; }
+  // A name or default that Confluent's registry refuses only in a new schema. Else empty.
+  [[nodiscard]] const std::string& objection() const { return objection_; }
+  // Throws UsageError past the limits of a schema.
+  [[nodiscard]] std::string print(AvroStyle style) const;
 
  private:
+  OrderedJson source_;
+  std::string objection_;
   std::deque<AvroType> types_;
   AvroNames defined_;
   const AvroType* root_ = nullptr;

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <cstdint>
 #include <iterator>
 #include <utility>
@@ -11,6 +10,7 @@
 #include "mini_broker/base/json/bytes.hpp"
 #include "mini_broker/base/json/input.hpp"
 #include "mini_broker/registry/formats/avro.hpp"
+#include "mini_broker/registry/formats/decoded_text.hpp"
 #include "mini_broker/registry/formats/limits.hpp"
 #include "mini_broker/registry/formats/uuid_text.hpp"
 #include "protocol/varint.hpp"
@@ -20,12 +20,6 @@ namespace {
 
 // Converting a decimal takes quadratic time, so its size is limited, to about 300 digits.
 constexpr std::size_t max_decimal_bytes = 128;
-
-// A null takes no bytes, so a few bytes can stand for a list of billions. Each value writes some
-// text, so this bounds time as well.
-std::size_t text_limit(std::size_t input_bytes) {
-  return std::min(json::max_document_bytes, (std::size_t{256} << 10) + 256 * input_bytes);
-}
 
 // From a big-endian number in two's complement.
 std::string decimal_text(std::string_view bytes, std::size_t scale) {
@@ -51,7 +45,8 @@ std::string decimal_text(std::string_view bytes, std::size_t scale) {
 
 class AvroDecoder {
  public:
-  explicit AvroDecoder(std::string_view bytes) : rest_(bytes), limit_(text_limit(bytes.size())) {}
+  explicit AvroDecoder(std::string_view bytes)
+      : rest_(bytes), limit_(decoded_text_limit(bytes.size())) {}
 
   std::string run(const AvroType& type) {
     value(type);
@@ -156,12 +151,7 @@ class AvroDecoder {
     for (std::size_t index = sizeof(Bits); index-- > 0;) {
       bits = bits << 8 | static_cast<unsigned char>(bytes[index]);
     }
-    const auto number = std::bit_cast<Number>(bits);
-    if (std::isnan(number)) return quoted("NaN");
-    if (std::isinf(number)) return quoted(number < 0 ? "-Infinity" : "Infinity");
-    const std::size_t start = text_.size();
-    fmt::format_to(std::back_inserter(text_), "{}", number);
-    if (text_.find_first_of(".e", start) == std::string::npos) text_ += ".0";
+    text_ += floating_text(std::bit_cast<Number>(bits));
   }
 
   void binary(const AvroType& type, std::string_view bytes) {

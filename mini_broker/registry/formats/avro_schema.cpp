@@ -25,16 +25,9 @@ constexpr std::array<std::string_view, 13> avro_kind_names{
 constexpr std::size_t max_name_bytes = 1024;
 constexpr std::int64_t max_decimal_precision = 1000;
 
-std::optional<AvroKind> avro_kind(std::string_view name) {
-  if (name == "error") return AvroKind::record;
-  const auto* const found = std::ranges::find(avro_kind_names, name);
-  if (found == avro_kind_names.end()) return {};
-  return static_cast<AvroKind>(found - avro_kind_names.begin());
-}
-
 bool is_primitive(std::optional<AvroKind> kind) { return kind && *kind <= AvroKind::string; }
 
-// Java's parser takes letters beyond ASCII too.
+// Letters beyond ASCII pass here, and are an objection.
 bool is_simple_name(std::string_view name) {
   const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
   return !name.empty() && name.size() <= max_name_bytes && !is_digit(name.front()) &&
@@ -50,14 +43,17 @@ void require_name(const Input& place, std::string_view name) {
       "a name of up to {} letters, digits and _ that begins with no digit", max_name_bytes));
 }
 
+bool is_strict_name(std::string_view name) {
+  const std::size_t dot = name.find('.');
+  const std::string_view first = name.substr(0, dot);
+  return is_simple_name(first) &&
+         std::ranges::none_of(first, [](unsigned char c) { return c >= 0x80; }) &&
+         (dot == std::string_view::npos || is_strict_name(name.substr(dot + 1)));
+}
+
 std::string full_name(const std::string& name, const std::string& space) {
   if (name.starts_with('.')) return name.substr(1);
   return space.empty() || name.find('.') != std::string::npos ? name : space + '.' + name;
-}
-
-std::string namespace_of(const std::string& name) {
-  const std::size_t dot = name.rfind('.');
-  return dot == std::string::npos ? "" : name.substr(0, dot);
 }
 
 std::vector<Input> items_of(const Input& list) {
@@ -81,10 +77,11 @@ class AvroParser {
   AvroParser(std::deque<AvroType>& types, AvroNames& defined, AvroNames imported)
       : types_(&types), defined_(&defined), known_(std::move(imported)) {}
 
-  // `canonical` is a copy of the input, to be rewritten.
-  const AvroType* read(const Input& input, const std::string& space, Json& canonical) {
+  // `source` is the same value as the input, and `canonical` a copy to be rewritten.
+  const AvroType* read(const Input& input, const OrderedJson& source, const std::string& space,
+                       Json& canonical) {
     if (input.value().is_string()) return read_name(input, space, canonical);
-    if (input.value().is_array()) return read_union(input, space, canonical);
+    if (input.value().is_array()) return read_union(input, source, space, canonical);
     if (!input.value().is_object()) input.refuse_all_but("a type's name, an object or a list");
     const Input name = input.at("type");
     const auto kind = avro_kind(name.text());
@@ -92,9 +89,11 @@ class AvroParser {
       return read_name(name, space, canonical);
     }
     AvroType& type = add(*kind);
+    type.source = &source;
     if (kind == AvroKind::array || kind == AvroKind::map) {
       const char* const inside = kind == AvroKind::array ? "items" : "values";
-      type.members = {read(input.at(inside), space, canonical[inside])};
+      const Input member = input.at(inside);
+      type.members = {read(member, *source.find(inside), space, canonical[inside])};
     } else if (!is_primitive(kind)) {
       define(input, space, type, canonical);
     }
@@ -118,10 +117,21 @@ class AvroParser {
   }
 
   // Last, since a default may hold a record that was still being read.
-  void check_defaults() {
-    for (const auto& [value, type] : defaults_) {
-      if (!fits(value.value(), *type)) value.refuse_all_but("a default of the type " + type->name);
+  std::string objection() {
+    try {
+      for (const auto& [place, name] : loose_names_) {
+        place.refuse(json::quote(name) +
+                     " is not a valid name: each part must be ASCII letters, digits and _, and "
+                     "begin with no digit");
+      }
+      for (const auto& [value, type] : defaults_) {
+        if (!fits(value.value(), *type))
+          value.refuse_all_but("a default of the type " + type->name);
+      }
+    } catch (const UsageError& error) {
+      return error.what();
     }
+    return {};
   }
 
  private:
@@ -149,11 +159,13 @@ class AvroParser {
     return found->second;
   }
 
-  const AvroType* read_union(const Input& input, const std::string& space, Json& canonical) {
+  const AvroType* read_union(const Input& input, const OrderedJson& source,
+                             const std::string& space, Json& canonical) {
     AvroType& type = add(AvroKind::choice);
     std::set<std::string_view> names;
     for (const Input& item : items_of(input)) {
-      const AvroType* branch = read(item, space, canonical[type.members.size()]);
+      const AvroType* branch =
+          read(item, source.items[type.members.size()], space, canonical[type.members.size()]);
       if (branch->kind == AvroKind::choice) item.refuse("a union may not hold a union");
       if (!names.insert(branch->name).second) {
         item.refuse(fmt::format("the union holds {} twice", json::quote(branch->name)));
@@ -167,18 +179,18 @@ class AvroParser {
     const Input name = input.at("name");
     const auto own_space = input.find("namespace");
     type.name = full_name(name.text(), own_space ? own_space->text() : space);
-    // Namespaces are left unchecked: Debezium and others put hyphens in them.
     require_name(name, std::string_view(type.name).substr(type.name.rfind('.') + 1));
     if (type.name.size() > max_name_bytes) {
       name.refuse(fmt::format("the full name is longer than {} bytes", max_name_bytes));
     }
+    if (!is_strict_name(type.name)) loose_names_.emplace_back(name, type.name);
     if (is_primitive(avro_kind(type.name)) || !known_.emplace(type.name, &type).second) {
       name.refuse(fmt::format("the type {} is defined already", json::quote(type.name)));
     }
     defined_->emplace(type.name, &type);
     if (const auto aliases = input.find("aliases")) {
       for (const Input& alias : items_of(*aliases)) {
-        type.aliases.insert(full_name(alias.text(), namespace_of(type.name)));
+        type.aliases.insert(full_name(alias.text(), avro_namespace(type.name)));
       }
     }
     canonical["name"] = type.name;
@@ -186,8 +198,9 @@ class AvroParser {
     canonical.erase("namespace");
   }
 
-  static std::string add_place(const Input& name, AvroType& type) {
+  std::string add_place(const Input& name, AvroType& type) {
     require_name(name, name.text());
+    if (!is_strict_name(name.text())) loose_names_.emplace_back(name, name.text());
     if (!type.places.emplace(name.text(), type.places.size()).second) {
       name.refuse(json::quote(name.text()) + " appears twice");
     }
@@ -195,12 +208,16 @@ class AvroParser {
   }
 
   void read_fields(const Input& list, AvroType& type, Json& canonical_fields) {
-    const std::string space = namespace_of(type.name);
+    const std::string space = avro_namespace(type.name);
+    const std::vector<OrderedJson>& sources = type.source->find("fields")->items;
     for (const Input& input : items_of(list)) {
       Json& canonical = canonical_fields[type.fields.size()];
+      const OrderedJson& source = sources[type.fields.size()];
       AvroField field{.name = add_place(input.at("name"), type),
-                      .type = read(input.at("type"), space, canonical["type"]),
-                      .has_default = input.value().contains("default")};
+                      .has_default = input.value().contains("default"),
+                      .source = &source};
+      const Input field_type = input.at("type");
+      field.type = read(field_type, *source.find("type"), space, canonical["type"]);
       if (const auto aliases = input.find("aliases")) {
         for (const Input& alias : items_of(*aliases)) field.aliases.insert(alias.text());
       }
@@ -220,7 +237,7 @@ class AvroParser {
     }
     if (const auto symbol = input.find("default")) {
       type.has_default_symbol = true;
-      defaults_.emplace_back(*symbol, &type);
+      if (!type.places.contains(symbol->text())) symbol->refuse_all_but("one of the symbols");
     }
   }
 
@@ -245,9 +262,8 @@ class AvroParser {
       case AvroKind::bytes:
       case AvroKind::fixed:
       case AvroKind::string:
+      case AvroKind::enumeration:  // Java's parser does not look at the symbols.
         return value.is_string();
-      case AvroKind::enumeration:
-        return value.is_string() && type.places.contains(value.get_ref<const std::string&>());
       case AvroKind::array:
         return value.is_array() && all_fit();
       case AvroKind::map:
@@ -286,12 +302,27 @@ class AvroParser {
   AvroNames known_;
   std::map<std::string, std::pair<Input, AvroType*>> early_;
   std::vector<std::pair<Input, const AvroType*>> defaults_;
+  std::vector<std::pair<Input, std::string>> loose_names_;
   std::size_t steps_ = 0;
 };
 
 }  // namespace
 
-AvroSchema::AvroSchema(Json& document, const std::vector<const AvroSchema*>& imports) {
+std::optional<AvroKind> avro_kind(std::string_view name) {
+  if (name == "error") return AvroKind::record;
+  const auto* const found = std::ranges::find(avro_kind_names, name);
+  if (found == avro_kind_names.end()) return {};
+  return static_cast<AvroKind>(found - avro_kind_names.begin());
+}
+
+std::string avro_namespace(const std::string& full_name) {
+  const std::size_t dot = full_name.rfind('.');
+  return dot == std::string::npos ? "" : full_name.substr(0, dot);
+}
+
+AvroSchema::AvroSchema(Json& document, OrderedJson source,
+                       const std::vector<const AvroSchema*>& imports)
+    : source_(std::move(source)) {
   AvroNames imported;
   for (const AvroSchema* import : imports) {
     for (const auto& [name, type] : import->defined_) {
@@ -301,9 +332,9 @@ AvroSchema::AvroSchema(Json& document, const std::vector<const AvroSchema*>& imp
   }
   const Json given = document;
   AvroParser parser(types_, defined_, std::move(imported));
-  root_ = parser.read(Input(given), "", document);
+  root_ = parser.read(Input(given), source_, "", document);
   parser.resolve_early_names();
-  parser.check_defaults();
+  objection_ = parser.objection();
 }
 
 }  // namespace mini_broker::registry

@@ -12,8 +12,9 @@ namespace mini_broker::registry {
 namespace {
 
 constexpr std::size_t max_reasons = 20;
+constexpr std::string_view as_elsewhere = "the same two types fail here as elsewhere";
 
-class PastLimit : public std::runtime_error {
+class Undecided : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
@@ -24,23 +25,21 @@ Outcome Comparison::run(const Check& check) {
   try {
     const Verdict verdict = check();
     return {verdict, std::move(reasons_)};
-  } catch (const PastLimit& limit) {
-    return {Verdict::unknown, {limit.what()}};
+  } catch (const Undecided& cause) {
+    return {Verdict::unknown, {cause.what()}};
   }
 }
 
-Verdict Comparison::no(std::string_view reason) { return note(Verdict::no, reason); }
+void Comparison::give_up(const std::string& reason) { throw Undecided(reason); }
 
-Verdict Comparison::unknown(std::string_view reason) { return note(Verdict::unknown, reason); }
-
-Verdict Comparison::note(Verdict verdict, std::string_view reason) {
+Verdict Comparison::no(std::string_view reason) {
+  if (is_quiet_ || reasons_.size() == max_reasons) return Verdict::no;
   spend(path_.size());
-  if (reasons_.size() == max_reasons) return verdict;
   std::string text = "$";
   for (const std::string_view field : path_) text += '.' + printable(field.substr(0, 80));
   text.append(": ").append(reason);
   if (std::ranges::count(reasons_, text) == 0) reasons_.push_back(std::move(text));
-  return verdict;
+  return Verdict::no;
 }
 
 Verdict Comparison::at(std::string_view field, const Check& check) {
@@ -53,7 +52,7 @@ Verdict Comparison::at(std::string_view field, const Check& check) {
 Verdict Comparison::deeper(const Check& check) {
   spend();
   if (++depth_ > max_comparison_depth) {
-    throw PastLimit(fmt::format("the comparison goes more than {} deep", max_comparison_depth));
+    throw Undecided(fmt::format("the comparison goes more than {} deep", max_comparison_depth));
   }
   const Verdict verdict = check();
   --depth_;
@@ -65,11 +64,14 @@ Verdict Comparison::once(const Question& question, const Check& check) {
   if (!is_new) {
     spend();
     if (answer->second == Verdict::yes) return Verdict::yes;
-    return note(answer->second, "the same two types fail here as elsewhere");
+    if (is_quiet_ || explained_.contains(question)) return no(as_elsewhere);
   }
+  if (!is_quiet_) explained_.insert(question);
   const std::size_t earlier = assumed_.size();
   assumed_.push_back(question);
-  const Verdict verdict = deeper(check);
+  // A no that was found quietly is asked again only for its reasons.
+  Verdict verdict = deeper(check);
+  if (!is_new && verdict == Verdict::yes) verdict = no(as_elsewhere);
   if (verdict != Verdict::yes) {
     // Answers found while this question was open may have assumed a yes to it, so forget them.
     for (; assumed_.size() > earlier; assumed_.pop_back()) answers_.erase(assumed_.back());
@@ -89,10 +91,17 @@ Verdict Comparison::any(std::size_t count, const std::function<Verdict(std::size
   return best;
 }
 
+Verdict Comparison::quietly(const Check& check) {
+  const bool was_quiet = std::exchange(is_quiet_, true);
+  const Verdict verdict = check();
+  is_quiet_ = was_quiet;
+  return verdict;
+}
+
 void Comparison::spend(std::size_t steps) {
   steps_ += steps;
   if (steps_ > max_steps) {
-    throw PastLimit(fmt::format("the comparison takes more than {} steps", max_steps));
+    throw Undecided(fmt::format("the comparison takes more than {} steps", max_steps));
   }
 }
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -16,6 +17,9 @@ namespace mini_broker::registry {
 enum class Verdict { no, unknown, yes };
 
 inline Verdict& operator&=(Verdict& left, Verdict right) { return left = std::min(left, right); }
+
+// The setting `compatibilityPolicy`. Lenient lets a JSON Schema gain and lose properties freely.
+enum class Policy { strict, lenient };
 
 struct Outcome {
   Verdict verdict = Verdict::yes;
@@ -33,7 +37,8 @@ class Comparison {
   Outcome run(const Check& check);
 
   Verdict no(std::string_view reason);
-  Verdict unknown(std::string_view reason);
+  // Ends the whole comparison, whose verdict is then unknown.
+  [[noreturn]] static void give_up(const std::string& reason);
 
   // Runs the check one field further down.
   Verdict at(std::string_view field, const Check& check);
@@ -42,18 +47,20 @@ class Comparison {
   Verdict once(const Question& question, const Check& check);
   // The best verdict of `count` ways to match. If one passes, the others' reasons are dropped.
   Verdict any(std::size_t count, const std::function<Verdict(std::size_t)>& check);
+  // Runs a check whose reasons are of no interest.
+  Verdict quietly(const Check& check);
   void spend(std::size_t steps = 1);
 
  private:
-  Verdict note(Verdict verdict, std::string_view reason);
-
   std::vector<std::string_view> path_;
   std::vector<std::string> reasons_;
   std::map<Question, Verdict> answers_;
+  std::set<Question> explained_;
   // The questions whose answer is yes, in the order asked.
   std::vector<Question> assumed_;
   std::size_t steps_ = 0;
   std::size_t depth_ = 0;
+  bool is_quiet_ = false;
 };
 
 }  // namespace mini_broker::registry

@@ -1,313 +1,466 @@
 #include <algorithm>
+#include <cmath>
+#include <initializer_list>
+#include <map>
 #include <set>
+#include <tuple>
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 #include <nlohmann/json.hpp>
 
-#include "mini_broker/base/json/input.hpp"
-#include "mini_broker/registry/formats/json_keywords.hpp"
-#include "mini_broker/registry/formats/json_limits.hpp"
-#include "mini_broker/registry/formats/json_relations.hpp"
-#include "mini_broker/registry/formats/json_schema.hpp"
+#include "mini_broker/base/json/path.hpp"
+#include "mini_broker/registry/formats/json_shapes.hpp"
 
+// Confluent's rules for JSON Schema. They are not those of logic: a changed "format", "if" or
+// "contains" passes, and a "const" that becomes an "enum" does not.
 namespace mini_broker::registry {
 namespace {
 
 using json::Json;
+using Parts = std::vector<const Shape*>;
 
-const Json& keyword_or_any(const Json& schema, const std::string& name) {
-  const Json* const found = keyword_in(schema, name);
-  return found == nullptr ? any_value_schema() : *found;
+const Json& list_or_map(const Json* value) {
+  static const Json none = Json::object();
+  return value != nullptr && value->is_structured() ? *value : none;
 }
 
-// The keywords of a schema that have this role.
-std::vector<std::string> keywords_with(const Json& schema, KeywordRole role) {
-  std::vector<std::string> names;
-  if (!schema.is_object()) return names;
-  for (const auto& entry : schema.items()) {
-    if (json_keyword(entry.key()).role == role) names.push_back(entry.key());
+const Json* member_named(const Json& object, const std::string& name) {
+  const auto found = object.find(name);
+  return found == object.end() ? nullptr : &*found;
+}
+
+std::set<std::string> texts_of(const Json* list) {
+  std::set<std::string> texts;
+  for (const Json& item : list_or_map(list)) texts.insert(json::compact(item));
+  return texts;
+}
+
+// What an object or array takes beyond the properties or items that it lists.
+struct Rest {
+  bool is_closed = false;
+  const Json* schema = nullptr;
+  const Json* unevaluated = nullptr;
+};
+
+// A shape with the schema that it is part of.
+struct Side {
+  [[nodiscard]] const Json* find(const char* keyword) const { return shape->find(keyword); }
+  [[nodiscard]] const Json* modern(const char* keyword) const {
+    return shapes->is_modern() ? find(keyword) : nullptr;
   }
-  return names;
-}
+  [[nodiscard]] Side with(const Shape* other) const { return {shapes, other}; }
+  [[nodiscard]] Side at(const Json& node) const { return with(&shapes->of(node)); }
+  [[nodiscard]] bool is(ShapeKind kind) const { return shape->kind == kind; }
 
-// Confluent's registry takes a schema that names no draft for draft 7.
-std::string draft_of(const Json& schema) {
-  const Json* const named = keyword_in(schema, "$schema");
-  std::string draft =
-      named == nullptr ? "//json-schema.org/draft-07/schema" : named->get<std::string>();
-  if (draft.ends_with('#')) draft.pop_back();
-  return draft.substr(draft.find(':') + 1);
-}
+  [[nodiscard]] bool has_default() const {
+    const Json* const value = find("default");
+    return value != nullptr && !(value->is_null() && shapes->is_modern());
+  }
 
-// Proves that the writer's values are among the reader's. `among` narrows the writer's values to
-// some kinds, which lets a list of types meet a list of branches.
-class JsonInclusion {
+  [[nodiscard]] const Json& tuple() const {
+    const Json* const items = find("items");
+    return list_or_map(items != nullptr && items->is_array() ? items : modern("prefixItems"));
+  }
+
+  // The schema of every item, unless there is a tuple.
+  [[nodiscard]] const Json* each_item() const {
+    const Json* const items = find("items");
+    if (items == nullptr || items->is_array()) return nullptr;
+    return shapes->is_modern() && (items->is_boolean() || !tuple().empty()) ? nullptr : items;
+  }
+
+  [[nodiscard]] Rest rest() const {
+    const bool is_array = is(ShapeKind::array);
+    const Json* value = find(is_array ? "additionalItems" : "additionalProperties");
+    const Json* const items = modern("items");
+    if (is_array && shapes->is_modern() && (items == nullptr || !items->is_array()))
+      value = each_item() == nullptr ? items : nullptr;
+    return {value != nullptr && *value == false,
+            value != nullptr && value->is_object() ? value : nullptr,
+            modern(is_array ? "unevaluatedItems" : "unevaluatedProperties")};
+  }
+
+  [[nodiscard]] bool is_open() const {
+    const Rest more = rest();
+    return !more.is_closed && more.schema == nullptr &&
+           (is(ShapeKind::array) || list_or_map(find("patternProperties")).empty()) &&
+           (more.unevaluated == nullptr || at(*more.unevaluated).is(ShapeKind::anything));
+  }
+
+  Shapes* shapes;
+  const Shape* shape;
+};
+
+// Gives as many written branches as possible a read branch each, and returns how many.
+class BranchPairing {
  public:
-  JsonInclusion(const JsonSchema& reader, const JsonSchema& writer)
-      : relations_(reader, writer, walk_) {}
+  BranchPairing(const std::vector<std::vector<std::size_t>>& readers, Comparison& walk)
+      : readers_(&readers), walk_(&walk) {}
 
-  Outcome run(const Json& reader, const Json& writer) {
+  std::size_t count() {
+    for (std::size_t written = 0; written < readers_->size(); ++written) {
+      tried_.clear();
+      place(written);
+    }
+    return partners_.size();
+  }
+
+ private:
+  Verdict place(std::size_t written) {
+    const auto& candidates = (*readers_)[written];
+    walk_->spend(candidates.size());
+    for (const std::size_t read : candidates) {
+      if (partners_.emplace(read, written).second) return Verdict::yes;
+    }
+    for (const std::size_t read : candidates) {
+      if (!tried_.insert(read).second ||
+          walk_->deeper([&] { return place(partners_[read]); }) != Verdict::yes)
+        continue;
+      partners_[read] = written;
+      return Verdict::yes;
+    }
+    return Verdict::no;
+  }
+
+  const std::vector<std::vector<std::size_t>>* readers_;
+  Comparison* walk_;
+  std::map<std::size_t, std::size_t> partners_;
+  std::set<std::size_t> tried_;
+};
+
+class JsonRules {
+ public:
+  explicit JsonRules(Policy policy) : is_lenient_(policy == Policy::lenient) {}
+
+  Outcome run(const JsonSchema& reader, const JsonSchema& writer) {
+    Shapes read(reader);
+    Shapes written(writer);
     return walk_.run([&] {
-      if (draft_of(reader) != draft_of(writer)) return changed("$schema");
-      return reads(reader, writer);
+      return reads({&read, &read.of(reader.root())}, {&written, &written.of(writer.root())});
     });
   }
 
  private:
-  using WriterCheck = std::function<Verdict(const Json& writer, unsigned among)>;
-
-  Verdict changed(const std::string& keyword) {
-    return walk_.unknown(json::quote(keyword) + " has changed, and its changes are not understood");
+  Verdict reads(Side read, Side written) {
+    read.shape = &read.shapes->followed(*read.shape);
+    written.shape = &written.shapes->followed(*written.shape);
+    return walk_.once({read.shape, written.shape, 0}, [&] { return reads_shape(read, written); });
   }
 
-  Verdict reads(const Json& reader, const Json& writer, unsigned among = kinds::all) {
-    const auto check = [&] {
-      if (keywords_with(reader, KeywordRole::combiner).empty()) {
-        return reads_each_part(reader, writer, among);
-      }
-      // Comparing an "allOf" part by part can fail even for equal schemas, so test equality too.
-      return walk_.any(2, [&](std::size_t way) {
-        if (way == 0) return reads_each_part(reader, writer, among);
-        return relations_.same(reader, writer) ? Verdict::yes : Verdict::no;
-      });
-    };
-    // Only a "$ref" can bring the walk back to a pair.
-    if (!reader.contains("$ref") && !writer.contains("$ref")) return walk_.deeper(check);
-    return walk_.once({&reader, &writer, among}, check);
+  bool would_read(Side read, Side written) {
+    return walk_.quietly([&] { return reads(read, written); }) == Verdict::yes;
   }
 
-  Verdict reads_each_part(const Json& reader, const Json& writer, unsigned among) {
-    walk_.spend(reader.size() + writer.size());
-    const Json* const read_target = relations_.target(reader);
-    // Older drafts ignore the neighbours of a "$ref", so only its target is sure to hold.
-    if (const Json* written_target = relations_.target(writer)) {
-      const bool both_refer = read_target != nullptr && same_beside_ref(reader, writer);
-      return reads(both_refer ? *read_target : reader, *written_target, among);
-    }
-    for (const KeywordRole role : {KeywordRole::entangled, KeywordRole::dynamic}) {
-      const auto names = keywords_with(reader, role);
-      if (names.empty()) continue;
-      if (relations_.same(reader, writer)) return Verdict::yes;
-      return walk_.unknown(fmt::format("changes around {} are not understood", names.front()));
-    }
-    Verdict verdict = reads_own(reader, writer, among);
-    if (read_target != nullptr) verdict &= reads(*read_target, writer, among);
-    if (const Json* parts = keyword_in(reader, "allOf")) {
-      for (const Json& part : *parts) verdict &= reads(part, writer, among);
-    }
-    if (const Json* branches = keyword_in(reader, "anyOf")) {
-      verdict &= some_branch_reads(*branches, writer, among);
-    }
-    if (reader.contains("oneOf") && !relations_.same_keyword(reader, writer, "oneOf")) {
-      const Verdict some = some_branch_reads(reader.at("oneOf"), writer, among);
-      verdict &= some == Verdict::yes ? exclusive(reader.at("oneOf"), among) : some;
-    }
-    return verdict;
-  }
-
-  bool same_beside_ref(const Json& reader, const Json& writer) {
-    if (!keywords_with(reader, KeywordRole::entangled).empty()) {
-      return relations_.same(reader, writer);
-    }
-    for (const Json* side : {&reader, &writer}) {
-      for (const auto& entry : side->items()) {
-        if (entry.key() == "$ref") continue;
-        if (!relations_.same_keyword(reader, writer, entry.key())) return false;
-      }
-    }
-    return true;
-  }
-
-  // The check must pass for the writer's own keywords, for one part of its "allOf", or for every
-  // branch of its "anyOf" or "oneOf".
-  Verdict holds_for(const Json& writer, unsigned among, const WriterCheck& check) {
-    const auto inside = [&](const Json& part) {
-      return walk_.deeper([&] { return holds_for(part, among, check); });
-    };
-    if (const Json* behind = relations_.target(writer)) return inside(*behind);
-    walk_.spend(keyword_or_any(writer, "enum").size());
-    among &= kinds_in(writer);
-    if (among == 0) return Verdict::yes;
-    std::vector<Comparison::Check> ways;
-    for (const char* keyword : {"anyOf", "oneOf"}) {
-      const Json* const branches = keyword_in(writer, keyword);
-      if (branches == nullptr) continue;
-      ways.emplace_back([&inside, branches] {
-        Verdict verdict = Verdict::yes;
-        for (const Json& branch : *branches) verdict &= inside(branch);
-        return verdict;
-      });
-    }
-    if (const Json* parts = keyword_in(writer, "allOf")) {
-      for (const Json& part : *parts) ways.emplace_back([&inside, &part] { return inside(part); });
-    }
-    // Skip a writer that has only branches: checking it would add a misleading reason.
-    if (ways.empty() || has_own_keywords(writer)) {
-      ways.emplace_back([&] { return check(writer, among); });
-    }
-    return walk_.any(ways.size(), [&](std::size_t way) { return ways[way](); });
-  }
-
-  bool has_own_keywords(const Json& schema) {
-    walk_.spend(schema.size());
-    return !keywords_with(schema, KeywordRole::limit).empty() ||
-           !keywords_with(schema, KeywordRole::opaque).empty();
-  }
-
-  Verdict some_branch_reads(const Json& branches, const Json& whole_writer, unsigned whole_among) {
-    return holds_for(whole_writer, whole_among, [&](const Json& writer, unsigned among) {
-      Verdict verdict = Verdict::yes;
-      for (unsigned kind = 1; kind <= among; kind <<= 1) {
-        if ((among & kind) != 0) verdict &= some_branch_reads_kind(branches, writer, kind);
-      }
-      return verdict;
+  // Where only one side is combined, one of its branches may stand for it.
+  bool one_branch_fits(Side read, Side written) {
+    const bool is_read = read.shape->is_combined();
+    const Shape& whole = is_read ? *read.shape : *written.shape;
+    if (whole.parts.size() != 1 && is_read == (whole.kind == ShapeKind::all_of)) return false;
+    return std::ranges::any_of(whole.parts, [&](const Shape* part) {
+      return is_read ? would_read(read.with(part), written) : would_read(read, written.with(part));
     });
   }
 
-  Verdict some_branch_reads_kind(const Json& branches, const Json& writer, unsigned kind) {
-    std::vector<const Json*> fitting;
-    for (const Json& branch : branches) {
-      if (!relations_.disjoint(branch, writer, kind)) fitting.push_back(&branch);
+  Verdict reads_shape(Side read, Side written) {
+    using enum ShapeKind;
+    if (read.shape->is_combined() && written.shape->is_combined()) return branches(read, written);
+    if ((read.shape->is_combined() || written.shape->is_combined()) &&
+        one_branch_fits(read, written))
+      return Verdict::yes;
+    if (read.shape->kind != written.shape->kind) {
+      const auto is_bytes = [](Side side) {
+        return side.find("connect.type") != nullptr && *side.find("connect.type") == "bytes";
+      };
+      if (written.is(nothing) || read.is(anything) || (is_bytes(read) && is_bytes(written)))
+        return Verdict::yes;
+      return changed_type(read, written);
     }
-    if (fitting.empty()) {
-      return walk_.no(fmt::format("a value of the type {} may be written that no branch reads",
-                                  kinds::name_of(kind)));
+    switch (read.shape->kind) {
+      case string:
+        return strings(read, written);
+      case number:
+        return numbers(read, written);
+      case object:
+        return objects(read, written);
+      case array:
+        return arrays(read, written);
+      case constant:
+        return require(*read.find("const") == *written.find("const"), "const has changed");
+      case enumeration:
+        return require(includes(read.find("enum"), written.find("enum")),
+                       "the reader's enum lacks a value that may be written");
+      case negation:
+        return require(would_read(written.at(*written.find("not")), read.at(*read.find("not"))),
+                       "the reader's \"not\" excludes more");
+      default:
+        return Verdict::yes;
     }
-    return walk_.any(fitting.size(),
-                     [&](std::size_t index) { return reads(*fitting[index], writer, kind); });
   }
 
-  Verdict exclusive(const Json& branches, unsigned among) {
-    for (std::size_t one = 0; one < branches.size(); ++one) {
-      for (std::size_t other = one + 1; other < branches.size(); ++other) {
-        if (relations_.disjoint(branches[one], branches[other], among)) continue;
-        return walk_.unknown(fmt::format(
-            "oneOf has changed, and a value may fit both branch {} and {}; use anyOf, or a "
-            "required property with a const",
-            one, other));
-      }
-    }
-    return Verdict::yes;
+  Verdict require(bool holds, std::string_view reason) {
+    return holds ? Verdict::yes : walk_.no(reason);
   }
 
-  // The reader's keywords, without its combiners.
-  Verdict reads_own(const Json& reader, const Json& whole_writer, unsigned whole_among) {
-    if (reader != false && !has_own_keywords(reader)) return Verdict::yes;
-    return holds_for(whole_writer, whole_among, [&](const Json& writer, unsigned among) {
-      if (reader == false) return walk_.no("the writer may have this, and the reader forbids it");
-      walk_.spend(keyword_or_any(reader, "enum").size());
-      Verdict verdict = Verdict::yes;
-      for (const std::string& reason : tighter_limits(reader, writer, among)) {
-        verdict &= walk_.no(reason);
-      }
-      for (const Json* side : {&reader, &writer}) {
-        for (const std::string& name : keywords_with(*side, KeywordRole::opaque)) {
-          if (!relations_.same_keyword(reader, writer, name)) verdict &= changed(name);
-        }
-      }
-      if ((among & kinds::array) != 0) verdict &= reads_items(reader, writer);
-      if ((among & kinds::object) != 0) {
-        verdict &= finds_required(reader, writer);
-        verdict &= reads_named_properties(reader, writer);
-        verdict &= walk_.at("*", [&] { return reads_other_properties(reader, writer); });
-      }
-      return verdict;
-    });
+  Verdict changed_type(Side read, Side written) {
+    return walk_.no(fmt::format("{} is written, but {} is read", name_of(*written.shape),
+                                name_of(*read.shape)));
   }
 
-  Verdict reads_items(const Json& reader, const Json& writer) {
+  bool includes(const Json* all, const Json* some) {
+    walk_.spend(list_or_map(all).size() + list_or_map(some).size());
+    return std::ranges::includes(texts_of(all), texts_of(some));
+  }
+
+  // An upper bound may rise or go, and a lower one fall or go.
+  Verdict bound(const Json* read, const Json* written, std::string_view keyword) {
+    if (read == nullptr || !read->is_number()) return Verdict::yes;
+    if (written == nullptr || !written->is_number())
+      return walk_.no(fmt::format("only the reader has {}", keyword));
+    const bool is_upper = keyword.starts_with("max") || keyword == "exclusiveMaximum";
+    const double widening = read->get<double>() - written->get<double>();
+    return require(is_upper ? widening >= 0 : widening <= 0,
+                   fmt::format("the reader's {} is stricter", keyword));
+  }
+
+  Verdict bounds(Side read, Side written, std::initializer_list<const char*> keywords) {
     Verdict verdict = Verdict::yes;
-    for (const char* keyword : {"prefixItems", "items", "additionalItems"}) {
-      const Json& read = keyword_or_any(reader, keyword);
-      const Json& written = keyword_or_any(writer, keyword);
-      verdict &= walk_.at("*", [&] {
-        if (!read.is_array() && !written.is_array()) return reads(read, written);
-        if (read.type() != written.type() || read.size() != written.size()) return changed(keyword);
-        Verdict places = Verdict::yes;
-        for (std::size_t at = 0; at < read.size(); ++at) places &= reads(read[at], written[at]);
-        return places;
-      });
-    }
+    for (const char* keyword : keywords)
+      verdict &= bound(read.find(keyword), written.find(keyword), keyword);
     return verdict;
   }
 
-  Verdict finds_required(const Json& reader, const Json& writer) {
-    Verdict verdict = Verdict::yes;
-    if (!reader.contains("required")) return verdict;
-    std::set<std::string> written;
-    if (writer.contains("required")) writer.at("required").get_to(written);
-    walk_.spend(written.size() + reader.at("required").size());
-    for (const Json& item : reader.at("required")) {
-      const auto& name = item.get_ref<const std::string&>();
-      const Json& property = keyword_or_any(keyword_or_any(reader, "properties"), name);
-      if (written.contains(name) || property.contains("default")) continue;
-      verdict &= walk_.at(name, [&] {
-        return walk_.no("the writer may leave it out, and the reader requires it with no default");
-      });
-    }
-    return verdict;
+  Verdict strings(Side read, Side written) {
+    Verdict verdict = bounds(read, written, {"maxLength", "minLength"});
+    const Json* const pattern = read.find("pattern");
+    const Json* const former = written.find("pattern");
+    return verdict &= require(pattern == nullptr || (former != nullptr && *former == *pattern),
+                              "the reader has a pattern that the writer has not");
   }
 
-  Verdict reads_named_properties(const Json& reader, const Json& writer) {
-    std::set<std::string> names;
-    for (const Json* side : {&reader, &writer}) {
-      if (!side->contains("properties")) continue;
-      for (const auto& entry : side->at("properties").items()) names.insert(entry.key());
-    }
-    Verdict verdict = Verdict::yes;
-    for (const std::string& name : names) {
-      verdict &= walk_.at(name, [&] { return reads_property(reader, writer, name); });
-    }
-    return verdict;
-  }
-
-  Verdict reads_property(const Json& reader, const Json& writer, const std::string& name) {
-    const auto read = relations_.property_schemas(reader, name);
-    const auto written = relations_.property_schemas(writer, name);
-    if (!read || !written) return walk_.unknown("a pattern in patternProperties is not understood");
-    Verdict verdict = Verdict::yes;
-    for (const Json* schema : *read) {
-      verdict &= walk_.any(written->size(),
-                           [&](std::size_t index) { return reads(*schema, *(*written)[index]); });
-    }
-    if (verdict == Verdict::no && written->front() == &any_value_schema()) {
-      walk_.no("the writer's schema does not name it and is open, so it may hold anything there");
-    }
-    return verdict;
-  }
-
-  // Compares the properties that neither schema lists by name.
-  Verdict reads_other_properties(const Json& reader, const Json& writer) {
-    const Json none = Json::object();
-    const auto patterns_of = [&](const Json& schema) -> const Json& {
-      return schema.contains("patternProperties") ? schema.at("patternProperties") : none;
-    };
-    // Any of the writer's patterns may match such a name, but for those that are ruled out.
-    const auto reads_the_rest = [&](const Json& schema, const Json& ruled_out) {
-      Verdict verdict = reads(schema, keyword_or_any(writer, "additionalProperties"));
-      for (const auto& entry : patterns_of(writer).items()) {
-        if (!ruled_out.contains(entry.key())) verdict &= reads(schema, entry.value());
-      }
-      return verdict;
-    };
+  Verdict numbers(Side read, Side written) {
     Verdict verdict =
-        reads_the_rest(keyword_or_any(reader, "additionalProperties"), patterns_of(reader));
-    for (const auto& entry : patterns_of(reader).items()) {
-      const Json* const twin = keyword_in(patterns_of(writer), entry.key());
-      verdict &=
-          twin == nullptr ? reads_the_rest(entry.value(), none) : reads(entry.value(), *twin);
-    }
-    return verdict;
+        bounds(read, written, {"maximum", "minimum", "exclusiveMaximum", "exclusiveMinimum"});
+    if (read.shape->is_integer && !written.shape->is_integer)
+      verdict &= changed_type(read, written);
+    const Json* const step = read.find("multipleOf");
+    const Json* const former = written.find("multipleOf");
+    if (step == nullptr || (former != nullptr && *former == *step)) return verdict;
+    // Decimal fractions such as 0.1 are not exact in binary.
+    const double times = former == nullptr ? 0 : former->get<double>() / step->get<double>();
+    return verdict &=
+           require(times != 0 && std::abs(times - std::round(times)) <= 1e-15 * std::abs(times),
+                   "the reader's multipleOf does not divide the writer's");
   }
 
+  // Equal branches count once.
+  Parts distinct(const Parts& parts) {
+    std::set<std::tuple<std::string_view, std::string>> seen;
+    Parts kept;
+    for (const Shape* part : parts) {
+      const std::string text = json::compact(*part->source);
+      walk_.spend(1 + text.size() / 64);
+      if (seen.emplace(name_of(*part), text).second) kept.push_back(part);
+    }
+    return kept;
+  }
+
+  Verdict branches(Side read, Side written) {
+    using enum ShapeKind;
+    const bool reads_one = read.shape->parts.size() == 1;
+    const bool writes_one = written.shape->parts.size() == 1;
+    if (read.shape->kind != written.shape->kind && !read.is(any_of) &&
+        !(writes_one && (reads_one || read.is(one_of))) && !(reads_one && written.is(all_of))) {
+      return changed_type(read, written);
+    }
+    const Parts readers = distinct(read.shape->parts);
+    const Parts writers = distinct(written.shape->parts);
+    if (readers.size() > writers.size() && read.is(all_of))
+      return walk_.no("the reader's allOf has more conditions");
+    if (readers.size() < writers.size() && !written.is(all_of))
+      return walk_.no("the reader has fewer branches");
+    std::vector<std::vector<std::size_t>> fitting(writers.size());
+    for (std::size_t writer = 0; writer < writers.size(); ++writer) {
+      for (std::size_t reader = 0; reader < readers.size(); ++reader) {
+        if (would_read(read.with(readers[reader]), written.with(writers[writer])))
+          fitting[writer].push_back(reader);
+      }
+    }
+    if (BranchPairing(fitting, walk_).count() == std::min(readers.size(), writers.size()))
+      return Verdict::yes;
+    // The branch in the same place is most likely the one that was meant.
+    for (std::size_t index = 0; index < std::min(readers.size(), writers.size()); ++index) {
+      if (fitting[index].empty()) reads(read.with(readers[index]), written.with(writers[index]));
+    }
+    return walk_.no(fmt::format("the branches of {} cannot each be paired with one that reads them",
+                                name_of(*written.shape)));
+  }
+
+  // The schema that an object or array gives to a property or item that it does not list.
+  const Json* cover(Side side, const std::string& name) {
+    const Json* const patterns =
+        side.is(ShapeKind::object) ? side.find("patternProperties") : nullptr;
+    for (const auto& entry : list_or_map(patterns).items()) {
+      const RE2& pattern =
+          patterns_.try_emplace(entry.key(), entry.key(), RE2::Quiet).first->second;
+      if (!pattern.ok())
+        Comparison::give_up("RE2 cannot read the pattern " + json::quote(entry.key()));
+      walk_.spend(1 + pattern.ProgramSize() * (1 + name.size()) / 64);
+      if (RE2::PartialMatch(name, pattern)) return &entry.value();
+    }
+    const Rest rest = side.rest();
+    if (rest.schema != nullptr || rest.is_closed || rest.unevaluated == nullptr) return rest.schema;
+    const Side unevaluated = side.at(*rest.unevaluated);
+    return unevaluated.is(ShapeKind::nothing) || unevaluated.is(ShapeKind::anything)
+               ? nullptr
+               : rest.unevaluated;
+  }
+
+  [[nodiscard]] bool forgives(Side side) const { return is_lenient_ && side.is(ShapeKind::object); }
+
+  Verdict only_written(Side read, Side part, const std::string& name) {
+    if (read.is_open()) return Verdict::yes;
+    if (const Json* schema = cover(read, name)) return reads(read.at(*schema), part);
+    return require(part.is(ShapeKind::nothing) || forgives(read),
+                   "it may be written, but the reader is closed to it");
+  }
+
+  Verdict only_read(Side part, Side written, const std::string& name, bool is_needed) {
+    if (written.is_open() && part.is(ShapeKind::anything)) return Verdict::yes;
+    if (is_needed) return walk_.no("only the reader has it, and requires it without a default");
+    if (written.is_open())
+      return require(
+          forgives(written),
+          "only the reader has it, and the writer is open, so it may hold anything there");
+    const Json* const schema = cover(written, name);
+    return schema == nullptr ? Verdict::yes : reads(part, written.at(*schema));
+  }
+
+  Verdict rests(Side read, Side written) {
+    const Rest takes = read.rest();
+    const Rest gives = written.rest();
+    const std::string_view what = read.is(ShapeKind::array) ? "items" : "properties";
+    const auto narrowed = [&](std::string_view which) {
+      return require(forgives(read), fmt::format("the reader takes fewer {} {}", which, what));
+    };
+    Verdict verdict = Verdict::yes;
+    if (takes.is_closed != gives.is_closed) {
+      if (takes.is_closed) verdict = narrowed("additional");
+    } else if (takes.schema != nullptr) {
+      verdict = gives.schema == nullptr ? narrowed("additional") : walk_.at("*", [&] {
+        return reads(read.at(*takes.schema), written.at(*gives.schema));
+      });
+    }
+    if (takes.unevaluated == nullptr) return verdict;
+    if (gives.unevaluated == nullptr) return verdict &= narrowed("unevaluated");
+    const Side now = read.at(*takes.unevaluated);
+    const Side before = written.at(*gives.unevaluated);
+    if (before.is(ShapeKind::nothing) || now.is(ShapeKind::anything)) return verdict;
+    if (now.is(ShapeKind::nothing) || before.is(ShapeKind::anything))
+      return verdict &= narrowed("unevaluated");
+    return verdict &= walk_.at("*", [&] { return reads(now, before); });
+  }
+
+  // What the presence of a property asks for: other names, or a schema.
+  static const Json* dependency(Side side, const std::string& name, bool names) {
+    const char* const keyword = !side.shapes->is_modern() ? "dependencies"
+                                : names                   ? "dependentRequired"
+                                                          : "dependentSchemas";
+    const Json* const found = member_named(list_or_map(side.find(keyword)), name);
+    return found != nullptr && found->is_array() == names ? found : nullptr;
+  }
+
+  Verdict dependencies(Side read, Side written, const std::string& name) {
+    Verdict verdict =
+        require(includes(dependency(written, name, true), dependency(read, name, true)),
+                "the reader requires more properties beside it");
+    const Json* const schema = dependency(read, name, false);
+    const Json* const former = dependency(written, name, false);
+    if (schema == nullptr) return verdict;
+    return verdict &= former == nullptr
+                          ? walk_.no("only the reader has a schema that depends on it")
+                          : reads(read.at(*schema), written.at(*former));
+  }
+
+  Verdict objects(Side read, Side written) {
+    const Json& takes = list_or_map(read.find("properties"));
+    const Json& gives = list_or_map(written.find("properties"));
+    const std::set<std::string> required = texts_of(read.find("required"));
+    const std::set<std::string> promised = texts_of(written.find("required"));
+    walk_.spend(takes.size() + gives.size() + required.size() + promised.size());
+    Verdict verdict = bounds(read, written, {"maxProperties", "minProperties"});
+    for (const auto& entry : takes.items()) {
+      verdict &= walk_.at(entry.key(), [&] {
+        const Side part = read.at(entry.value());
+        const std::string name = json::compact(entry.key());
+        const bool is_needed = required.contains(name) && !part.has_default();
+        const Json* const former = member_named(gives, entry.key());
+        if (former == nullptr) return only_read(part, written, entry.key(), is_needed);
+        Verdict same = require(!is_needed || promised.contains(name),
+                               "only the reader requires it, and has no default");
+        return same &= reads(part, written.at(*former));
+      });
+    }
+    for (const auto& entry : gives.items()) {
+      if (takes.contains(entry.key())) continue;
+      verdict &= walk_.at(
+          entry.key(), [&] { return only_written(read, written.at(entry.value()), entry.key()); });
+    }
+    for (const char* keyword : {"dependencies", "dependentRequired", "dependentSchemas"}) {
+      for (const auto& entry : list_or_map(read.find(keyword)).items()) {
+        walk_.spend();
+        verdict &= walk_.at(entry.key(), [&] { return dependencies(read, written, entry.key()); });
+      }
+    }
+    return verdict &= rests(read, written);
+  }
+
+  static const Json* contains_bound(Side side, const char* keyword) {
+    static const Json one = 1;
+    if (!side.shapes->is_modern()) return side.find(keyword);
+    if (side.find("contains") == nullptr) return nullptr;
+    return side.find(keyword) == nullptr && std::string_view(keyword) == "minContains"
+               ? &one
+               : side.find(keyword);
+  }
+
+  Verdict arrays(Side read, Side written) {
+    Verdict verdict = bounds(read, written, {"maxItems", "minItems"});
+    for (const char* keyword : {"maxContains", "minContains"})
+      verdict &= bound(contains_bound(read, keyword), contains_bound(written, keyword), keyword);
+    const auto is_unique = [](Side side) {
+      return side.shape->source->value("uniqueItems", false);
+    };
+    verdict &= require(!is_unique(read) || is_unique(written), "only the reader has uniqueItems");
+    if (const Json* items = read.each_item()) {
+      verdict &= walk_.at("*", [&] {
+        const Json* const former = written.each_item();
+        return former == nullptr ? walk_.no("only the reader has a schema for all items")
+                                 : reads(read.at(*items), written.at(*former));
+      });
+    }
+    const Json& takes = read.tuple();
+    const Json& gives = written.tuple();
+    for (std::size_t index = 0; index < std::max(takes.size(), gives.size()); ++index) {
+      walk_.spend();
+      verdict &= walk_.at(std::to_string(index), [&] {
+        if (index >= takes.size()) return only_written(read, written.at(gives[index]), "");
+        if (index >= gives.size()) return only_read(read.at(takes[index]), written, "", false);
+        return reads(read.at(takes[index]), written.at(gives[index]));
+      });
+    }
+    return verdict &= rests(read, written);
+  }
+
+  bool is_lenient_;
   Comparison walk_;
-  JsonRelations relations_;
+  std::map<std::string, RE2> patterns_;
 };
 
 }  // namespace
 
-Outcome json_schema_reads(const JsonSchema& reader, const JsonSchema& writer) {
-  return JsonInclusion(reader, writer).run(reader.root(), writer.root());
+Outcome json_schema_reads(const JsonSchema& reader, const JsonSchema& writer, Policy policy) {
+  return JsonRules(policy).run(reader, writer);
 }
 
 }  // namespace mini_broker::registry

@@ -9,7 +9,7 @@
 
 #include "mini_broker/base/json/input.hpp"
 #include "mini_broker/base/text.hpp"
-#include "mini_broker/registry/formats/json_keywords.hpp"
+#include "mini_broker/registry/formats/json_syntax.hpp"
 #include "mini_broker/registry/formats/limits.hpp"
 #include "mini_broker/runtime/http/query.hpp"
 
@@ -19,13 +19,17 @@ namespace {
 using json::Input;
 using json::Json;
 
+constexpr std::size_t max_address_bytes = 2048;
+
 // Unlike Input::at and Input::entries, this keeps a null value and does not decode the key.
 Input member_of(const Input& object, const std::string& key) {
   return Input(object.value().at(key), object.path().then(key));
 }
 
 void require_type_name(const Input& input) {
-  if (kinds::named(input.text()) != 0) return;
+  for (const char* name : {"null", "boolean", "integer", "number", "string", "array", "object"}) {
+    if (input.text() == name) return;
+  }
   input.refuse_all_but("one of null, boolean, integer, number, string, array, object");
 }
 
@@ -37,8 +41,10 @@ std::string file_part(const std::string& address) { return address.substr(addres
 class JsonSchema::Reader {
  public:
   Reader(JsonSchema& schema, const Imports& imports) : schema_(&schema) {
+    const std::string base = id_of(*schema.root_).substr(0, max_address_bytes);
     for (const auto& [name, import] : imports) {
       add_address(name, {import, import->root_});
+      add_address(resolve_address(base, name), {import, import->root_});
       for (const auto& [id, node] : import->named_) add_address(id, {import, node});
     }
   }
@@ -67,27 +73,44 @@ class JsonSchema::Reader {
     file_parts_[file_part(address)].insert(resource);
   }
 
+  [[nodiscard]] std::string id_of(const Json& node) const {
+    const auto id =
+        node.find(schema_->declares("/draft-04/") && !node.contains("$id") ? "id" : "$id");
+    return id != node.end() && id->is_string() ? id->get<std::string>() : "";
+  }
+
+  [[nodiscard]] std::string address_of(const Json* base) const {
+    const auto found = own_addresses_.find(base);
+    return found == own_addresses_.end() ? "" : found->second;
+  }
+
   // True if it has an address of its own.
-  bool note_names(const Json& node) {
+  bool note_names(const Input& input, const Json& outer_base) {
+    const Json& node = input.value();
     const auto name = [&](const std::string& text) {
       schema_->named_.emplace(text, &node);
       add_address(text, {schema_, &node});
     };
-    const auto anchor = node.find("$anchor");
-    if (anchor != node.end() && anchor->is_string()) name('#' + anchor->get<std::string>());
-    const auto id = node.find("$id");
-    if (id == node.end() || !id->is_string()) return false;
-    const auto& text = id->get_ref<const std::string&>();
-    const std::string address = text.substr(0, text.find('#'));
-    name(address.empty() ? text : address);
-    return !address.empty();
+    for (const char* keyword : {"$anchor", "$dynamicAnchor"}) {
+      const auto anchor = node.find(keyword);
+      if (anchor != node.end() && anchor->is_string()) name('#' + anchor->get<std::string>());
+    }
+    const std::string id = id_of(node);
+    if (id.starts_with('#')) name(id);
+    if (id.empty() || id.starts_with('#')) return false;
+    const std::string address =
+        resolve_address(address_of(&outer_base), id.substr(0, id.find('#')));
+    if (address.size() > max_address_bytes)
+      input.refuse(fmt::format("its address is longer than {} bytes", max_address_bytes));
+    name(own_addresses_[&node] = address);
+    return true;
   }
 
   void read(const Input& input, const Json& outer_base) {
     const Json& node = input.value();
     if (node.is_boolean() || !seen_.insert(&node).second) return;
     if (!node.is_object()) input.refuse_all_but("a schema: an object, true or false");
-    const Json& base = note_names(node) ? node : outer_base;
+    const Json& base = note_names(input, outer_base) ? node : outer_base;
     for (const auto& entry : node.items()) {
       read_keyword(entry.key(), member_of(input, entry.key()), base);
     }
@@ -103,7 +126,7 @@ class JsonSchema::Reader {
     const auto require = [&](bool holds, std::string_view expected) {
       if (!holds) input.refuse_all_but(expected);
     };
-    switch (json_keyword(name).shape) {
+    switch (keyword_shape(name)) {
       case KeywordShape::anything:
         return;
       case KeywordShape::flag:
@@ -139,7 +162,9 @@ class JsonSchema::Reader {
 
   [[nodiscard]] Resource resource_at(const std::string& address, const Ref& ref) const {
     if (address.empty()) return {schema_, ref.base};
-    const auto exact = addresses_.find(address);
+    auto exact = addresses_.find(resolve_address(address_of(ref.base), address));
+    if (exact == addresses_.end()) exact = addresses_.find(address);
+    if (exact != addresses_.end() && exact->second.size() == 1) return *exact->second.begin();
     const auto close = file_parts_.find(file_part(address));
     if (close == file_parts_.end()) {
       ref.text.refuse(json::quote(address) + " is not among the references; nothing is downloaded");
@@ -157,6 +182,9 @@ class JsonSchema::Reader {
     try {
       std::string pointer;
       for (const std::string& segment : http::path_segments(fragment)) pointer += '/' + segment;
+      // Confluent's registry lets "$defs" stand for "definitions".
+      if (pointer.starts_with("/$defs/") && !resource.second->contains(Json::json_pointer(pointer)))
+        pointer.replace(0, std::string_view("/$defs").size(), "/definitions");
       return &resource.second->at(Json::json_pointer(pointer));
     } catch (const Json::exception&) {
       return nullptr;
@@ -165,6 +193,10 @@ class JsonSchema::Reader {
 
   void follow(const Ref& ref) {
     const std::string& text = ref.text.text();
+    // The drafts' own schemas are known everywhere, and never change.
+    const bool is_draft = text.starts_with("http://json-schema.org/draft") ||
+                          text.starts_with("https://json-schema.org/draft");
+    if (is_draft && !addresses_.contains(text.substr(0, text.find('#')))) return;
     const std::size_t hash = std::min(text.find('#'), text.size());
     const Resource resource = resource_at(text.substr(0, hash), ref);
     const Json* const target = json::at_place(ref.text.path(), [&] {
@@ -194,6 +226,7 @@ class JsonSchema::Reader {
   JsonSchema* schema_;
   std::map<std::string, std::set<Resource>> addresses_;
   std::map<std::string, std::set<Resource>> file_parts_;
+  std::map<const Json*, std::string> own_addresses_;
   std::vector<Ref> refs_;
   std::unordered_set<const Json*> seen_;
   std::unordered_set<const Json*> loop_free_;
@@ -202,6 +235,13 @@ class JsonSchema::Reader {
 JsonSchema::JsonSchema(const Json& document, const Imports& imports) : root_(&document) {
   for (const auto& [name, import] : imports) imports_.push_back(import);
   Reader(*this, imports).run();
+}
+
+bool JsonSchema::declares(std::string_view draft) const {
+  const auto address = root_->find("$schema");
+  return address != root_->end() && address->is_string() &&
+         std::string_view(address->get_ref<const std::string&>()).substr(0, 100).find(draft) !=
+             std::string_view::npos;
 }
 
 const Json* JsonSchema::target(const Json& holder) const {

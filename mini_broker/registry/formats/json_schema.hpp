@@ -2,6 +2,7 @@
 
 #include <map>
 #include <string>
+#include <string_view>
 #include <unordered_map>
 #include <vector>
 
@@ -19,6 +20,8 @@ class JsonSchema {
   JsonSchema(const json::Json& document, const Imports& imports);
 
   [[nodiscard]] const json::Json& root() const { return *root_; }
+  // Whether the address in "$schema" holds that text, such as "/draft-04/".
+  [[nodiscard]] bool declares(std::string_view draft) const;
   // Where the "$ref" of an object in this schema, or in one that it imports, leads. Else null.
   [[nodiscard]] const json::Json* target(const json::Json& holder) const;
 
@@ -32,8 +35,7 @@ class JsonSchema {
   std::vector<const JsonSchema*> imports_;
 };
 
-// Whether each value that is valid for the writer is valid for the reader. As in Confluent's
-// registry, a required property with a default may be missing.
-Outcome json_schema_reads(const JsonSchema& reader, const JsonSchema& writer);
+// Whether Confluent's registry takes the reader as a backward compatible change of the writer.
+Outcome json_schema_reads(const JsonSchema& reader, const JsonSchema& writer, Policy policy);
 
 }  // namespace mini_broker::registry

@@ -9,22 +9,6 @@
 #include "mini_broker/registry/formats/limits.hpp"
 
 namespace mini_broker::registry {
-namespace {
-
-// Protobuf is not parsed, so only line ends and the space around the text are spelling.
-std::string canonical_protobuf(std::string_view text) {
-  if (!json::is_utf8(text) || text.find('\0') != std::string_view::npos) {
-    throw UsageError("the text is not UTF-8");
-  }
-  std::string canonical(text);
-  std::erase(canonical, '\r');
-  canonical.erase(canonical.find_last_not_of(" \t\n") + 1);
-  canonical.erase(0, canonical.find_first_not_of(" \t\n"));
-  if (canonical.empty()) throw UsageError("the text is empty");
-  return canonical;
-}
-
-}  // namespace
 
 std::string_view without_bom(std::string_view text) {
   return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
@@ -37,7 +21,12 @@ ParsedSchema::ParsedSchema(SchemaType type, std::string_view text, const Referen
   }
   gather(references);
   if (type == SchemaType::protobuf) {
-    canonical_ = canonical_protobuf(text);
+    // The schema's own references come first, in case an indirect one has the same name.
+    ProtobufSchema::Imports imports;
+    for (const auto& [name, schema] : references) imports.emplace(name, &*schema->protobuf_);
+    for (const auto& [name, schema] : references_) imports.emplace(name, &*schema->protobuf_);
+    canonical_ = protobuf_.emplace(without_bom(text), imports).canonical();
+    if (!json::is_utf8(canonical_)) throw UsageError("the text is not UTF-8");
     return;
   }
   // Avro's own parser takes comments, so many .avsc files have them.
@@ -46,23 +35,29 @@ ParsedSchema::ParsedSchema(SchemaType type, std::string_view text, const Referen
   if (type == SchemaType::avro) {
     std::vector<const AvroSchema*> imports;
     for (const auto& [name, schema] : references_) imports.push_back(&*schema->avro_);
-    avro_.emplace(*document_, imports);
+    canonical_ = avro_.emplace(*document_, OrderedJson::parse(text), imports).print({});
+    // A name that came before its definition has moved that deeper.
+    json::check_syntax(canonical_, {.max_depth = max_nesting});
   } else {
     JsonSchema::Imports imports;
     for (const auto& [name, schema] : references_) imports.emplace(name, &*schema->json_schema_);
     json_schema_.emplace(*document_, imports);
+    canonical_ = OrderedJson::parse(text).compact(/*sort_keys=*/false);
   }
-  canonical_ = json::compact(*document_);
 }
+
+ParsedSchema::ParsedSchema(SchemaType type, Unreadable stored)
+    : type_(type),
+      canonical_(std::move(stored.text)),
+      problem_("the stored schema is not valid: " + stored.problem) {}
 
 ParsedSchema::~ParsedSchema() = default;
 
 void ParsedSchema::gather(const References& references) {
   for (const auto& [name, schema] : references) {
-    if (schema->type_ != type_) {
-      throw UsageError(
-          fmt::format("the reference {} is of another schema type", json::quote(name)));
-    }
+    const std::string lead = "the reference " + json::quote(name);
+    if (schema->type_ != type_) throw UsageError(lead + " is of another schema type");
+    if (!schema->problem_.empty()) throw UsageError(lead + " is not a valid schema");
     references_.emplace(name, schema);
     references_.insert(schema->references_.begin(), schema->references_.end());
     if (references_.size() > max_references) {
@@ -71,16 +66,60 @@ void ParsedSchema::gather(const References& references) {
   }
 }
 
-Outcome ParsedSchema::reads(const ParsedSchema& writer) const {
-  if (type_ != writer.type_) return {Verdict::no, {"the schema type differs"}};
-  if (avro_) return avro_reads(avro_->root(), writer.avro_->root());
-  if (json_schema_) return json_schema_reads(*json_schema_, *writer.json_schema_);
-  return {Verdict::unknown, {"Protobuf schemas are not compared"}};
+void ParsedSchema::require_readable() const {
+  if (!problem_.empty()) throw UsageError(problem_);
 }
 
-std::string ParsedSchema::to_json(std::string_view payload) const {
+std::string ParsedSchema::normalized() const {
+  if (avro_) return avro_->print({.sort_keys = true});
+  if (json_schema_) return OrderedJson::parse(canonical_).compact(/*sort_keys=*/true);
+  return protobuf_ ? protobuf_->normalized() : canonical_;
+}
+
+std::string ParsedSchema::formatted(std::string_view format) const {
+  if (format == "resolved" && avro_) return avro_->print({.inline_imports = true});
+  if (format != "serialized" || type_ != SchemaType::protobuf) return canonical_;
+  if (!protobuf_ && json::from_base64(canonical_)) return canonical_;
+  require_readable();
+  return protobuf_->serialized();
+}
+
+std::string ParsedSchema::former_identity(std::string_view text) const {
+  if (document_) return json::compact(*document_);
+  std::string trimmed(text);
+  std::erase(trimmed, '\r');
+  trimmed.erase(trimmed.find_last_not_of(" \t\n") + 1);
+  return trimmed.erase(0, trimmed.find_first_not_of(" \t\n"));
+}
+
+bool ParsedSchema::finds(const ParsedSchema& stored) const {
+  if (avro_ && stored.avro_ && *document_ == *stored.document_) return true;
+  return type_ == stored.type_ && canonical_ == stored.canonical_;
+}
+
+bool ParsedSchema::inlines(const ParsedSchema& stored) const {
+  if (!avro_ || !stored.avro_ || !references_.empty() || stored.references_.empty()) return false;
+  try {
+    return normalized() == stored.avro_->print({.sort_keys = true, .inline_imports = true});
+  } catch (const UsageError&) {
+    return false;  // It is past a limit that this one is within.
+  }
+}
+
+Outcome ParsedSchema::reads(const ParsedSchema& writer, Policy policy) const {
+  if (type_ != writer.type_) return {Verdict::no, {"the schema type differs"}};
+  if (!problem_.empty() || !writer.problem_.empty())
+    return {Verdict::unknown, {problem_ + writer.problem_}};
+  if (avro_) return avro_reads(avro_->root(), writer.avro_->root());
+  if (json_schema_) return json_schema_reads(*json_schema_, *writer.json_schema_, policy);
+  return protobuf_->reads(*writer.protobuf_);
+}
+
+std::string ParsedSchema::to_json(std::string_view payload,
+                                  std::optional<std::string_view> after_id) const {
+  require_readable();
   if (avro_) return avro_to_json(avro_->root(), payload);
-  if (!json_schema_) throw UsageError("Protobuf records are not decoded");
+  if (protobuf_) return protobuf_->to_json(payload, after_id);
   // The text itself goes on, so that each number keeps its digits.
   json::check_syntax(payload, {.max_depth = max_nesting});
   return std::string(without_bom(payload));

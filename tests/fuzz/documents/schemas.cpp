@@ -23,6 +23,14 @@ void use_schema(const ParsedSchema& schema, std::string_view payload, bool may_r
     json::check_syntax(decoded, {.max_depth = 1000});
 }
 
+// What is served must load again, as it does from a data folder.
+void reload_schema(SchemaType type, const ParsedSchema& schema) {
+  expect(ParsedSchema(type, schema.canonical(), {}).canonical() == schema.canonical(),
+         "the canonical form is its own");
+  for (const std::string& form : {schema.normalized(), schema.formatted("serialized")})
+    accepts([&] { ParsedSchema(type, form, {}); });
+}
+
 template <SchemaType Type>
 void run_schemas(std::string_view input) {
   const std::string_view texts[] = {take_document(input), take_document(input)};
@@ -32,17 +40,17 @@ void run_schemas(std::string_view input) {
     return std::make_shared<const ParsedSchema>(Type, text, references);
   };
   if (!accepts([&] { first = read(texts[0], {}); })) return;
-  // An Avro field's alias may name its neighbour, and nothing is proved about "$dynamicRef".
-  const auto may_refuse_itself = [](const SchemaPointer& schema) {
-    return Type == SchemaType::avro || schema->canonical().find("Ref\"") != std::string::npos;
-  };
-  use_schema(*first, input, may_refuse_itself(first));
+  // An Avro field's alias may name its neighbour.
+  const bool may_refuse_itself = Type == SchemaType::avro;
+  use_schema(*first, input, may_refuse_itself);
+  reload_schema(Type, *first);
+  const char* const name = Type == SchemaType::protobuf ? "first.proto" : "first.json";
   if (!accepts([&] { second = read(texts[1], {}); }) && !accepts([&] {
-        second = read(texts[1], {{"first.json", first}});
+        second = read(texts[1], {{name, first}});
       })) {
     return;
   }
-  use_schema(*second, input, may_refuse_itself(first) || may_refuse_itself(second));
+  use_schema(*second, input, may_refuse_itself);
   compare_schemas(*first, *second);
   compare_schemas(*second, *first);
 }
@@ -123,7 +131,42 @@ Seeds json_schema_seeds(Random& random) {
       random, [](Random&) { return std::string(R"({"a":[1]})"); });
 }
 
+Seeds protobuf_seeds(Random& random) {
+  const std::vector<std::string> fields{
+      "optional sint64 a = 1 [default = -1];",
+      "repeated float b = 2 [packed = true];",
+      "repeated M c = 3;",
+      "map<string, M> d = 4;",
+      "oneof e { bytes f = 5; bool g = 6; }",
+      "optional group H = 7 { optional string i = 1 [default = 'x\\n', json_name = 'I']; }",
+      "optional google.protobuf.Value j = 8 [(confluent.field_meta) = { tags: ['t'] }];",
+      "enum K { K0 = 0; reserved 2 to max; } optional K l = 9 [(unknown).x = 1.5];",
+      "reserved 20, 22 to 30; reserved 'z';",
+      "extensions 99; extend M { optional M n = 99; }",
+      "message O { option deprecated = true; required fixed32 p = 1; }"};
+  const auto schema = [&] {
+    std::string text = R"(syntax = "proto2"; package p; import "google/protobuf/struct.proto";
+        import public "confluent/meta.proto"; service S { rpc R (M) returns (stream M); } message M {)";
+    for (const std::string& field : fields) text += random() % 2 == 0 ? field : "";
+    return text + '}';
+  };
+  Seeds seeds;
+  for (int count = 0; count < 60; ++count) {
+    std::string first = schema();
+    if (count % 2 == 0)
+      first = ParsedSchema(SchemaType::protobuf, first, {}).formatted("serialized");
+    const std::string second = count % 8 == 0 ? R"(import public "first.proto";)" : schema();
+    seeds.push_back(first + '\0' + second + '\0' + '\0' +
+                    "\x08\x01\x1a\x02\x30\x01\x22\x03\x0a\x01k\x3b\x3c\x42\x02\x20\x01");
+  }
+  return seeds;
+}
+
 }  // namespace
+
+FuzzTarget protobuf_target() {
+  return {"protobuf", run_schemas<SchemaType::protobuf>, protobuf_seeds};
+}
 
 FuzzTarget avro_target() { return {"avro", run_schemas<SchemaType::avro>, avro_seeds, 2}; }
 

@@ -27,6 +27,8 @@ TEST_F(Avro, ABrokenSchemaIsRefusedWithItsPlace) {
       {avro_record(R"({"name": "n", "type": "integer"})"), "fields[0].type: unknown type"},
       {avro_record(R"({"name": "n"})"), R"(fields[0]: missing field "type")"},
       {avro_record(R"({"name": "a-b", "type": "int"})"), "fields[0].name: expected a name"},
+      {avro_record("", "tea-shop.Order"), "name: \"tea-shop.Order\" is not a valid name"},
+      {avro_record(R"({"name": "café", "type": "int"})"), "fields[0].name: "},
       {avro_record(R"({"name": "n", "type": "int"}, {"name": "n", "type": "int"})"), "twice"},
       {avro_record(R"({"name": "n", "type": "int", "default": null})"), "fields[0].default"},
       {avro_record(R"({"name": "n", "type": "int", "default": 2147483648})"), "fields[0].default"},
@@ -40,6 +42,27 @@ TEST_F(Avro, ABrokenSchemaIsRefusedWithItsPlace) {
   for (const auto& [text, message] : cases) {
     EXPECT_THAT(adding({text}), AllOf(StartsWith("42201"), HasSubstr(message)));
   }
+}
+
+TEST_F(Avro, ASchemaIsServedAsApacheAvroWritesIt) {
+  const int id = registry.add("a", {R"(// One sale.
+      {"z": 1.50, "a": 2, "aliases": ["shop.Sale"], "name": "shop.Order", "type": "record", "fields": [
+        {"order": "ascending", "default": "S", "type": "shop.Size", "name": "early"},
+        {"name": "late", "type": {"symbols": ["S"], "name": "Size", "type": "enum"}},
+        {"name": "n", "type": {"type": "int"}}]})"});
+  EXPECT_EQ(
+      registry.schema(id).text,
+      R"({"type":"record","name":"Order","namespace":"shop","fields":[)"
+      R"({"name":"early","type":{"type":"enum","name":"Size","symbols":["S"]},"default":"S"},)"
+      R"({"name":"late","type":"Size"},{"name":"n","type":"int"}],"z":1.50,"a":2,"aliases":["Sale"]})");
+}
+
+TEST_F(Avro, ASchemaIsFoundWithItsReferencesWrittenOut) {
+  const std::string zip = R"({"type": "fixed", "name": "Zip", "size": 2})";
+  registry.add("zip", {zip});
+  const int id = registry.add("a", {.text = R"(["null", "Zip"])", .references = {{"Zip", "zip"}}});
+  EXPECT_EQ(registry.add("a", {R"(["null", )" + zip + "]"}), id);
+  EXPECT_NE(registry.add("a", {R"(["null", "int", )" + zip + "]"}), id);
 }
 
 TEST_F(Avro, FieldsPairByNameOrAliasAndElseNeedADefault) {
@@ -117,18 +140,13 @@ TEST_F(Avro, AnyBytesGiveValidJsonOrAProblem) {
   const int id = registry.add("a", {avro_record(R"({"name": "n", "type": ["null", "boolean", "long",
       "float", "string", "bytes", {"type": "array", "items": "Order"},
       {"type": "map", "values": "Order"}, "Order"]})")});
-  const int any_json = registry.add("b", json_schema("true"));
   std::mt19937 random(1);
   int readable = 0;
   for (int round = 0; round < 5000; ++round) {
     std::string payload(random() % 8, '\0');
     for (char& byte : payload)
       byte = static_cast<char>(random() % 4 == 0 ? random() : random() % 9 * 2);
-    const Decoded result = registry.decode(framed(id, payload));
-    ASSERT_NE(result.json.has_value(), !result.problem.empty());
-    if (!result.json) continue;
-    ++readable;
-    ASSERT_EQ(registry.decode(framed(any_json, *result.json)).json, result.json);
+    readable += gives_valid_json(framed(id, payload)) ? 1 : 0;
   }
   EXPECT_GT(readable, 100);
 }

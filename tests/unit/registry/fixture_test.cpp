@@ -22,6 +22,13 @@ TEST_F(KafkaRegistryTest, DecodesWhatATopicHolds) {
   EXPECT_THAT(timeline(kafka.decoded_history()), HasSubstr(R"(record 0: {"item":"tea"})"));
 }
 
+TEST_F(KafkaRegistryTest, ATimelineShowsProtobufRecords) {
+  const int id =
+      registry.add("t-value", {"message M { optional string item = 1; }", SchemaType::protobuf});
+  kafka.create_topic("t").append({{.value = framed(id, '\0' + std::string("\x0a\x03tea"))}});
+  EXPECT_THAT(timeline(kafka.decoded_history()), HasSubstr(R"(record 0: {"item":"tea"})"));
+}
+
 TEST_F(KafkaRegistryTest, AProgramGetsItsAddress) {
   auto program = spawn_process(
       "p", {"/bin/sh", "-c", R"(test "$SCHEMA_REGISTRY_URL" = "$0")", registry.url()});

@@ -6,14 +6,8 @@ namespace {
 struct Evolution {
   std::string first;
   std::string next;
-  // How the refusal begins.
-  std::string backward;
-  std::string forward;
+  std::string verdicts;  // Backward and forward.
 };
-
-const std::string yes = "accepted";
-const std::string no = "409";
-const std::string unknown = "42205";
 
 std::string closed(const std::string& properties, const std::string& more = "") {
   return fmt::format(
@@ -30,46 +24,77 @@ std::string event(const std::string& kind) {
 TEST_F(Registry, JsonSchemaChangesAreJudgedInBothDirections) {
   const std::string text = R"("a": {"type": "string"})";
   const std::string tree = R"({"properties": {"left": {"$ref": "#"}, "n": {"type": ")";
-  const std::string both = R"("b": {"anyOf": [{"allOf": [{"minimum": 1}, {"maximum": 2}]}]})";
+  const std::string modern = R"({"$schema": "https://json-schema.org/draft/2020-12/schema", )";
+  const std::string beside =
+      R"("$defs": {"a": {"type": "string"}}, "$ref": "#/$defs/a", "maxLength": )";
   const std::vector<Evolution> cases{
-      {R"({"type": "integer"})", R"({"type": "number"})", yes, no},
-      {R"({"type": "string"})", R"({"type": "string", "title": "T", "x-owner": 1})", yes, yes},
-      {R"({"type": "object"})", R"({"type": "object", "properties": {)" + text + "}}", no, yes},
-      {R"({"type": "object"})", R"({"type": "object", "properties": {"a": {}}})", yes, yes},
-      {closed(""), closed(text), yes, no},
-      {closed(both), closed(text + ',' + both), yes, no},
-      {closed(""), R"({"type": "object"})", yes, no},
-      {closed(text), closed(text, R"(, "required": ["a"])"), no, yes},
-      {closed(""), closed(R"("a": {"default": 1})", R"(, "required": ["a"])"), yes, no},
-      {closed("", R"(, "patternProperties": {"^a": {"type": "string"}})"), closed(text), no, yes},
-      {R"({"minimum": 1})", R"({"exclusiveMinimum": 0})", yes, no},
-      {R"({"maximum": 1, "exclusiveMaximum": true})", R"({"maximum": 1})", yes, no},
-      {R"({"multipleOf": 6})", R"({"multipleOf": 3})", yes, no},
-      {R"({"maxLength": 3, "pattern": "a"})", R"({"maxLength": 4})", yes, no},
-      {R"({"const": "a"})", R"({"enum": ["b", "a"]})", yes, no},
-      {R"({"items": {"type": "null"}})", R"({"items": {"type": ["null", "array"]}})", yes, no},
+      {R"({"type": "integer"})", R"({"type": "number"})", "y-"},
+      {R"({"type": "string"})", R"({"type": "string", "format": "uuid", "ours": 1})", "yy"},
+      {R"({"type": "object"})", R"({"type": "object", "properties": {)" + text + "}}", "-y"},
+      {R"({"type": "object"})", R"({"type": "object", "properties": {"a": {}}})", "yy"},
+      {closed(""), closed(text), "y-"},
+      {closed(""), R"({"type": "object"})", "y-"},
+      {closed(text), closed(text, R"(, "required": ["a"])"), "-y"},
+      {closed(""), closed(R"("a": {"default": 1})", R"(, "required": ["a"])"), "y-"},
+      {R"({"patternProperties": {"^a": {"type": "integer"}}})",
+       R"({"patternProperties": {"^a": {"type": "integer"}}, "properties": {"ab": {"type": "number"}}})",
+       "y-"},
+      {R"({"dependencies": {"a": ["b", "c"]}})", R"({"dependencies": {"a": ["b"]}})", "y-"},
+      {R"({"minimum": 1})", R"({"exclusiveMinimum": 0})", "--"},
+      {R"({"multipleOf": 0.3})", R"({"multipleOf": 0.1})", "y-"},
+      {R"({"maxLength": 3, "pattern": "a"})", R"({"maxLength": 4})", "y-"},
+      {R"({"const": "a"})", R"({"enum": ["b", "a"]})", "--"},
+      {R"({"type": "string", "enum": ["a"]})", R"({"type": "string"})", "y-"},
+      {R"({"items": {"type": "null"}})", R"({"items": {"type": ["null", "array"]}})", "y-"},
+      {R"({"items": [{}], "additionalItems": false})",
+       R"({"items": [{}, {"type": "null"}], "additionalItems": false})", "y-"},
       {R"({"type": ["string", "null"]})", R"({"oneOf": [{"type": "null"}, {"type": "string"}]})",
-       yes, yes},
+       "-y"},
       {R"({"oneOf": [)" + event("a") + "]}",
-       R"({"oneOf": [)" + event("b") + ',' + event("a") + "]}", yes, no},
-      {tree + R"(integer"}}})", tree + R"(number"}}})", yes, no},
-      {R"({"type": "integer"})", R"({"oneOf": [{"type": "integer"}, {"type": "number"}]})", unknown,
-       no},
-      {R"({"not": {"const": 1}})", R"({"not": {"const": 1}, "maxItems": 1})", no, yes},
-      {R"({"not": {"const": 1}})", R"({"not": {"const": 2}})", unknown, unknown},
-      {R"({"ours": 1})", R"({"ours": 2})", unknown, unknown},
-      {R"({"not": {"$ref": "#/$defs/a"}, "$defs": {"a": {"const": 1}}})",
-       R"({"not": {"$ref": "#/$defs/a"}, "$defs": {"a": {"const": 2}}})", unknown, unknown},
-      {R"({"unevaluatedProperties": false, "properties": {"a": {}}})",
-       R"({"unevaluatedProperties": false})", unknown, unknown},
-      {"{}", R"({"$schema": "https://json-schema.org/draft/2020-12/schema"})", unknown, unknown}};
-  for (const Evolution& change : cases) {
-    SCOPED_TRACE(change.first + " to " + change.next);
-    const Schema first = json_schema(change.first);
-    const Schema next = json_schema(change.next);
-    EXPECT_THAT(evolving(first, next), StartsWith(change.backward));
-    EXPECT_THAT(evolving(next, first), StartsWith(change.forward));
+       R"({"oneOf": [)" + event("b") + ',' + event("a") + "]}", "y-"},
+      {R"({"anyOf": [{"maximum": 1}, {"maximum": 5}]})",
+       R"({"anyOf": [{"maximum": 9}, {"maximum": 2}]})", "y-"},
+      {R"({"anyOf": [{"maximum": 1}, {"maximum": 5}]})",
+       R"({"anyOf": [{"maximum": 9}, {"type": "null"}]})", "--"},
+      {tree + R"(integer"}}})", tree + R"(number"}}})", "y-"},
+      {R"({"not": {"enum": [1, 2]}})", R"({"not": {"enum": [1]}})", "y-"},
+      {R"({"if": {"const": 1}})", R"({"if": {"const": 2}})", "yy"},
+      {"{" + beside + "1}", "{" + beside + "2}", "yy"},
+      {modern + beside + "1}", modern + beside + "2}", "y-"},
+      {modern + R"("unevaluatedProperties": false})",
+       modern + R"("unevaluatedProperties": false, "properties": {)" + text + "}}", "y-"}};
+  for (const auto& [first, next, verdicts] : cases) {
+    EXPECT_EQ(verdicts_between(json_schema(first), json_schema(next)), verdicts)
+        << first << " to " << next;
   }
+}
+
+TEST_F(Registry, AJsonBranchThatNoLongerFitsIsExplained) {
+  EXPECT_THAT(evolving(json_schema(R"({"type": ["null", "string"], "maxLength": 2})"),
+                       json_schema(R"({"type": ["null", "string"], "maxLength": 1})")),
+              HasSubstr("the reader's maxLength is stricter"));
+}
+
+TEST_F(Registry, APatternThatCannotBeReadGivesNoVerdict) {
+  EXPECT_THAT(evolving(json_schema(R"({"patternProperties": {"(?!a)b": {}}})"),
+                       json_schema(closed(R"("b": {})"))),
+              AllOf(StartsWith("42205"), HasSubstr("(?!a)b")));
+}
+
+TEST_F(Registry, AJsonSchemaKeepsItsOrderAndDigitsButNotItsSpaces) {
+  const int id = registry.add("a", json_schema("{ \"type\": \"number\",\r\n \"maximum\": 1.50 }"));
+  EXPECT_EQ(registry.schema(id).text, R"({"type":"number","maximum":1.50})");
+  EXPECT_NE(registry.add("a", json_schema(R"({"maximum":1.50,"type":"number"})")), id);
+}
+
+TEST_F(Registry, ARefIsResolvedAgainstTheIdAroundIt) {
+  const auto order = [](const std::string& ref) {
+    return json_schema(R"({"$id": "https://shop.invalid/a/b/order.json", "items": {"$ref": ")" +
+                       ref + R"("}, "definitions": {
+        "near": {"$id": "n.json", "type": "integer"}, "far": {"$id": "/a/n.json", "type": "number"}}})");
+  };
+  EXPECT_EQ(verdicts_between(order("./n.json"), order("../n.json")), "y-");
+  EXPECT_EQ(verdicts_between(order("#/$defs/far"), order("//shop.invalid/a/n.json")), "yy");
 }
 
 TEST_F(Registry, AJsonSchemaIsComparedThroughItsReferences) {
@@ -80,8 +105,8 @@ TEST_F(Registry, AJsonSchemaIsComparedThroughItsReferences) {
     return json_schema(closed(R"("price": {"$ref": "./money.json#/$defs/a%20b"})"),
                        {{"money.json", "money", version}});
   };
-  EXPECT_EQ(evolving(order(2), order(1)), yes);
-  EXPECT_THAT(evolving(order(1), order(2)), HasSubstr("$.price: the type number may be written"));
+  EXPECT_EQ(evolving(order(2), order(1)), "accepted");
+  EXPECT_THAT(evolving(order(1), order(2)), HasSubstr("$.price: number is written"));
 }
 
 TEST_F(Registry, ABrokenJsonSchemaIsRefusedWithItsPlace) {

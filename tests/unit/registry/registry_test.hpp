@@ -56,6 +56,25 @@ class Registry : public testing::Test {
     return adding(next, subject);
   }
 
+  // Whether each may follow the other: "y-" if only `next` may follow `first`.
+  std::string verdicts_between(const Schema& first, const Schema& next) {
+    const auto mark = [](const std::string& outcome) {
+      return outcome == "accepted" ? "y" : outcome.starts_with("409") ? "-" : outcome;
+    };
+    const std::string backward = mark(evolving(first, next));
+    return backward + mark(evolving(next, first));
+  }
+
+  // False if the record gives a problem in place of JSON.
+  bool gives_valid_json(const std::string& record) {
+    const Decoded result = registry.decode(record);
+    EXPECT_NE(result.json.has_value(), !result.problem.empty());
+    if (!result.json) return false;
+    const int any_json = registry.add("any-json", json_schema("true"));
+    EXPECT_EQ(registry.decode(framed(any_json, *result.json)).json, result.json);
+    return true;
+  }
+
   SchemaRegistry registry;
 
  private:

@@ -11,6 +11,7 @@ TEST_F(Registry, IdsRiseAcrossSubjectsAndVersionsWithinOne) {
   EXPECT_EQ(registry.add("b", {R"("long")"}), 2);
   EXPECT_EQ(registry.add("a", {R"("long")"}), 2);
   EXPECT_EQ(registry.add("a", {R"("int")"}), 1);
+  EXPECT_THAT(registry.incompatibilities("a", {R"("int")"}), ElementsAre());
   EXPECT_THAT(registry.subjects(), ElementsAre("a", "b"));
   ASSERT_EQ(registry.versions("a").size(), 2U);
   EXPECT_EQ(registry.versions("a").back().version, 2);
@@ -63,15 +64,9 @@ TEST_F(Registry, EachLevelLooksInItsDirectionAndAtItsVersions) {
   EXPECT_EQ(passes(Compatibility::full_transitive), "------y");
 }
 
-TEST_F(Registry, AChangeOfProtobufIsRefusedUnlessNothingIsChecked) {
-  const Schema first{"message A {}\n", SchemaType::protobuf};
-  const Schema next{"message A { int32 n = 1; }", SchemaType::protobuf};
-  EXPECT_EQ(registry.add("a", first), registry.add("a", {"message A {}\r\n", first.type}));
-  EXPECT_THAT(adding(next, "a"), AllOf(StartsWith("42205"), HasSubstr("NONE")));
-  EXPECT_THROW(static_cast<void>(registry.incompatibilities("a", next)), RegistryError);
-  EXPECT_THAT(adding({R"("int")"}, "a"), AllOf(StartsWith("409"), HasSubstr("schema type")));
-  registry.set_compatibility("a", Compatibility::none);
-  EXPECT_EQ(adding(next, "a"), "accepted");
+TEST_F(Registry, AnotherSchemaTypeIsIncompatible) {
+  EXPECT_THAT(evolving({"message A {}", SchemaType::protobuf}, {R"("int")"}),
+              AllOf(StartsWith("409"), HasSubstr("schema type")));
 }
 
 TEST_F(Registry, ReferencesAreFollowedIntoTheirOwnReferences) {
@@ -115,6 +110,51 @@ TEST(RegistryChanges, ReplayRestoresWhatWasHeard) {
         },
         testing::ThrowsMessage<UsageError>(StartsWith("replay[1]: ")));
   }
+}
+
+// The lines and their GUIDs are those of data folders of formats 1 and 2.
+TEST(RegistryChanges, SchemasStoredUnderFormerRulesKeepTheirIdsAndGuids) {
+  const auto added = [](int id, const std::string& type, const std::string& text,
+                        const std::string& more = "") {
+    return fmt::format(
+        R"({{"change":"add","subject":"s{0}","version":1,"id":{0},"schemaType":"{1}","schema":"{2}"{3}}})",
+        id, type, text, more);
+  };
+  const std::string fixed = R"({"type":"fixed","name":"tea-shop.F","size":1})";
+  SchemaRegistry registry(
+      {.replay = {
+           added(1, "AVRO", R"(/* c */ {\"type\":\"fixed\",\"name\":\"tea-shop.F\",\"size\":1})"),
+           added(2, "JSON", R"({\"type\": \"object\", \"title\": \"T\"})"),
+           added(3, "PROTOBUF", R"(hello\r\n)"),
+           added(4, "PROTOBUF", "message A {} ",
+                 R"(,"references":[{"name":"p.proto","subject":"s3","version":1}])"),
+           added(5, "PROTOBUF", "message A { optional int32 n = 1; }"),
+           added(6, "AVRO", R"(\"int\")"),
+           R"({"change":"compatibility","subject":"s6","value":"NONE"})",
+           R"({"change":"delete","subject":"s6","versions":[1],"permanent":false})"}});
+  const auto id_of = [&](const std::string& guid) {
+    std::string header = "\1";
+    for (std::size_t at = 0; at < guid.size(); at += 2)
+      header += static_cast<char>(std::stoi(guid.substr(at, 2), nullptr, 16));
+    return registry.decode("", {{"__value_schema_id", header}}).schema_id;
+  };
+  EXPECT_EQ(id_of("9b13af89a806a52a58e4ea32fb8a5862"), 1);
+  EXPECT_EQ(id_of("573f70d8e41deb3fb336999a0d111fab"), 2);
+  EXPECT_EQ(id_of("68cb7f2c6101a1eadd35b4b71c136e46"), 3);
+  EXPECT_EQ(id_of("75604728faa1986157f731e68350fa85"), 4);
+  EXPECT_EQ(id_of("c9771887b2ebb2cb1af673e661172fda"), 5);
+  EXPECT_EQ(registry.add("s1", {fixed}), 1);
+  EXPECT_EQ(registry.add("other", json_schema(R"({"type":"object","title":"T"})")), 2);
+  EXPECT_EQ(registry.schema(3).text, "hello\r\n");
+  EXPECT_THAT(registry.decode(framed(3, "x")).problem, HasSubstr("stored schema is not valid"));
+  EXPECT_THAT(refusal_of([&] {
+                registry.add("s3", {"message A {}", SchemaType::protobuf});
+              }),
+              AllOf(StartsWith("42205"), HasSubstr("NONE")));
+  EXPECT_EQ(registry.add("s5", {"message A {}", SchemaType::protobuf}), 7);
+  // The level went with the subject's last version.
+  registry.add("s6", {R"("long")"});
+  EXPECT_THAT(refusal_of([&] { registry.add("s6", {R"("null")"}); }), StartsWith("409"));
 }
 
 TEST(RegistryChanges, AChangeThatCannotBeStoredIsNotMade) {

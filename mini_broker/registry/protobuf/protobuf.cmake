@@ -1,0 +1,53 @@
+# Links the registry to Protobuf. Nothing else needs it, so a project that does not link the registry
+# never looks for it.
+
+macro(mini_broker_link_protobuf)
+  if(TARGET protobuf::libprotobuf)
+    target_link_libraries(mini_broker_registry PRIVATE protobuf::libprotobuf)
+    set(mini_broker_protobuf_FOUND TRUE)
+  else()
+    find_package(PkgConfig REQUIRED)
+    pkg_check_modules(mini_broker_protobuf ${ARGN} IMPORTED_TARGET GLOBAL protobuf>=3.21)
+    if(mini_broker_protobuf_FOUND)
+      target_link_libraries(mini_broker_registry PRIVATE
+        $<BUILD_INTERFACE:PkgConfig::mini_broker_protobuf>)
+      # An installed copy names the library that it was built with, and so needs no search.
+      foreach(flag IN LISTS mini_broker_protobuf_LDFLAGS)
+        target_link_libraries(mini_broker_registry PRIVATE $<INSTALL_INTERFACE:${flag}>)
+      endforeach()
+    endif()
+  endif()
+endmacro()
+
+# Sets `found` if a target in the folder, or below it, links the registry.
+function(mini_broker_find_registry_user folder found)
+  get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    get_target_property(own ${target} LINK_LIBRARIES)
+    get_target_property(passed_on ${target} INTERFACE_LINK_LIBRARIES)
+    if("${own};${passed_on}" MATCHES "mini_broker(::|_)registry")
+      set(${found} TRUE)
+    endif()
+  endforeach()
+  get_directory_property(folders DIRECTORY ${folder} SUBDIRECTORIES)
+  foreach(inner IN LISTS folders)
+    mini_broker_find_registry_user(${inner} ${found})
+  endforeach()
+  return(PROPAGATE ${found})
+endfunction()
+
+function(mini_broker_link_protobuf_if_used)
+  set(is_used FALSE)
+  mini_broker_find_registry_user(${CMAKE_SOURCE_DIR} is_used)
+  if(is_used)
+    mini_broker_link_protobuf(REQUIRED)
+  endif()
+endfunction()
+
+if(MINI_BROKER_BUILD_PROGRAM OR MINI_BROKER_BUILD_TESTS)
+  mini_broker_link_protobuf(REQUIRED)
+elseif(MINI_BROKER_INSTALL)
+  mini_broker_link_protobuf()
+else()
+  cmake_language(DEFER DIRECTORY ${CMAKE_SOURCE_DIR} CALL mini_broker_link_protobuf_if_used)
+endif()
