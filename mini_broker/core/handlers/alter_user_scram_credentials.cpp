@@ -75,7 +75,11 @@ Refusal change_credential(Broker& broker, const std::string& name, const Credent
 AlterUserScramCredentialsResponse alter_user_scram_credentials(
     Broker& broker, const Call& call, const AlterUserScramCredentialsRequest& request) {
   const ErrorCode denial = authorize(call, AclOperation::alter, on_cluster());
-  if (denial != ErrorCode::none) return error_response(request, denial);
+  if (denial != ErrorCode::none) {
+    AlterUserScramCredentialsResponse denied = error_response(request, denial);
+    for (auto& result : denied.results) result.error_message = "this needs ALTER on the cluster";
+    return denied;
+  }
 
   std::map<std::string, CredentialChange> changes;
   const auto plan = [&](const std::string& name, std::int8_t mechanism, const Upsertion* given) {
