@@ -23,6 +23,7 @@
 #include "protocol/messages/describe_groups.hpp"
 #include "protocol/messages/describe_log_dirs.hpp"
 #include "protocol/messages/describe_producers.hpp"
+#include "protocol/messages/describe_quorum.hpp"
 #include "protocol/messages/describe_topic_partitions.hpp"
 #include "protocol/messages/describe_transactions.hpp"
 #include "protocol/messages/describe_user_scram_credentials.hpp"
@@ -35,6 +36,7 @@
 #include "protocol/messages/init_producer_id.hpp"
 #include "protocol/messages/join_group.hpp"
 #include "protocol/messages/leave_group.hpp"
+#include "protocol/messages/list_config_resources.hpp"
 #include "protocol/messages/list_groups.hpp"
 #include "protocol/messages/list_offsets.hpp"
 #include "protocol/messages/list_partition_reassignments.hpp"
@@ -76,6 +78,7 @@
   X(DescribeGroups) \
   X(DescribeLogDirs) \
   X(DescribeProducers) \
+  X(DescribeQuorum) \
   X(DescribeTopicPartitions) \
   X(DescribeTransactions) \
   X(DescribeUserScramCredentials) \
@@ -88,6 +91,7 @@
   X(InitProducerId) \
   X(JoinGroup) \
   X(LeaveGroup) \
+  X(ListConfigResources) \
   X(ListGroups) \
   X(ListOffsets) \
   X(ListPartitionReassignments) \

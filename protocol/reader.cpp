@@ -119,6 +119,9 @@ bool Reader::read_presence() { return load_big_endian<int8_t>(take(1)) >= 0; }
 void Reader::read(bool& value) { value = *take(1) != 0; }
 void Reader::read(int8_t& value) { value = load_big_endian<int8_t>(take(1)); }
 void Reader::read(int16_t& value) { value = load_big_endian<int16_t>(take(2)); }
+void Reader::read(uint16_t& value) {
+  value = static_cast<uint16_t>(load_big_endian<int16_t>(take(2)));
+}
 void Reader::read(int32_t& value) { value = load_big_endian<int32_t>(take(4)); }
 void Reader::read(int64_t& value) { value = load_big_endian<int64_t>(take(8)); }
 void Reader::read(double& value) {

@@ -53,6 +53,7 @@ class Reader {
   void read(bool& value);
   void read(int8_t& value);
   void read(int16_t& value);
+  void read(uint16_t& value);
   void read(int32_t& value);
   void read(int64_t& value);
   void read(double& value);

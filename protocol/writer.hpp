@@ -78,6 +78,7 @@ class Writer {
 
   void write(bool value);
   void write(int8_t value);
+  void write(uint16_t value) { write(static_cast<int16_t>(value)); }
   void write(int64_t value);
   void write(double value);
   void write(ErrorCode value);

@@ -29,14 +29,6 @@ ScenarioTopic parse_topic(const std::string& text) {
   return topic;
 }
 
-void set_config(const std::string& text, Settings& config) {
-  const std::size_t equals = text.find('=');
-  if (equals == std::string::npos) {
-    throw UsageError("--config: expected KEY=VALUE, found " + json::quote(text));
-  }
-  config[text.substr(0, equals)] = text.substr(equals + 1);
-}
-
 void add_user(const std::string& text, Settings& users) {
   // The text may be a password, so no message repeats it.
   const std::size_t colon = text.find(':');
@@ -111,9 +103,19 @@ void add_cluster_options(CLI::App& app, ClusterArguments& arguments) {
   app.add_option("--topic", arguments.topics, "Create a topic; may be repeated")
       ->type_name("NAME[:PARTITIONS[:REPLICAS]]")
       ->allow_extra_args(false);
-  app.add_option("--config", arguments.config, "A broker setting by Kafka's name; may be repeated")
+  app.add_option("--config", arguments.settings.pairs,
+                 "A broker setting by Kafka's name; may be repeated")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
+  app.add_option("--config-file", arguments.settings.files,
+                 "Broker settings from a server.properties")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
+  app.add_flag("--config-env", arguments.settings.from_environment,
+               "Broker settings from KAFKA_* variables, as in Kafka's container images");
+  app.add_option("--kafka-version", arguments.kafka_version,
+                 "Offer only the APIs of this Kafka release, from 2.1 on")
+      ->type_name("RELEASE");
   app.add_option_function<std::string>(
          "--scenario", [&arguments](const std::string& path) { arguments.scenario_file = path; },
          "Topics, records and rules, as JSON")
@@ -157,7 +159,8 @@ ClusterPlan plan_cluster(const ClusterArguments& arguments) {
   plan.options.seed = arguments.seed.value_or(plan.options.seed);
   plan.options.clock = arguments.clock == "real" ? ClockMode::real : ClockMode::manual;
   if (arguments.clock == "virtual") plan.options.clock = ClockMode::virtual_time;
-  for (const std::string& setting : arguments.config) set_config(setting, plan.options.config);
+  read_broker_settings(arguments.settings, plan.options.config);
+  plan.options.kafka_version = arguments.kafka_version;
   for (const std::string& user : arguments.users) add_user(user, plan.options.users);
   plan.options.parks_heartbeats = !arguments.no_parked_heartbeats;
   if (arguments.tls) plan.options.tls = Tls::on;
@@ -175,6 +178,7 @@ ClusterPlan plan_cluster(const ClusterArguments& arguments) {
   plan_acls("deny", arguments.denied, plan);
   read_seeds(arguments, plan);
   plan.contracts.read(arguments.contracts);
+  tell_ignored_settings(plan.options.config);
   return plan;
 }
 

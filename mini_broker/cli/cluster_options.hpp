@@ -10,6 +10,7 @@
 #include <mini_broker/cluster.hpp>
 #include <mini_broker/json.hpp>
 
+#include "mini_broker/cli/broker_settings.hpp"
 #include "mini_broker/cli/commands.hpp"
 #include "mini_broker/cli/support/seeds.hpp"
 #include "mini_broker/cli/support/topic_contracts.hpp"
@@ -24,7 +25,8 @@ struct ClusterArguments {
   std::optional<std::uint64_t> seed;
   std::string clock = "real";
   std::vector<std::string> topics;
-  std::vector<std::string> config;
+  SettingArguments settings;
+  std::string kafka_version;
   std::optional<std::string> scenario_file;
   std::vector<std::string> record_files;
   std::vector<std::string> value_files;

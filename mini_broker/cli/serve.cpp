@@ -155,6 +155,7 @@ ExitStatus serve(const ServeArguments& arguments) {
   const control::Server control(*cluster, arguments.control_port, token,
                                 storage.end_set_up(*cluster, {.port = arguments.registry_port}));
   const auto contracts = plan.contracts.bind(*cluster);
+  tell_of_too_few_nodes(plan.options);
   plan = {};  // The cluster has its own copy of the records.
   const RunningCluster running{cluster->bootstrap(), control.url(), token};
   const std::unique_ptr<Listing> listing = try_listing(running);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "mini_broker/core/expiry.hpp"
+#include "mini_broker/core/topology/compaction.hpp"
 
 namespace mini_broker {
 namespace {
@@ -30,7 +31,8 @@ void run_past_bugs(Broker& broker, const Work& work) {
 
 Broker::Broker(ClusterOptions options, Micros wall_time)
     : options(std::move(options)),
-      config(this->options.config, this->options.brokers),
+      config(this->options.config, this->options.brokers,
+             Release::named(this->options.kafka_version)),
       started_at(wall_time),
       ids(this->options.seed),
       clock(wall_time),
@@ -82,6 +84,7 @@ void Broker::advance(Millis time) {
   for (auto& [id, group] : groups.all()) group.extend_live_sessions();
   run_timers(clock, target);
   expire_old_data(*this, Retention::all);
+  topics.each_partition([this](Partition& partition) { compact_if_due(*this, partition); });
 }
 
 void Broker::run_timers(Timers& timers, Micros until) {
@@ -91,7 +94,9 @@ void Broker::run_timers(Timers& timers, Micros until) {
 }
 
 void Broker::schedule_expiry() {
-  expiry_ = pacing.after(std::chrono::minutes{5}, [this] {
+  const std::int64_t interval_ms =
+      std::clamp<std::int64_t>(config.number("log.retention.check.interval.ms"), 100, 86'400'000);
+  expiry_ = pacing.after(Millis{interval_ms}, [this] {
     schedule_expiry();
     // As traffic, which runs once the cluster clock has caught up too.
     traffic.add([this] { expire_old_data(*this, Retention::set_by_user); });

@@ -70,19 +70,26 @@ const std::string* value_in(const Settings& settings, std::string_view name) {
   return found == settings.end() ? nullptr : &found->second;
 }
 
-void check_given(const std::string& name, std::string& value) {
-  const Setting* setting = broker_setting_named(name);
-  if (setting == nullptr) {
-    if (!is_foreign_setting(name)) refuse_if(unknown_setting(broker_settings(), "broker", name));
-    return;
-  }
-  refuse_if(check_value(*setting, name, value));
-  value = plain_value(*setting, value);
-  if (setting->effect == Setting::Effect::refused && value != setting->default_value)
-    refuse("{} is a security setting that mini-broker would not enforce; leave it out", name);
-}
-
 }  // namespace
+
+Refusal check_broker_setting(const std::string& name, const std::string& value) {
+  const Setting* setting = broker_setting_named(name);
+  if (setting == nullptr)
+    return is_foreign_setting(name) ? Refusal{}
+                                    : unknown_setting(broker_settings(), "broker", name);
+  if (Refusal refusal = check_value(*setting, name, value)) return refusal;
+  if (setting->effect == Setting::Effect::refused &&
+      plain_value(*setting, value) != setting->default_value) {
+    return {ErrorCode::invalid_config,
+            fmt::format("{} is a security setting that mini-broker would not enforce; leave it out",
+                        name)};
+  }
+  if (name == "process.roles" && plain_value(*setting, value) == "controller") {
+    return {ErrorCode::invalid_config,
+            "process.roles is controller, which serves no clients; give a broker's settings"};
+  }
+  return {};
+}
 
 bool is_alterable(std::string_view name) {
   const Setting* setting = broker_setting_named(name);
@@ -94,13 +101,27 @@ std::vector<std::string> ignored_settings(const Settings& given) {
   std::vector<std::string> names;
   for (const auto& [name, value] : given) {
     const Setting* setting = broker_setting_named(name);
+    // Nodes are numbered from 1, whatever these say.
+    if ((name == "node.id" || name == "broker.id") && value == "1") continue;
     if (setting == nullptr || setting->effect != Setting::Effect::applied) names.push_back(name);
   }
   return names;
 }
 
-Config::Config(Settings given, int nodes) : given_(std::move(given)), nodes_(nodes) {
-  for (auto& [name, value] : given_) check_given(name, value);
+Config::Config(Settings given, int nodes, Release release)
+    : given_(std::move(given)),
+      nodes_(nodes),
+      release_(release),
+      has_consumer_protocol_(release >= Release{4, 0}) {
+  for (auto& [name, value] : given_) {
+    refuse_if(check_broker_setting(name, value));
+    if (const Setting* setting = broker_setting_named(name)) value = plain_value(*setting, value);
+  }
+  if (const std::string* protocols = value_in(given_, "group.coordinator.rebalance.protocols"))
+    has_consumer_protocol_ = protocols->find("consumer") != std::string::npos;
+  if (release < Release{4, 0} &&
+      given_.try_emplace("transaction.version", "0").first->second != "0")
+    refuse("transaction.version must be 0 before Kafka 4.0");
   if (const std::string* racks = value_in(given_, "broker.rack");
       racks != nullptr && std::ssize(list_item_views(*racks)) != nodes) {
     refuse("broker.rack is \"{}\", but must be a list with a rack for each of the {} nodes", *racks,

@@ -11,6 +11,7 @@
 #include <mini_broker/values.hpp>
 
 #include "mini_broker/base/errors.hpp"
+#include "mini_broker/core/release.hpp"
 #include "mini_broker/core/setting.hpp"
 
 namespace mini_broker {
@@ -36,14 +37,20 @@ constexpr int every_node = 0;
 
 // Whether a client may alter this broker setting while the cluster runs.
 bool is_alterable(std::string_view name);
+// Refuses an unknown name, a bad value or a protection that would not hold.
+Refusal check_broker_setting(const std::string& name, const std::string& value);
 // The names of those broker settings that change nothing here.
 std::vector<std::string> ignored_settings(const Settings& given);
 
 // The broker and group settings of a cluster.
 class Config {
  public:
-  // Throws UsageError for an unknown name, a bad value or a protection that would not hold.
-  explicit Config(Settings given, int nodes = 1);
+  // Throws UsageError.
+  explicit Config(Settings given, int nodes = 1, Release release = {});
+
+  [[nodiscard]] const Release& release() const { return release_; }
+  // Whether members may use KIP-848.
+  [[nodiscard]] bool has_consumer_protocol() const { return has_consumer_protocol_; }
 
   [[nodiscard]] const Settings& given() const { return given_; }
   // Empty if it has no value.
@@ -96,6 +103,8 @@ class Config {
 
   Settings given_;
   int nodes_;
+  Release release_;
+  bool has_consumer_protocol_;
   std::map<int, Settings> altered_;
   GroupSettings groups_;
 };

@@ -42,6 +42,7 @@ class Storage {
   // The log has lost batches at its head, or has other ones from this offset on.
   virtual void batches_changed(const TopicPartition& partition, std::int64_t from) = 0;
   virtual void group_changed(const std::string& id) = 0;
+  virtual void group_settings_changed(const std::string& id) = 0;
   // The committed offset, or those that wait for a transaction.
   virtual void offset_changed(const std::string& group, const TopicPartition& partition) = 0;
   virtual void transaction_changed(const std::string& id) = 0;

@@ -55,6 +55,7 @@ struct Changes {
   std::set<TopicPartition> partitions;
   std::map<TopicPartition, std::int64_t> batches_from;
   std::set<std::string> groups;
+  std::set<std::string> group_settings;
   std::set<std::pair<std::string, TopicPartition>> offsets;
   std::set<std::string> transactions;
 
@@ -130,6 +131,9 @@ class SqliteDataDir final : public DataDir {
     earliest = std::min(earliest, from);
   }
   void group_changed(const std::string& id) override { changes_.groups.insert(id); }
+  void group_settings_changed(const std::string& id) override {
+    changes_.group_settings.insert(id);
+  }
   void offset_changed(const std::string& group, const TopicPartition& partition) override {
     // A commit may be what makes the group exist.
     changes_.groups.insert(group);
@@ -180,6 +184,7 @@ class SqliteDataDir final : public DataDir {
         topics_.save_batches(*partition, from);
     }
     for (const std::string& id : changes.groups) save_group(database_, broker, id);
+    for (const std::string& id : changes.group_settings) save_group_settings(database_, broker, id);
     for (const auto& [id, partition] : changes.offsets)
       save_offset(database_, broker, id, partition);
     for (const std::string& id : changes.transactions)

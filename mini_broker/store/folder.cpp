@@ -53,6 +53,8 @@ CREATE TABLE trimmed_transactions (topic, number, first_offset, producer_id, che
   PRIMARY KEY (topic, number, first_offset)) WITHOUT ROWID;
 )",
                                    R"(
+CREATE TABLE group_settings (group_id, name, value, checksum,
+  PRIMARY KEY (group_id, name)) WITHOUT ROWID;
 CREATE TABLE nodes (id INTEGER PRIMARY KEY, removed, checksum);
 CREATE TABLE scram_credentials (name, mechanism, iterations, salt, stored_key, server_key, checksum,
   PRIMARY KEY (name, mechanism)) WITHOUT ROWID;

@@ -1,5 +1,6 @@
 #include "mini_broker/store/group_tables.hpp"
 
+#include <map>
 #include <utility>
 
 #include "mini_broker/core/broker.hpp"
@@ -15,6 +16,12 @@ constexpr int committed_place = 0;
 }  // namespace
 
 void restore_groups(Database& database, Broker& broker) {
+  std::map<std::string, Settings> settings;
+  database.each_row("group_settings", "group_id",
+                    [&](const Row& row) { settings[row.text(0)][row.text(1)] = row.text(2); });
+  for (auto& [id, values] : settings) broker.config.alter_group(id, std::move(values));
+  // That topic has these offsets already.
+  TopicState* const offsets_topic = std::exchange(broker.topics.offsets_topic, nullptr);
   database.each_row("consumer_groups", "id", [&](const Row& row) {
     Group& group = broker.groups.prepare(row.text(0));
     group.exists = true;
@@ -41,6 +48,13 @@ void restore_groups(Database& database, Broker& broker) {
                 .transactional_id = row.text(10)};
     offsets.stage({row.number(8), partition, std::move(offset), std::move(event), row.as<bool>(9)});
   });
+  broker.topics.offsets_topic = offsets_topic;
+}
+
+void save_group_settings(Database& database, const Broker& broker, const std::string& id) {
+  database.run("DELETE FROM group_settings WHERE group_id = ?", {id});
+  for (const auto& [name, value] : broker.config.altered_group(id))
+    database.put("group_settings", {id, name, value});
 }
 
 void save_group(Database& database, Broker& broker, const std::string& id) {

@@ -39,6 +39,7 @@ class JsonPrinter {
   }
 
   void print(double value) { json += std::to_string(value); }
+  void print(uint16_t value) { json += std::to_string(value); }
   void print(bool value) { json += value ? "true" : "false"; }
   void print(ErrorCode value) { print(static_cast<int16_t>(value)); }
   void print(const Uuid& value) { print(to_string(value)); }

@@ -396,6 +396,14 @@ DescribeClientQuotasResponse error_response(const DescribeClientQuotasRequest&, 
   return {.error_code = error};
 }
 
+DescribeQuorumResponse error_response(const DescribeQuorumRequest&, ErrorCode error) {
+  return {.error_code = error};
+}
+
+ListConfigResourcesResponse error_response(const ListConfigResourcesRequest&, ErrorCode error) {
+  return {.error_code = error};
+}
+
 DescribeLogDirsResponse error_response(const DescribeLogDirsRequest&, ErrorCode error) {
   return {.error_code = error};
 }

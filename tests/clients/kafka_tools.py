@@ -133,6 +133,39 @@ def renewed_token(stage):
     expect("connections that wrote", len(writers), 1)
 
 
+def configs(stage):
+    def run(options):
+        return _run(stage, "kafka.admin.ConfigCommand", options)
+
+    run(f"--group {GROUP} --alter --add-config consumer.session.timeout.ms=50000")
+    _expect_line(run("--entity-type groups --describe"), r"^ +consumer.session.timeout.ms=50000 ")
+    run("--broker-defaults --alter --add-config log.retention.ms=12345")
+    described = run("--broker 2 --describe --all")
+    _expect_line(described, r"^ +log.retention.ms=12345 .*DEFAULT_CONFIG:log.retention.hours=168")
+    assert described.count(" sensitive=") > 340, described
+
+
+def metadata_quorum(stage):
+    status = _run(stage, "MetadataQuorumCommand", "describe --status")
+    _expect_line(status, r'^CurrentVoters: +\[\{"id": 1.*"id": 3')
+    _expect_line(_run(stage, "MetadataQuorumCommand", "describe --replication"), r"^1\s.*Leader")
+    features = _run(stage, "FeatureCommand", "describe")
+    _expect_line(features, r"metadata.version\s.*FinalizedVersionLevel: 4\.3-IV0")
+
+
+def offsets_topic(stage):
+    def read(formatter, count):
+        options = "--topic __consumer_offsets --partition {} --offset earliest --max-messages {}"
+        named = f" --formatter org.apache.kafka.tools.consumer.{formatter}MessageFormatter"
+        return _run(stage, "consumer.ConsoleConsumer", options.format(ord("g") % 50, count) + named)
+
+    stage.create_topic(records=10)
+    stage.kafka.do("commit", group="g", **FIRST, offset=4)
+    _expect_line(read("Offsets", 1), rf'"group":"g","topic":"{TOPIC}","partition":0.*"offset":4,')
+    stage.kafka.do("add_member", group="g", member="m1", topics=[TOPIC])
+    _expect_line(read("GroupMetadata", 3), r'"generation":1,.*"clientId":"m1"')
+
+
 def acls(stage):
     def run(options):
         return _run(stage, "AclCommand", options)
@@ -167,7 +200,16 @@ AUTHORIZER = (
 
 TOOL_SCENARIOS = [
     Scenario("kafka-" + run.__name__.replace("_", "-"), run)
-    for run in [topics, consumer_groups, reassign_partitions, console_producer, console_consumer]
+    for run in [
+        topics,
+        consumer_groups,
+        reassign_partitions,
+        console_producer,
+        console_consumer,
+        configs,
+        metadata_quorum,
+        offsets_topic,
+    ]
 ]
 TOOL_SCENARIOS += [
     Scenario("kafka-acls", acls, settings=AUTHORIZER),

@@ -30,13 +30,15 @@ FuzzTarget groups_target();
 FuzzTarget logins_target();
 FuzzTarget rules_target();
 FuzzTarget pacts_target();
+FuzzTarget properties_target();
 FuzzTarget avro_target();
 FuzzTarget json_schema_target();
 FuzzTarget protobuf_target();
 
 inline std::vector<FuzzTarget> all_targets() {
-  return {frames_target(), batches_target(), groups_target(),      logins_target(),  rules_target(),
-          pacts_target(),  avro_target(),    json_schema_target(), protobuf_target()};
+  return {frames_target(),      batches_target(), groups_target(),     logins_target(),
+          rules_target(),       pacts_target(),   properties_target(), avro_target(),
+          json_schema_target(), protobuf_target()};
 }
 
 inline void expect(bool holds, std::string_view claim) {

@@ -7,13 +7,14 @@
   patterns:
     - {api: ApiVersions, path: 'apiKeys\[\d+\]', ours: absent}
     - api: ApiVersions
-      path: '(supported|finalized)Features\[(metadata|kraft|share|streams|eligible.leader.replicas).version\]'
+      path: '(supported|finalized)Features\[(kraft|share|streams|eligible.leader.replicas).version\]'
       ours: absent
     - {api: ApiVersions, path: finalizedFeaturesEpoch, ours: '1'}
 
-- what: Metadata does not list `__consumer_offsets` or `__transaction_state`.
-  why: Offsets and transactions are not kept in topics, so there is nothing to read from them.
+- what: There is no `__transaction_state`, and `__consumer_offsets` is listed only once a client has asked for it by name.
+  why: Offsets and transactions are not kept in topics. The offsets topic is a copy for lag monitors.
   patterns:
+    - {api: ListConfigResources, path: 'configResources\[__\w+\]', ours: absent}
     - {api: Metadata, path: 'topics\[__(consumer_offsets|transaction_state)\]', ours: absent}
 
 - what: A topic that a Metadata request creates is in that same reply. Kafka first reports it as unknown.
@@ -75,6 +76,27 @@
   patterns:
     - {case: ".*: replace one topic's settings twice", kafka: parked, ours: '.*"errorCode":42.*'}
 
+- what: A broker has no loggers, reports `transaction.version` as a setting, and has 10,000 as the default of `max.connections`.
+  why: There is no log4j, features cannot change while the cluster runs, and the host's descriptors are the test's too.
+  patterns:
+    - {case: '.*: list every type', path: "configResources\\[1'?\\].*"}
+    - {api: DescribeConfigs, path: '.*configs\[transaction.version\]', kafka: absent}
+    - {api: DescribeConfigs, path: '.*configs\[max.connections\].value', ours: '10000'}
+
+- what: A broker does not report the settings that the oracle gave only to Kafka.
+  why: They are its addresses, folders and timers. The other settings have the same names, types and defaults.
+  patterns:
+    - {case: '.*: all settings of the broker.*', path: '.*\.configSource', kafka: '4', ours: '5'}
+    - {case: '.*: all settings of the broker.*', path: '.*\[(listener\.name\..*|log.initial.task.delay.ms)\]', ours: absent}
+    - case: '.*: all settings of the broker.*'
+      path: '.*\[(.*listener.*|controller.quorum.*|log.dirs|sasl.enabled.mechanisms|.*threads|replica.(fetch|lag).*ms|broker.*ms|.*linger.ms|.*(cleanup|check).interval.ms|auto.leader.*|initial.broker.*|connection.failed.*|log.cleaner.dedupe.*|metadata.log.max.record.*)\]\.value'
+
+- what: DescribeQuorum gives every node as a voter without an address, in epoch 1 of a log that ends at 1.
+  why: There are no controllers, and no metadata log.
+  patterns:
+    - {api: DescribeQuorum, path: '.*\.(leaderEpoch|highWatermark|logEndOffset)', ours: '1'}
+    - {api: DescribeQuorum, path: 'nodes\[\d\]\.listeners\[CONTROLLER\]', ours: absent}
+
 - what: DescribeConfigs gives no documentation.
   why: It is text for people, which Kafka's manual has.
   patterns:
@@ -113,7 +135,7 @@
   why: Kafka waits for the session timeout, which never comes on a clock that stands still.
   patterns: []
 
-- what: A group's first rebalance has no initial delay. The oracle sets Kafka's to 0.
+- what: "`group.initial.rebalance.delay.ms` is 0 by default. The oracle sets Kafka's to 0."
   why: It would add three seconds to every test. `expect_members` holds the first generation instead.
   patterns: []
 

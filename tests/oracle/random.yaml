@@ -120,6 +120,18 @@
     - "Metadata topics: []"
   moves: []
 
+- name: settings
+  scripts: 8
+  length: 40
+  first: []
+  moves:
+    - "IncrementalAlterConfigs.group name: <consumer|share|streams>.<session.timeout|heartbeat.interval|assignment.interval>.ms, configOperation: <0|0|0|1|2>, value: '<0|5000|15000|45000|60001|x>'"
+    - "IncrementalAlterConfigs.group name: share.<delivery.count.limit|partition.max.record.locks|isolation.level|renew.acknowledge.enable>, value: '<2|11|100|read_committed|FALSE>'"
+    - "DescribeConfigs.group configurationKeys: null, includeSynonyms: <true|false>"
+    - "<CreateTopics version: 7|DeleteTopics>"
+    - "ListConfigResources resourceTypes: [<2|4|16|32|32|1><|, 2|, 32>]"
+    - "DescribeQuorum topicName: <__cluster_metadata|__cluster_metadata|other>, partitionIndex: <0|0|1>"
+
 # Every node has a replica, so a reassignment has nothing to copy. A new leader's high watermark follows
 # in the background, so these moves do not read it.
 - name: three nodes

@@ -41,6 +41,10 @@ DescribeConfigs:
   resources: [{resourceType: 2, resourceName: $topic, configurationKeys: [retention.ms, cleanup.policy]}]
   includeSynonyms: false
   includeDocumentation: false
+DescribeConfigs.group:
+  {resourceType: 32, resourceName: $group, configurationKeys: [consumer.session.timeout.ms, share.isolation.level]}
+ListConfigResources: {resourceTypes: [2, 4, 32]}
+DescribeQuorum: {topics: [{topicName: __cluster_metadata, partitions: [{partitionIndex: 0}]}]}
 AlterConfigs:
   resources: [{resourceType: 2, resourceName: $topic, configs: [{name: retention.ms, value: "500000000"}]}]
   validateOnly: false
@@ -50,6 +54,8 @@ IncrementalAlterConfigs:
       resourceName: $topic
       configs: [{name: retention.ms, configOperation: 0, value: "500000000"}]
   validateOnly: false
+IncrementalAlterConfigs.group:
+  {resourceType: 32, resourceName: $group, name: consumer.session.timeout.ms, value: "50000"}
 ElectLeaders:
   {electionType: 0, topicPartitions: [{topic: $topic, partitions: [$partition]}], timeoutMs: 60000}
 AlterPartitionReassignments:

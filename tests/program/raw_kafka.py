@@ -69,3 +69,16 @@ def consumer_heartbeat(served, epoch):
     reply = exchange(served, 68, 1, member + b"\0\0" + wishes + b"\0")
     error = struct.unpack_from(">h", reply, 5)[0]
     return error, None if error else struct.unpack_from(">i", reply.split(compact("m1"), 1)[1])[0]
+
+
+def alter_group_setting(served, group, name, value):
+    """Returns the error code."""
+    change = struct.pack(">i", 1) + text(name) + b"\0" + text(value)
+    reply = exchange(served, 44, 0, struct.pack(">ib", 1, 32) + text(group) + change + b"\0")
+    return struct.unpack_from(">h", reply, 8)[0]
+
+
+def group_setting(served, group, name):
+    wanted = struct.pack(">ib", 1, 32) + text(group) + struct.pack(">i", 1) + text(name)
+    value = exchange(served, 32, 1, wanted + b"\0").split(text(name), 1)[1]
+    return value[2 : 2 + struct.unpack_from(">h", value)[0]].decode()

@@ -110,13 +110,29 @@ void ClassicProtocol::issue_member_id(JoinCall& call) {
 }
 
 Member& ClassicProtocol::add_member(JoinCall& call, std::string member_id) {
-  if (group_.state() == GroupState::empty) store_group();
+  has_newcomer_ = true;
+  if (group_.state() == GroupState::empty) {
+    store_group();
+    const Millis delay{group_.broker.config.number("group.initial.rebalance.delay.ms")};
+    const auto& request = call.request;
+    const Millis timeout{request.rebalance_timeout_ms < 0 ? request.session_timeout_ms
+                                                          : request.rebalance_timeout_ms};
+    if (delay > Millis{}) delay_first_generation(delay, timeout - delay);
+  }
   if (member_data_.empty()) protocol_type_ = call.request.protocol_type;
   member_data_.try_emplace(member_id);
   Member& member = group_.add_member(
       {.id = std::move(member_id), .instance_id = call.request.group_instance_id}, &call);
   if (!member_data_.contains(leader_) || group_.find_member(leader_)->played) leader_ = member.id;
   return member;
+}
+
+void ClassicProtocol::delay_first_generation(Millis delay, Millis time_left) {
+  has_newcomer_ = false;
+  initial_delay_ = group_.broker.clock.after(delay, [this, delay, time_left] {
+    if (!has_newcomer_ || time_left <= Millis{}) return proceed();
+    delay_first_generation(std::min(delay, time_left), time_left - delay);
+  });
 }
 
 void ClassicProtocol::rejoin(Member& member, JoinCall& call) {
@@ -190,11 +206,13 @@ void ClassicProtocol::park_join(Member& member, JoinCall& call, const std::strin
 void ClassicProtocol::complete_join() {
   ++group_.generation;
   phase_timer_.cancel();
+  initial_delay_.cancel();
   if (member_data_.empty()) {
     chosen_.clear();
     leader_.clear();
     test_awaits_rebalance_ = false;
     read_generation_topics();
+    store_group();
     return group_.move_to(GroupState::empty);
   }
   const auto has_joined = [](const auto& entry) { return entry.second.join != nullptr; };

@@ -174,7 +174,7 @@ std::vector<Member*> ClassicProtocol::awaited_members() const {
 }
 
 bool ClassicProtocol::awaits_pending_member() const {
-  // Kafka completes the first generation of an empty group after its initial delay, here none.
+  // Kafka completes the first generation of an empty group after its initial delay.
   if (chosen_.empty()) return false;
   // A client that has hung up is not about to use its id.
   return std::ranges::any_of(pending_, [&](const auto& entry) {
@@ -197,6 +197,7 @@ void ClassicProtocol::time_out_phase() {
 
 void ClassicProtocol::proceed() {
   if (group_.state() != GroupState::preparing || group_.is_held() || group_.is_suspended()) return;
+  if (initial_delay_.remaining() && !member_data_.empty()) return;
   const bool any_absent = find_round(member_data_, last_awaited_, [this](const auto& entry) {
     return is_awaited(entry.first, entry.second);
   });
@@ -226,6 +227,12 @@ std::optional<std::int64_t> ClassicProtocol::retained_since(std::int64_t committ
 
 Blockers ClassicProtocol::blockers() const {
   if (!group_.is_rebalancing()) return {};
+  if (const auto delay = initial_delay_.remaining()) {
+    return {{fmt::format("group {} waits for more members; group.initial.rebalance.delay.ms ends "
+                         "that: advance({}ms)",
+                         group_.id, delay->count()),
+             mini_broker::advance(*delay)}};
+  }
   Blockers found;
   const char* step = group_.state() == GroupState::preparing ? "rejoin" : "sync";
   for (const Member* member : awaited_members()) {

@@ -117,6 +117,7 @@ class ClassicProtocol final : public GroupProtocol {
 
   // classic_reload.cpp
   void store_group();
+  [[nodiscard]] protocol::Bytes stored_record() const;
   void forget_unstored_members();
   void load_member(const std::string& member_id, const StoredMember& stored);
 
@@ -133,6 +134,7 @@ class ClassicProtocol final : public GroupProtocol {
   [[nodiscard]] bool all_support(const std::string& name) const;
   void issue_member_id(JoinCall& call);
   Member& add_member(JoinCall& call, std::string member_id);
+  void delay_first_generation(Millis delay, Millis time_left);
   void rejoin(Member& member, JoinCall& call);
   void replace_static(Member& old, JoinCall& call);
   void describe(Member& member, const protocol::JoinGroupRequest& request);
@@ -167,6 +169,9 @@ class ClassicProtocol final : public GroupProtocol {
   // The rebalance timeout, for joining or for syncing.
   Timer phase_timer_;
   bool join_timed_out_ = false;
+  // group.initial.rebalance.delay.ms, which starts again if another member came meanwhile.
+  Timer initial_delay_;
+  bool has_newcomer_ = false;
   std::weak_ptr<HeldReplies> held_replies_;
 };
 

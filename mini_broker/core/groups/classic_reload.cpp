@@ -4,6 +4,8 @@
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/groups/classic_protocol.hpp"
+#include "mini_broker/core/groups/offsets_topic.hpp"
+#include "protocol/writer.hpp"
 
 namespace mini_broker {
 
@@ -22,11 +24,40 @@ void ClassicProtocol::store_group() {
                            .metadata = offered_metadata(data, chosen_),
                            .assignment = data.assignment};
   }
+  if (group_.broker.topics.offsets_topic != nullptr)
+    publish_classic_group(group_.broker, group_.id, stored_record());
+}
+
+protocol::Bytes ClassicProtocol::stored_record() const {
+  const auto or_null = [](const std::string& text) {
+    return text.empty() ? std::nullopt : std::optional(text);
+  };
+  constexpr std::int16_t version = 3;
+  protocol::Writer out(version, /*flexible=*/false);
+  out.write(version);
+  out("protocol_type", stored_.protocol_type);
+  out("generation", stored_.generation);
+  out("protocol", or_null(stored_.chosen));
+  out("leader", or_null(stored_.leader));
+  out("state_timestamp", group_.broker.clock.now_ms());
+  out("members", static_cast<std::int32_t>(stored_.members.size()));
+  for (const auto& [id, member] : stored_.members) {
+    out("member_id", id);
+    out("instance_id", member.instance_id);
+    out("client_id", member.client_id);
+    out("client_host", member.host);
+    out("rebalance_timeout", static_cast<std::int32_t>(member.rebalance_timeout.count()));
+    out("session_timeout", static_cast<std::int32_t>(member.session_timeout.count()));
+    out("subscription", member.metadata);
+    out("assignment", member.assignment);
+  }
+  return out.take_body();
 }
 
 void ClassicProtocol::coordinator_moved() {
   pending_.clear();
   phase_timer_.cancel();
+  initial_delay_.cancel();
   join_timed_out_ = false;
   if (group_.state() == GroupState::empty) return;
   for (auto& [id, data] : member_data_) {

@@ -6,6 +6,7 @@
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/groups/assignors.hpp"
 #include "mini_broker/core/groups/consumer_protocol.hpp"
+#include "mini_broker/core/groups/offsets_topic.hpp"
 
 namespace mini_broker {
 
@@ -13,6 +14,7 @@ void ConsumerProtocol::reassign(const std::string& cause) {
   update_topic_sizes();
   group_.move_to(GroupState::assigning, cause);
   ++group_.generation;
+  publish_group_epoch(group_.broker, group_.id, group_.generation);
   note_change();
 }
 
@@ -52,6 +54,7 @@ void ConsumerProtocol::proceed() {
     if (taken_.empty()) {
       revoking_all_ = false;
       ++group_.generation;
+      publish_group_epoch(group_.broker, group_.id, group_.generation);
       note_change();
     }
   }

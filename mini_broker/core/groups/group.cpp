@@ -40,7 +40,7 @@ std::string departure(const std::string& member, Reason reason) {
 Group::Group(Broker& broker, std::string id)
     : broker(broker),
       id(std::move(id)),
-      offsets(broker.journal, broker.storage, this->id),
+      offsets(broker, this->id),
       protocol(std::make_unique<ClassicProtocol>(*this)) {}
 
 Assignment Group::assignment() const {

@@ -4,15 +4,15 @@
 #include <cstdlib>
 
 #include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/groups/offsets_topic.hpp"
 
 namespace mini_broker {
 
-int internal_partition_for(const std::string& key) {
-  constexpr int internal_partitions = 50;
+int internal_partition_for(const std::string& key, int partitions) {
   std::uint32_t hash = 0;
   for (const char letter : key) hash = 31 * hash + static_cast<unsigned char>(letter);
   const auto java_hash = std::int64_t{static_cast<std::int32_t>(hash)};
-  return static_cast<int>(std::abs(java_hash) % internal_partitions);
+  return static_cast<int>(std::abs(java_hash) % partitions);
 }
 
 int coordinator_for_key(Broker& broker, const std::string& key) {
@@ -57,6 +57,9 @@ Group& Groups::prepare(const std::string& id) {
 void Groups::erase(const std::string& id) {
   if (broker_.storage != nullptr) broker_.storage->group_changed(id);
   auto deleted = groups_.extract(id);
+  for (const auto& [partition, offset] : deleted.mapped().offsets.all())
+    publish_offset(broker_, deleted.key(), partition, nullptr);
+  publish_group_deletion(broker_, deleted.key(), deleted.mapped().protocol->type() == "classic");
   prepare(deleted.key()).inherit_setup(deleted.mapped());
 }
 

@@ -54,7 +54,7 @@ class Groups {
 };
 
 // The partition of Kafka's internal topic to which this key belongs, and the node that leads it.
-int internal_partition_for(const std::string& key);
+int internal_partition_for(const std::string& key, int partitions = 50);
 int coordinator_for_key(Broker& broker, const std::string& key);
 // Where an action moves a coordinator: `to`, else the next running node. Throws UsageError.
 int next_coordinator(Broker& broker, int current, std::optional<int> to);

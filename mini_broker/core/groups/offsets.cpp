@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "mini_broker/base/errors.hpp"
+#include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/groups/offsets_topic.hpp"
 
 namespace mini_broker {
 
@@ -19,7 +21,7 @@ void Offsets::store(const TopicPartition& partition, CommittedOffset offset, Eve
 }
 
 void Offsets::note_change(const TopicPartition& partition) const {
-  if (storage_ != nullptr) storage_->offset_changed(group_, partition);
+  if (broker_.storage != nullptr) broker_.storage->offset_changed(group_, partition);
 }
 
 void Offsets::stage(StagedOffset staged) {
@@ -73,7 +75,8 @@ void Offsets::write(const TopicPartition& partition, CommittedOffset offset, Eve
   event.topic = partition.topic;
   event.partition = partition.partition;
   event.offset = offset.offset;
-  journal_.add(std::move(event));
+  broker_.journal.add(std::move(event));
+  publish_offset(broker_, group_, partition, &offset);
   offsets_[partition] = std::move(offset);
   note_change(partition);
 }
@@ -115,12 +118,13 @@ void Offsets::lose_requests(int count) {
   for (const auto& [partition, offset] : had) {
     note_change(partition);
     const CommittedOffset* left = find(partition);
-    journal_.add({.kind = EventKind::commit_lost,
-                  .partition = partition.partition,
-                  .group = group_,
-                  .topic = partition.topic,
-                  .last = offset,
-                  .offset = left == nullptr ? -1 : left->offset});
+    publish_offset(broker_, group_, partition, left);
+    broker_.journal.add({.kind = EventKind::commit_lost,
+                         .partition = partition.partition,
+                         .group = group_,
+                         .topic = partition.topic,
+                         .last = offset,
+                         .offset = left == nullptr ? -1 : left->offset});
   }
 }
 
@@ -136,13 +140,14 @@ void Offsets::remove_if(const Filter& goes, const Event& why) {
   const auto removed = std::erase_if(offsets_, [&](const auto& entry) {
     if (is_staged(entry.first) || !goes(entry.first, entry.second)) return false;
     note_change(entry.first);
+    publish_offset(broker_, group_, entry.first, nullptr);
     Event event = why;
     event.kind = EventKind::offset_expired;
     event.group = group_;
     event.topic = entry.first.topic;
     event.partition = entry.first.partition;
     event.last = entry.second.offset;
-    journal_.add(std::move(event));
+    broker_.journal.add(std::move(event));
     return true;
   });
   if (removed == 0) return;

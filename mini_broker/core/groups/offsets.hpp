@@ -38,8 +38,7 @@ struct StagedOffset {
 // The committed offsets of one group, and enough of their past to lose some.
 class Offsets {
  public:
-  Offsets(Journal& journal, Storage* storage, std::string group)
-      : journal_(journal), storage_(storage), group_(std::move(group)) {}
+  Offsets(Broker& broker, std::string group) : broker_(broker), group_(std::move(group)) {}
 
   [[nodiscard]] const std::map<TopicPartition, CommittedOffset>& all() const { return offsets_; }
   [[nodiscard]] const CommittedOffset* find(const TopicPartition& partition) const;
@@ -81,8 +80,7 @@ class Offsets {
   void note_change(const TopicPartition& partition) const;
   [[nodiscard]] int requests_from(std::deque<Change>::const_iterator first) const;
 
-  Journal& journal_;
-  Storage* storage_;
+  Broker& broker_;
   std::string group_;
   std::map<TopicPartition, CommittedOffset> offsets_;
   std::deque<Change> changes_;

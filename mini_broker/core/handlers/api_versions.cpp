@@ -13,11 +13,11 @@ namespace {
 using protocol::ApiVersionsRequest;
 using protocol::ApiVersionsResponse;
 
-ApiVersionsResponse::Api advertisement(const Api& api) {
+ApiVersionsResponse::Api advertisement(const Api& api, const Release& release) {
   // Kafka offers Produce from v0 though it refuses v0-2: old librdkafka compresses only then.
   const int min_version = api.key == protocol::ApiKey::produce ? 0 : api.min_version;
   return {static_cast<std::int16_t>(api.key), static_cast<std::int16_t>(min_version),
-          static_cast<std::int16_t>(api.max_version)};
+          static_cast<std::int16_t>(api.max_version_in(release))};
 }
 
 bool is_software_word(const std::string& word) {
@@ -30,13 +30,18 @@ bool is_software_word(const std::string& word) {
          });
 }
 
-// A feature that has the levels from 0 to `most`, and stands at `level`.
+// A feature that has the levels from `least` to `most`, and stands at `level`.
 void add_feature(ApiVersionsResponse& reply, int version, const std::string& name,
-                 std::int16_t most, std::int16_t level) {
+                 std::int16_t least, std::int16_t most, std::int16_t level) {
   // Before v4, clients fail on a range that starts at 0.
-  if (version >= 4) reply.supported_features.push_back({name, 0, most});
+  if (version >= 4 || least > 0) reply.supported_features.push_back({name, least, most});
   if (level > 0) reply.finalized_features.push_back({name, level, level});
   reply.finalized_features_epoch = 1;
+}
+
+void note_library(Connection& connection, const ApiVersionsRequest& request) {
+  if (request.client_software_name.empty()) return;
+  connection.library = library_named(request.client_software_name, request.client_software_version);
 }
 
 ApiVersionsResponse api_versions(Broker& broker, const Call& call,
@@ -45,25 +50,35 @@ ApiVersionsResponse api_versions(Broker& broker, const Call& call,
                                is_software_word(request.client_software_version))) {
     return {.error_code = ErrorCode::invalid_request};
   }
-  if (Connection* connection = broker.connections.find(call.origin.connection)) {
-    connection->library =
-        library_named(request.client_software_name, request.client_software_version);
-  }
+  if (Connection* connection = broker.connections.find(call.origin.connection))
+    note_library(*connection, request);
+  const Release& release = broker.config.release();
   ApiVersionsResponse reply;
-  for (const Api& api : served_apis()) reply.api_keys.push_back(advertisement(api));
-  add_feature(reply, call.version(), "group.version", 1, 1);
-  add_feature(reply, call.version(), "transaction.version", 2,
+  for (const Api& api : served_apis()) {
+    if (api.max_version_in(release) >= api.min_version)
+      reply.api_keys.push_back(advertisement(api, release));
+  }
+  const bool is_4 = release >= Release{4, 0};
+  if (const std::int16_t level = release.metadata_level(); level > 0)
+    add_feature(reply, call.version(), "metadata.version", is_4 ? 7 : 1, level, level);
+  if (!is_4) return reply;
+  add_feature(reply, call.version(), "group.version", 0, 1, 1);
+  add_feature(reply, call.version(), "transaction.version", 0, 2,
               static_cast<std::int16_t>(broker.config.number("transaction.version")));
   return reply;
 }
 
 }  // namespace
 
-std::vector<protocol::Bytes> refuse_api_versions(std::int32_t correlation_id) {
-  return protocol::write_response<ApiVersionsRequest>(
-      {.error_code = ErrorCode::unsupported_version,
-       .api_keys = {advertisement(api_versions_api())}},
-      0, correlation_id);
+std::vector<protocol::Bytes> refuse_api_versions(const Release& release, Connection& connection,
+                                                 const protocol::RequestHeader& header,
+                                                 const protocol::Bytes& frame) {
+  // The version that the client falls back on may have no place for its name.
+  if (header.api_version >= 0 && header.api_version <= ApiVersionsRequest::max_version)
+    note_library(connection, protocol::read_request<ApiVersionsRequest>(frame, header));
+  ApiVersionsResponse reply{.error_code = ErrorCode::unsupported_version};
+  if (release >= Release{2, 4}) reply.api_keys = {advertisement(api_versions_api(), release)};
+  return protocol::write_response<ApiVersionsRequest>(reply, 0, header.correlation_id);
 }
 
 Api api_versions_api() { return api_of<ApiVersionsRequest, api_versions>(); }

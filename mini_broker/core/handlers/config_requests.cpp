@@ -85,6 +85,7 @@ Refusal alter_group(Broker& broker, const std::string& group, const Alteration& 
   }
   if (alteration.validate_only) return {};
   config.alter_group(group, std::move(settings));
+  if (broker.storage != nullptr) broker.storage->group_settings_changed(group);
   return {};
 }
 

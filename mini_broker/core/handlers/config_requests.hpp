@@ -18,6 +18,8 @@ struct TopicState;
 
 constexpr std::int8_t topic_resource = 2;
 constexpr std::int8_t broker_resource = 4;
+constexpr std::int8_t logger_resource = 8;
+constexpr std::int8_t metrics_resource = 16;
 constexpr std::int8_t group_resource = 32;
 
 // A topic, a group, a node or every_node, or Kafka's answer if the request names none of these.

@@ -84,6 +84,11 @@ class ConsumerHeartbeatCall final : public ReconcilingExchange<ConsumerGroupHear
           return denied;
       }
     }
+    if (!broker.config.has_consumer_protocol()) {
+      return {
+          ErrorCode::unsupported_version,
+          "group.coordinator.rebalance.protocols lacks consumer, as by default before Kafka 4.0"};
+    }
     if (const char* flaw = flaw_in(request, version())) return {ErrorCode::invalid_request, flaw};
     if (const auto& name = request.server_assignor; name && name != "uniform" && name != "range") {
       return {ErrorCode::unsupported_assignor, "the server's assignors are uniform and range"};

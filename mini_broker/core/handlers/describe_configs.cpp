@@ -29,9 +29,12 @@ DescribedSetting described_setting(std::string_view name, const Setting* setting
       .config_type = setting == nullptr ? std::int8_t{0} : static_cast<std::int8_t>(setting->type),
       .documentation = std::nullopt};
   for (const SettingValue& synonym : values) {
-    entry.synonyms.push_back({std::string(synonym.name),
-                              secret ? std::nullopt : std::optional(std::string(synonym.text)),
-                              static_cast<std::int8_t>(synonym.source)});
+    const bool is_own =
+        synonym.source == SettingSource::topic || synonym.source == SettingSource::group;
+    entry.synonyms.push_back(
+        {std::string(synonym.name),
+         secret || is_own ? entry.value : std::optional(std::string(synonym.text)),
+         static_cast<std::int8_t>(synonym.source)});
   }
   return entry;
 }
@@ -68,10 +71,15 @@ std::vector<DescribedSetting> settings_of_node(const Config& config, int node) {
       if (setting.is_listed()) names.emplace(setting.name);
     }
   }
+  const std::string number = std::to_string(node);
   std::vector<DescribedSetting> entries;
   for (const std::string& name : names) {
     const Setting* setting = broker_setting_named(name);
     std::vector<SettingValue> values = config.values(name, node);
+    if (node != every_node && (name == "node.id" || name == "broker.id"))
+      values = {{name, number, SettingSource::broker}};
+    if (name == "process.roles" && values.empty())
+      values = {{name, "broker,controller", SettingSource::broker}};
     if (node == every_node) {
       std::erase_if(
           values, [](const SettingValue& value) { return value.source != SettingSource::cluster; });

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/groups/offsets_topic.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
 #include "mini_broker/core/security/authorization.hpp"
 
@@ -69,6 +70,7 @@ DescribeTopicPartitionsResponse describe_topic_partitions(
       continue;
     }
     answer.topic_id = view->id;
+    answer.is_internal = name == offsets_topic_name;
     int index = name == from.topic_name ? from.partition_index : 0;
     for (; index < std::ssize(view->partitions) && room > 0; ++index, --room) {
       answer.partitions.push_back(

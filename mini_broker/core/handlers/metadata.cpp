@@ -4,6 +4,7 @@
 #include <set>
 
 #include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/groups/offsets_topic.hpp"
 #include "mini_broker/core/handlers/group_requests.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
 #include "mini_broker/core/security/authorization.hpp"
@@ -17,6 +18,7 @@ using protocol::MetadataResponse;
 
 MetadataResponse::Topic topic_metadata(TopicView view) {
   MetadataResponse::Topic topic{.name = std::move(view.name), .topic_id = view.id};
+  topic.is_internal = topic.name == offsets_topic_name;
   topic.partitions.reserve(view.partitions.size());
   for (PartitionView& partition : view.partitions) {
     topic.partitions.push_back(
@@ -43,8 +45,16 @@ MetadataResponse::Topic named_metadata(Broker& broker, const Call& call, const s
     return topic_metadata(std::move(*view));
   }
   const Config& config = broker.config;
-  if (may_create && config.flag("auto.create.topics.enable") &&
-      !has_permission(call, AclOperation::create, on_cluster()) &&
+  const bool creates = may_create && config.flag("auto.create.topics.enable");
+  if (name == offsets_topic_name) {
+    // Kafka has it since the first group.
+    const auto exists = [](const auto& entry) { return entry.second.exists; };
+    if ((creates || std::ranges::any_of(broker.groups.all(), exists)) &&
+        create_offsets_topic(broker))
+      return named_metadata(broker, call, name, false);
+    return {.error_code = ErrorCode::unknown_topic_or_partition, .name = name};
+  }
+  if (creates && !has_permission(call, AclOperation::create, on_cluster()) &&
       !may(call, AclOperation::create, on_topic(name))) {
     return {.error_code = ErrorCode::topic_authorization_failed, .name = name};
   }
@@ -52,7 +62,8 @@ MetadataResponse::Topic named_metadata(Broker& broker, const Call& call, const s
   if (naming == ErrorCode::invalid_topic_exception) return {.error_code = naming, .name = name};
   // Kafka would report the topic as unknown once more while it is created. Answering at once is
   // what a client that asked a moment later would see, and spares every client its retry delay.
-  if (may_create && config.flag("auto.create.topics.enable") &&
+  // After a deletion, though, the client may be looking for just that answer.
+  if (creates && !broker.topics.stays_deleted(name) &&
       !broker.topics.try_create(name, static_cast<int>(config.number("num.partitions")),
                                 static_cast<int>(config.number("default.replication.factor")),
                                 {})) {

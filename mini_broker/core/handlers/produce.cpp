@@ -124,6 +124,8 @@ class ProduceCall final : public Exchange<ProduceRequest> {
   Refusal check(const Partition& partition, const ProduceRequest::Partition& data,
                 protocol::BatchHeader& header_out, ProduceResponse::Partition& answer) {
     if (request.acks < -1 || request.acks > 1) return {ErrorCode::invalid_required_acks};
+    if (partition.policy->is_offsets_topic)
+      return {ErrorCode::invalid_topic_exception, "only the broker writes to this topic"};
     if (const ErrorCode error = partition.check_access(origin.node, -1); error != ErrorCode::none) {
       return {error};
     }

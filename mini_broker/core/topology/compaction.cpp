@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 #include <set>
+#include <span>
 #include <unordered_set>
 #include <utility>
 
@@ -70,20 +71,65 @@ class Cleaner {
   std::deque<std::pair<std::int64_t, std::int64_t>> removed_;
 };
 
-}  // namespace
+using Batches = std::span<const StoredBatch>;
 
-void compact_log(Broker& broker, Partition& partition) {
-  const std::int64_t now_ms = broker.clock.now_ms();
+// A setting may mean "never", and times are added up.
+std::int64_t within_a_century(std::int64_t ms) {
+  return std::min<std::int64_t>(ms, 100LL * 365 * 86'400'000);
+}
+
+// The first batches that are neither too young, nor part of an open transaction or unreplicated.
+Batches cleanable_in(Batches batches, const Partition& partition, std::int64_t now_ms) {
   const std::int64_t limit = partition.visible_end(/*read_committed=*/true);
-  const std::span<const StoredBatch> all = partition.log.from(0);
-  const std::span<const StoredBatch> cleanable(
-      all.begin(), std::ranges::find_if(all, [&](const StoredBatch& batch) {
-        return batch.last >= limit ||
-               now_ms - batch.appended_at_ms < partition.policy->min_compaction_lag_ms;
-      }));
+  return {batches.begin(), std::ranges::find_if(batches, [&](const StoredBatch& batch) {
+            return batch.last >= limit ||
+                   now_ms - batch.appended_at_ms < partition.policy->min_compaction_lag_ms;
+          })};
+}
+
+// From the first batch of records that no pass has seen.
+Batches dirty_in(Batches all) {
+  std::size_t first = all.size();
+  while (first > 0 && !all[first - 1].cleaned_at_ms) --first;
+  while (first < all.size() && protocol::read_batch_header(all[first].bytes).control) ++first;
+  return all.subspan(first);
+}
+
+double bytes_in(Batches batches) {
+  double bytes = 0;
+  for (const StoredBatch& batch : batches) bytes += static_cast<double>(batch.bytes.size());
+  return bytes;
+}
+
+// Where the last segment starts, if the first one starts with the first batch.
+std::size_t last_segment_in(Batches batches, std::int64_t roll_ms, std::int64_t most_bytes) {
+  std::size_t start = 0;
+  std::int64_t bytes = 0;
+  for (std::size_t i = 0; i < batches.size(); ++i) {
+    const auto size = static_cast<std::int64_t>(batches[i].bytes.size());
+    bytes += size;
+    if (bytes <= most_bytes && batches[i].appended_at_ms - batches[start].appended_at_ms < roll_ms)
+      continue;
+    start = i;
+    bytes = size;
+  }
+  return start;
+}
+
+Millis cleaner_backoff(const Partition& partition) {
+  return Millis{std::max<std::int64_t>(within_a_century(partition.policy->cleaner_backoff_ms), 1)};
+}
+
+void look_again_after(Broker& broker, Partition& partition, Millis delay) {
+  partition.cleaning =
+      broker.clock.after(delay, [&broker, &partition] { compact_if_due(broker, partition); });
+}
+
+// `cleanable` is the start of the log.
+void clean_front(Broker& broker, Partition& partition, Batches cleanable) {
   if (cleanable.empty()) return;
 
-  Cleaner cleaner(partition, now_ms);
+  Cleaner cleaner(partition, broker.clock.now_ms());
   std::vector<StoredBatch> cleaned;
   for (std::size_t i = cleanable.size(); i-- > 0;) {
     if (auto left = cleaner.clean(cleanable[i])) cleaned.push_back(std::move(*left));
@@ -95,6 +141,50 @@ void compact_log(Broker& broker, Partition& partition) {
     broker.journal.add(
         partition.about({.kind = EventKind::compacted, .first = first, .last = last}));
   }
+}
+
+}  // namespace
+
+void compact_log(Broker& broker, Partition& partition) {
+  clean_front(broker, partition,
+              cleanable_in(partition.log.from(0), partition, broker.clock.now_ms()));
+}
+
+void compact_if_due(Broker& broker, Partition& partition) {
+  const TopicPolicy& policy = *partition.policy;
+  if (!policy.compacts || !broker.config.flag("log.cleaner.enable")) return;
+  const Batches all = partition.log.from(0);
+  const Batches dirty = dirty_in(all);
+  if (dirty.empty()) return;
+
+  const std::int64_t now_ms = broker.clock.now_ms();
+  const std::int64_t max_lag_ms = within_a_century(policy.max_compaction_lag_ms);
+  const std::int64_t roll_ms = std::min(policy.segment_ms, max_lag_ms);
+  const std::size_t last_segment = last_segment_in(dirty, roll_ms, policy.segment_bytes);
+  const std::int64_t rolls_at = dirty[last_segment].appended_at_ms + roll_ms;
+  const std::int64_t overdue_at = dirty.front().appended_at_ms + max_lag_ms;
+  const Batches closed = now_ms >= rolls_at ? dirty : dirty.first(last_segment);
+  const Batches ready = cleanable_in(closed, partition, now_ms);
+  const Batches front = all.first(all.size() - dirty.size() + ready.size());
+  if (!ready.empty() &&
+      (now_ms >= overdue_at || bytes_in(ready) > policy.min_dirty_ratio * bytes_in(front))) {
+    return clean_front(broker, partition, front);
+  }
+
+  std::set<std::int64_t> times{rolls_at};
+  if (max_lag_ms == policy.max_compaction_lag_ms) times.insert(overdue_at);
+  if (ready.size() < closed.size())
+    times.insert(closed[ready.size()].appended_at_ms +
+                 within_a_century(policy.min_compaction_lag_ms));
+  if (const auto next = times.upper_bound(now_ms); next != times.end())
+    look_again_after(broker, partition,
+                     std::max(Millis{*next - now_ms}, cleaner_backoff(partition)));
+}
+
+void wake_cleaner(Broker& broker, Partition& partition) {
+  const Millis backoff = cleaner_backoff(partition);
+  if (partition.cleaning.remaining().value_or(Millis::max()) > backoff)
+    look_again_after(broker, partition, backoff);
 }
 
 }  // namespace mini_broker

@@ -35,6 +35,13 @@ struct TopicPolicy {
   bool unclean_election = false;
   std::int64_t tombstone_retention_ms = 0;
   std::int64_t min_compaction_lag_ms = 0;
+  // When compaction runs by itself.
+  std::int64_t max_compaction_lag_ms = 0;
+  std::int64_t segment_ms = 0;
+  std::int64_t segment_bytes = 0;
+  double min_dirty_ratio = 0;
+  std::int64_t cleaner_backoff_ms = 0;
+  bool is_offsets_topic = false;
   std::int64_t timestamp_before_max_ms = 0;
   std::int64_t timestamp_after_max_ms = 0;
   // Unset, batches keep their producer's.
@@ -82,6 +89,8 @@ struct Partition {
   std::map<std::string, Reader> readers;
   // The high watermark, the leader or the log start moved.
   Signal changed;
+  // Runs until the cleaner next looks at the log.
+  Timer cleaning;
 
   // The event, with this partition filled in.
   [[nodiscard]] Event about(Event event) const;

@@ -1,10 +1,13 @@
 #include "mini_broker/core/topology/topics.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <set>
 #include <utility>
 
 #include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/groups/offsets_topic.hpp"
+#include "mini_broker/core/topology/compaction.hpp"
 #include "mini_broker/core/topology/replication.hpp"
 
 namespace mini_broker {
@@ -182,6 +185,11 @@ TopicState& Topics::create(const std::string& name, const Placement& placement, 
        .topic = name,
        .detail = fmt::format("{} partition{}", placement.size(), placement.size() == 1 ? "" : "s"),
        .topic_id = topic.id.bytes});
+  just_deleted_.erase(name);
+  if (name == offsets_topic_name) {
+    offsets_topic = &topic;
+    if (!former_id) fill_offsets_topic(broker_);
+  }
   broker_.groups.topics_changed();
   return topic;
 }
@@ -233,12 +241,23 @@ void Topics::configure(TopicState& topic, Settings settings) {
       .unclean_election = config.topic_flag(topic.settings, "unclean.leader.election.enable"),
       .tombstone_retention_ms = config.topic_number(topic.settings, "delete.retention.ms"),
       .min_compaction_lag_ms = config.topic_number(topic.settings, "min.compaction.lag.ms"),
+      .is_offsets_topic = topic.name == offsets_topic_name,
       .timestamp_before_max_ms =
           config.topic_number(topic.settings, "message.timestamp.before.max.ms"),
       .timestamp_after_max_ms =
           config.topic_number(topic.settings, "message.timestamp.after.max.ms"),
       .compression = forced_codec(config.topic_text(topic.settings, "compression.type"))};
+  if (TopicPolicy& policy = topic.policy; policy.compacts) {
+    policy.max_compaction_lag_ms = config.topic_number(topic.settings, "max.compaction.lag.ms");
+    policy.segment_ms = config.topic_number(topic.settings, "segment.ms");
+    policy.segment_bytes = config.topic_number(topic.settings, "segment.bytes");
+    policy.min_dirty_ratio = std::strtod(
+        std::string(config.topic_text(topic.settings, "min.cleanable.dirty.ratio")).c_str(),
+        nullptr);
+    policy.cleaner_backoff_ms = config.number("log.cleaner.backoff.ms");
+  }
   for (const auto& partition : topic.partitions) {
+    if (topic.policy.compacts) wake_cleaner(broker_, *partition);
     // As when a node starts, there may now be a replica that is allowed to lead.
     on_node_started(broker_, *partition);
   }
@@ -257,7 +276,11 @@ void Topics::remove(TopicState& topic) {
   replica_count_ -= topic.counted_replicas;
   by_id_.erase(topic.id);
   by_metric_name_.erase(metric_name(name));
+  if (offsets_topic == &topic) offsets_topic = nullptr;
   topics_.erase(name);
+  constexpr std::size_t deletions_kept = 100'000;
+  if (just_deleted_.size() == deletions_kept) just_deleted_.clear();
+  just_deleted_.try_emplace(name);
   for (auto& [id, group] : broker_.groups.all()) {
     group.offsets.remove_if([&](const TopicPartition& partition,
                                 const CommittedOffset&) { return partition.topic == name; },
@@ -266,10 +289,20 @@ void Topics::remove(TopicState& topic) {
   broker_.groups.topics_changed();
 }
 
+bool Topics::stays_deleted(const std::string& name) {
+  // Kafka takes a while to create a topic, and librdkafka asks twice for one look at it.
+  constexpr Millis creation_time{250};
+  const auto deleted = just_deleted_.find(name);
+  if (deleted == just_deleted_.end()) return false;
+  if (!deleted->second) deleted->second = broker_.pacing.now();
+  return broker_.pacing.now() - *deleted->second < creation_time;
+}
+
 void Topics::log_changed(Partition& partition, std::int64_t from) {
   stored_bytes_ -= std::exchange(partition.counted_bytes, partition.log.size_bytes());
   stored_bytes_ += partition.counted_bytes;
   if (broker_.storage != nullptr) broker_.storage->batches_changed(partition.id, from);
+  if (partition.policy->compacts) wake_cleaner(broker_, partition);
 }
 
 void Topics::partition_changed(const Partition& partition) const {

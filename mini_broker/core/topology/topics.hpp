@@ -92,6 +92,11 @@ class Topics {
   // Checks, and creates the topic if all is well.
   Refusal try_create(const std::string& name, int partitions, int replicas, Settings settings);
 
+  // Whether a request that would create a deleted topic again is to hear that it is unknown.
+  [[nodiscard]] bool stays_deleted(const std::string& name);
+
+  // __consumer_offsets, or null.
+  TopicState* offsets_topic = nullptr;
   // Alive while every write is refused.
   std::weak_ptr<const void> outage;
   // Fuzzing lowers it, since a cluster that is merely large takes seconds to make.
@@ -104,6 +109,8 @@ class Topics {
   std::map<std::string, TopicState, std::less<>> topics_;
   std::map<protocol::Uuid, TopicState*> by_id_;
   std::map<std::string, std::string> by_metric_name_;
+  // Each with the real time at which a client first asked for it again.
+  std::map<std::string, std::optional<Micros>> just_deleted_;
   std::size_t partition_count_ = 0;
   std::size_t replica_count_ = 0;
   std::size_t stored_bytes_ = 0;

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <span>
 #include <utility>
 
+#include "mini_broker/core/release.hpp"
 #include "mini_broker/core/wire/call.hpp"
 #include "protocol/api_key.hpp"
 
@@ -23,6 +25,10 @@ struct Api {
   bool fails_by_topic = false;
   bool fails_by_group = false;
 
+  // Less than min_version if that release lacked the API.
+  [[nodiscard]] int max_version_in(const Release& release) const {
+    return release.is_newest() ? max_version : std::min(max_version, release.max_version(key));
+  }
   [[nodiscard]] Api failing_by_topic() const {
     Api api = *this;
     api.fails_by_topic = true;

@@ -115,13 +115,19 @@ void Connections::start(Connection& connection, const protocol::Bytes& frame) {
     const Api* api = find_api(header.api_key);
     if (api == nullptr) return reject(id, unserved_api(header.api_key));
     api_name = name_of(api->key);
-    if (header.api_version < api->min_version || header.api_version > api->max_version) {
+    const Release& release = broker_.config.release();
+    const int max_version = api->max_version_in(release);
+    if (max_version < api->min_version) {
+      return reject(id, fmt::format("it sent {}, which Kafka {}.{} did not have", api_name,
+                                    release.major_number, release.minor_number));
+    }
+    if (header.api_version < api->min_version || header.api_version > max_version) {
       if (api->key == protocol::ApiKey::api_versions) {
-        send(id, refuse_api_versions(header.correlation_id));
+        send(id, refuse_api_versions(release, connection, header, frame));
         return serve_next_soon(id);
       }
       return reject(id, fmt::format("it sent {} v{}, and versions {} to {} are served", api_name,
-                                    header.api_version, api->min_version, api->max_version));
+                                    header.api_version, api->min_version, max_version));
     }
     connection.current = api->decode(broker_, *api, origin, std::move(header), frame);
   } catch (const protocol::DecodeError& error) {

@@ -61,6 +61,8 @@ struct ClusterOptions {
   std::shared_ptr<Storage> storage;
   // If false, every heartbeat is answered at once, so members hear of changes as late as in Kafka.
   bool parks_heartbeats = true;
+  // Serves only the APIs and versions of this Kafka release, such as "3.6". Empty for the newest.
+  std::string kafka_version;
 };
 
 struct Pem {

@@ -81,14 +81,15 @@ final class Masks {
       case "topicId" -> nameOf.getOrDefault(node, node);
       case "producerId" -> node.asLong() < 0 ? node : numbered("producer", node);
       case "memberId", "leader" -> maskMember(client, node);
-      case "timestamp", "maxTimestamp", "logAppendTimeMs", "lastTimestamp", "transactionStartTimeMs" ->
+      case "timestamp", "maxTimestamp", "logAppendTimeMs", "lastTimestamp", "transactionStartTimeMs",
+          "lastFetchTimestamp", "lastCaughtUpTimestamp" ->
           Math.abs(node.asLong() - System.currentTimeMillis()) < RECENT_MS ? text("<now>") : node;
       default -> node.isTextual() ? text(node.asText().replace(prefix, "$")) : node;
     };
   }
 
   private boolean isAnotherScripts(JsonNode entry) {
-    for (String field : new String[] {"name", "topic", "groupId", "transactionalId", "user"}) {
+    for (String field : new String[] {"name", "topic", "groupId", "transactionalId", "user", "resourceName"}) {
       String name = entry.path(field).asText();
       if (Run.PREFIX.matcher(name).lookingAt() && !name.startsWith(prefix)) return true;
     }

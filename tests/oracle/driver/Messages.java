@@ -104,7 +104,7 @@ final class Messages {
     if (json.isNull()) return null;
     if (type == String.class) return json.asText();
     if (type == boolean.class) return json.booleanValue();
-    if (type == byte.class) return (byte) number(json);
+    if (type == byte.class || type == Byte.class) return (byte) number(json);
     if (type == short.class) return (short) number(json);
     if (type == int.class || type == Integer.class) return (int) number(json);
     if (type == long.class || type == Long.class) return number(json);

@@ -20,7 +20,8 @@ public final class Oracle {
   private static final Map<String, String> SETTINGS =
       Map.of("group.max.size", "5", "group.min.session.timeout.ms", "1000",
              "group.consumer.max.size", "5", "group.consumer.heartbeat.interval.ms", "5000",
-             "group.consumer.session.timeout.ms", "600000");
+             "group.consumer.session.timeout.ms", "600000", "group.consumer.max.session.timeout.ms", "600000",
+             "group.consumer.assignment.interval.ms", "0");
 
   private final Requests requests = new Requests();
   private final Map<Coordinator.Partition, Object> locks = new ConcurrentHashMap<>();

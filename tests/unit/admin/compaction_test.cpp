@@ -49,6 +49,9 @@ class CompactionTest : public AdminTest {
   // The offsets of the records that are left, markers included.
   std::vector<std::int64_t> compacted() {
     script.perform(compact("orders"));
+    return left();
+  }
+  std::vector<std::int64_t> left() {
     std::vector<std::int64_t> offsets;
     for (const StoredBatch& batch : log().from(0)) {
       for (const auto& record : protocol::read_records(batch.bytes))
@@ -58,6 +61,37 @@ class CompactionTest : public AdminTest {
   }
   const Log& log() { return script.broker.topics.require(orders0).log; }
 };
+
+TEST_F(CompactionTest, RunsByItselfOverClosedSegmentsThatAreDirtyEnough) {
+  script.perform(configure_topic("orders", {{"segment.ms", "60000"}}));
+  write("abcdefghabcdefgh");
+  script.perform(advance(59'999ms));
+  EXPECT_EQ(left().size(), 16);
+  script.perform(advance(1ms));
+  write("a");
+  EXPECT_EQ(left().size(), 9);
+  script.perform(advance(1h));
+  EXPECT_EQ(left().size(), 9);
+  script.perform(configure_topic("orders", {{"max.compaction.lag.ms", "7200000"}}));
+  script.perform(advance(1h));
+  EXPECT_EQ(left().size(), 8);
+}
+
+TEST(Compaction, RunsOnARealClockAfterTheLagAndUnlessItIsOff) {
+  for (const bool enabled : {true, false}) {
+    Script script{
+        {.clock = ClockMode::real, .config = {{"log.cleaner.enable", enabled ? "true" : "false"}}}};
+    script.create_topic(
+        "t", 1, 1,
+        {{"cleanup.policy", "compact"}, {"segment.ms", "1"}, {"min.compaction.lag.ms", "60000"}});
+    script.perform(append("t", {{.key = "k", .value = "1"}, {.key = "k", .value = "2"}}));
+    const Log& log = script.broker.topics.require(TopicPartition{"t", 0}).log;
+    script.wait(59s);
+    EXPECT_EQ(protocol::read_records(log.from(0).front().bytes).size(), 2);
+    script.wait(1s);
+    EXPECT_EQ(protocol::read_records(log.from(0).front().bytes).size(), enabled ? 1 : 2);
+  }
+}
 
 TEST_F(CompactionTest, KeepsTheLatestOfEachKeyAndTheEndsOfBatches) {
   write("abc");

@@ -27,6 +27,7 @@ class FailingStorage final : public Storage {
     has_batch_ = true;
   }
   void group_changed(const std::string& /*id*/) override {}
+  void group_settings_changed(const std::string& /*id*/) override {}
   void offset_changed(const std::string& /*group*/, const TopicPartition& /*partition*/) override {}
   void transaction_changed(const std::string& /*id*/) override {}
   void records_expired(const TopicPartition& /*partition*/, std::int64_t /*first*/,

@@ -41,6 +41,7 @@ class MessageFiller {
   }
 
   void fill(double& value) { value = static_cast<double>(random_() % 4000) / 4 - 10; }
+  void fill(uint16_t& value) { value = static_cast<uint16_t>(random_()); }
   void fill(bool& value) { value = one_in(2); }
   void fill(ErrorCode& value) { value = static_cast<ErrorCode>(random_() % 100); }
 

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <mini_broker/options.hpp>
+
+namespace mini_broker::cli {
+
+// Where broker settings come from. Each overrides those above it.
+struct SettingArguments {
+  std::vector<std::string> files;
+  bool from_environment = false;
+  std::vector<std::string> pairs;
+};
+
+// These two throw UsageError.
+void read_broker_settings(const SettingArguments& arguments, Settings& settings);
+void tell_ignored_settings(const Settings& settings);
+
+// A production file's replication factor would otherwise fail without a word.
+void tell_of_too_few_nodes(const ClusterOptions& options);
+
+}  // namespace mini_broker::cli
