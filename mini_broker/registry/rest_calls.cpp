@@ -296,7 +296,7 @@ Json put_config(const RestCall& call) {
     const auto given = call.body.find(name);
     const bool is_on_by_default = std::string_view(name) == "validateNewSchemas";
     if (!given || given->value().empty() || given->value() == is_on_by_default ||
-        given->value() == "")
+        (given->value().is_string() && given->text().empty()))
       continue;
     refuse(Code::not_permitted, fmt::format("The setting {} is not supported", json::quote(name)));
   }

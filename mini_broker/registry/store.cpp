@@ -119,13 +119,13 @@ void Store::complete(const std::string& subject, Schema& schema, int version,
 
 std::optional<int> Store::version_with(const std::string& subject, const Prepared& content,
                                        bool deleted) const {
-  const auto versions = state_.subjects.find(subject);
-  if (versions == state_.subjects.end()) return {};
-  for (auto each = versions->second.rbegin(); each != versions->second.rend(); ++each) {
-    const Prepared& stored = state_.schema(each->second.id).content;
-    if ((deleted || !each->second.deleted) && has_same_text(content, stored) &&
-        metadata_finds(content.schema, stored.schema, each->first))
-      return each->first;
+  if (!state_.has_subject(subject, deleted)) return {};
+  std::vector<int> numbers = state_.version_numbers(subject, deleted);
+  std::ranges::reverse(numbers);
+  for (const int number : numbers) {
+    const Prepared& stored = state_.content({subject, number});
+    if (has_same_text(content, stored) && metadata_finds(content.schema, stored.schema, number))
+      return number;
   }
   return {};
 }

@@ -143,8 +143,8 @@ class JsonRules {
 
  private:
   Verdict reads(Side read, Side written) {
-    read.shape = &read.shapes->followed(*read.shape);
-    written.shape = &written.shapes->followed(*written.shape);
+    read.shape = read.shapes->followed(read.shape);
+    written.shape = written.shapes->followed(written.shape);
     return walk_.once({read.shape, written.shape, 0}, [&] { return reads_shape(read, written); });
   }
 

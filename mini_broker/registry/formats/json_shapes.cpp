@@ -77,10 +77,10 @@ const Shape& Shapes::of(const Json& node) {
   return *(by_node_[&node] = shape);
 }
 
-const Shape& Shapes::followed(const Shape& shape) {
+const Shape* Shapes::followed(const Shape* shape) {
   const Json* const target =
-      shape.kind == ShapeKind::reference ? schema_->target(*shape.source) : nullptr;
-  return target == nullptr ? shape : of(*target);
+      shape->kind == ShapeKind::reference ? schema_->target(*shape->source) : nullptr;
+  return target == nullptr ? shape : &of(*target);
 }
 
 std::vector<const Shape*> Shapes::parts_of(const Json& node) {

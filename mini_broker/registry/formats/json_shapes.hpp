@@ -53,7 +53,7 @@ class Shapes {
   [[nodiscard]] bool is_modern() const { return is_modern_; }
   const Shape& of(const json::Json& node);
   // Where a reference leads, or else the shape itself.
-  const Shape& followed(const Shape& shape);
+  const Shape* followed(const Shape* shape);
 
  private:
   const Shape* add(Shape shape);
