@@ -65,7 +65,7 @@ class Serve(ProgramTest):
             (["--topic", "a b"], "--topic", "a b"),
             (["--topic", "a", "--topic", "a"], "--topic", "exists"),
             (["--config", "auto.create.topics.enable"], "KEY=VALUE"),
-            (["--config", "nope=1"], "nope", "auto.create.topics.enable"),
+            (["--config", "num.partition=1"], "did you mean num.partitions?"),
             (["--scenario", "missing.json"], "missing.json", "No such file"),
             (["--scenario", "."], "directory"),
             (["--history", "missing/history.jsonl"], "missing/history.jsonl"),

@@ -207,7 +207,7 @@ def test_a_rebalance_that_is_over_and_changed_nothing_fails_the_guard(admin, rea
 def test_a_group_guard_that_cannot_see_generations_fails_unless_told(kafka, monkeypatch):
     kafka.create_topic("t")
     kafka.perform(mb.add_member("g", "m", ["t"]))
-    denied = mb.request(topic="__consumer_offsets")
+    denied = mb.request().topic("__consumer_offsets")
     kafka.when(denied).always().then(mb.fail("TOPIC_AUTHORIZATION_FAILED"))
     with mb.RealCluster(kafka.bootstrap()) as real:
         assert "could not read __consumer_offsets" in refusal(real, GROUP_GUARD, "g")
