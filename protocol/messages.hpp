@@ -5,6 +5,7 @@
 #include "protocol/messages/alter_client_quotas.hpp"
 #include "protocol/messages/alter_configs.hpp"
 #include "protocol/messages/alter_partition_reassignments.hpp"
+#include "protocol/messages/alter_share_group_offsets.hpp"
 #include "protocol/messages/alter_user_scram_credentials.hpp"
 #include "protocol/messages/api_versions.hpp"
 #include "protocol/messages/consumer_group_describe.hpp"
@@ -15,6 +16,7 @@
 #include "protocol/messages/delete_acls.hpp"
 #include "protocol/messages/delete_groups.hpp"
 #include "protocol/messages/delete_records.hpp"
+#include "protocol/messages/delete_share_group_offsets.hpp"
 #include "protocol/messages/delete_topics.hpp"
 #include "protocol/messages/describe_acls.hpp"
 #include "protocol/messages/describe_client_quotas.hpp"
@@ -24,6 +26,7 @@
 #include "protocol/messages/describe_log_dirs.hpp"
 #include "protocol/messages/describe_producers.hpp"
 #include "protocol/messages/describe_quorum.hpp"
+#include "protocol/messages/describe_share_group_offsets.hpp"
 #include "protocol/messages/describe_topic_partitions.hpp"
 #include "protocol/messages/describe_transactions.hpp"
 #include "protocol/messages/describe_user_scram_credentials.hpp"
@@ -49,6 +52,10 @@
 #include "protocol/messages/produce.hpp"
 #include "protocol/messages/sasl_authenticate.hpp"
 #include "protocol/messages/sasl_handshake.hpp"
+#include "protocol/messages/share_acknowledge.hpp"
+#include "protocol/messages/share_fetch.hpp"
+#include "protocol/messages/share_group_describe.hpp"
+#include "protocol/messages/share_group_heartbeat.hpp"
 #include "protocol/messages/sync_group.hpp"
 #include "protocol/messages/txn_offset_commit.hpp"
 
@@ -60,6 +67,7 @@
   X(AlterClientQuotas) \
   X(AlterConfigs) \
   X(AlterPartitionReassignments) \
+  X(AlterShareGroupOffsets) \
   X(AlterUserScramCredentials) \
   X(ApiVersions) \
   X(ConsumerGroupDescribe) \
@@ -70,6 +78,7 @@
   X(DeleteAcls) \
   X(DeleteGroups) \
   X(DeleteRecords) \
+  X(DeleteShareGroupOffsets) \
   X(DeleteTopics) \
   X(DescribeAcls) \
   X(DescribeClientQuotas) \
@@ -79,6 +88,7 @@
   X(DescribeLogDirs) \
   X(DescribeProducers) \
   X(DescribeQuorum) \
+  X(DescribeShareGroupOffsets) \
   X(DescribeTopicPartitions) \
   X(DescribeTransactions) \
   X(DescribeUserScramCredentials) \
@@ -104,6 +114,10 @@
   X(Produce) \
   X(SaslAuthenticate) \
   X(SaslHandshake) \
+  X(ShareAcknowledge) \
+  X(ShareFetch) \
+  X(ShareGroupDescribe) \
+  X(ShareGroupHeartbeat) \
   X(SyncGroup) \
   X(TxnOffsetCommit)
 // clang-format on

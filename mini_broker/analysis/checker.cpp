@@ -8,6 +8,7 @@
 
 #include "mini_broker/analysis/findings.hpp"
 #include "mini_broker/analysis/reading_checks.hpp"
+#include "mini_broker/analysis/share_checks.hpp"
 #include "mini_broker/base/text.hpp"
 
 namespace mini_broker {
@@ -50,7 +51,7 @@ class Checker {
   Report report() && {
     bool ambiguous = false;
     for (auto& [id, partition] : partitions_) {
-      for (auto& [group, reading] : partition.readings) reading.check_progress();
+      partition.each_reading([](const auto&, auto& reading) { reading.check_progress(); });
       check_committed_work(partition);
       check_names_of_work(partition);
       if (partition.log.unattributed.empty()) continue;
@@ -96,8 +97,12 @@ class Checker {
     }
     for (auto& [id, partition] : partitions_) {
       if (!counts(id.first)) continue;
-      reading({.partition = id.second, .group = group_, .topic = std::string(id.first)}, partition)
-          .check_processed(true);
+      const Event about{.partition = id.second, .group = group_, .topic = std::string(id.first)};
+      if (groups_[group_].shares) {
+        checks_in(partition.sharings, about, partition).check_processed(true);
+      } else {
+        reading(about, partition).check_processed(true);
+      }
     }
     const bool unsure = findings_.doubts(Check::lost_processing);
     auto findings = std::move(findings_).report(false).findings;
@@ -118,11 +123,18 @@ class Checker {
     std::map<std::string_view, const Event*> first_work;
     bool read_outside_groups = false;
     std::map<std::string, ReadingChecks> readings;
+    std::map<std::string, ShareChecks> sharings;
+
+    void each_reading(const auto& visit) {
+      for (auto& [group, reading] : readings) visit(group, reading);
+      for (auto& [group, sharing] : sharings) visit(group, sharing);
+    }
   };
   struct GroupProgress {
     int generation = 0;
     const Event* rebalancing_since = nullptr;
     bool reports_work = false;
+    bool shares = false;
     // The broker knows it, and not only from the application's word.
     bool exists = false;
     // Those that it has read or subscribed to, each with the sequence number at which it began.
@@ -134,7 +146,13 @@ class Checker {
   }
 
   ReadingChecks& reading(const Event& event, PartitionState& partition) {
-    if (const auto known = partition.readings.find(event.group); known != partition.readings.end())
+    return checks_in(partition.readings, event, partition);
+  }
+
+  template <class Checks>
+  Checks& checks_in(std::map<std::string, Checks>& by_group, const Event& event,
+                    PartitionState& partition) {
+    if (const auto known = by_group.find(event.group); known != by_group.end())
       return known->second;
     const auto& topics = groups_[event.group].topics;
     const auto since = topics.find(event.topic);
@@ -142,13 +160,14 @@ class Checker {
     for (const Event* trim : partition.trims) {
       if (since == topics.end() || trim->sequence < since->second) log_start = trim->last + 1;
     }
-    return partition.readings.try_emplace(event.group, findings_, partition.log, event, log_start)
+    return by_group.try_emplace(event.group, findings_, partition.log, event, log_start)
         .first->second;
   }
 
   // Some events are judged by what comes after them.
   void look_ahead(const Event& event) {
     using enum EventKind;
+    if (is_of_share_group(event)) groups_[event.group].shares = true;
     if (event.kind == append_unacknowledged) unacknowledged_.insert(event.cause);
     if (event.kind == delivered && event.ambiguous)
       partition_of(event).log.unattributed.add({event.first, event.last});
@@ -256,9 +275,9 @@ class Checker {
   void check_committed_work(PartitionState& partition) {
     // Without its start, the history would show records as lost that were processed long ago.
     if (is_partial(history_)) return;
-    for (auto& [group, reading] : partition.readings) {
+    partition.each_reading([&](const std::string& group, auto& reading) {
       if (groups_[group].reports_work) reading.check_processed(false);
-    }
+    });
   }
 
   // A misspelt name would leave the group that did the work unjudged. A reader with no group may
@@ -267,9 +286,9 @@ class Checker {
     if (is_partial(history_) || partition.read_outside_groups) return;
     for (const auto& [name, word] : partition.first_work) {
       if (groups_[word->group].exists) continue;
-      for (auto& [group, reading] : partition.readings) {
+      partition.each_reading([&, word = word](const std::string& group, auto& reading) {
         if (!groups_[group].reports_work) reading.check_misnamed_work(*word);
-      }
+      });
       return;
     }
   }
@@ -281,7 +300,7 @@ class Checker {
 
     std::erase_if(partition.acknowledged,
                   [end](const Event* write) { return write->first >= end; });
-    for (auto& [group, reading] : partition.readings) reading.on_truncated(end);
+    partition.each_reading([end](const auto&, auto& reading) { reading.on_truncated(end); });
     partition.log.unattributed_end = std::min(partition.log.unattributed_end, end);
   }
 
@@ -301,6 +320,10 @@ class Checker {
     }
     if (event.topic.empty() || event.kind == commit_refused) return;
     group.topics.try_emplace(event.topic, event.sequence);
+    if (group.shares) {
+      PartitionState& partition = partition_of(event);
+      return checks_in(partition.sharings, event, partition).on_event(event);
+    }
     ReadingChecks& checks = reading(event, partition_of(event));
     if (event.kind == delivered) checks.on_delivered(event, group.generation);
     if (event.kind == committed) checks.on_committed(event);

@@ -19,6 +19,16 @@ std::string other_owner(const Event& event) {
   return event.owner.empty() ? "" : fmt::format(", which {} owns", event.owner);
 }
 
+std::string end_of_lock(const Event& event, const std::string& records) {
+  const std::string who = actor(event, "a client");
+  const std::string what =
+      event.reason == Reason::by_member
+          ? fmt::format("{} released {}", who, records)
+          : fmt::format("{} lost its lock on {}{}", who, records, remark(event.detail));
+  if (event.kind == EventKind::released) return what;
+  return fmt::format("{}, for good after {} deliveries", what, event.delivery_count);
+}
+
 std::string sentence(const Event& event) {
   using enum EventKind;
   using fmt::format;
@@ -38,6 +48,9 @@ std::string sentence(const Event& event) {
     case append_repeated:
       return format("{} stored again what it had sent before, as {}", event.client, records);
     case delivered:
+      if (event.delivery_count > 1)
+        return format("{} was sent {} again, as delivery {}", actor(event, "a client"), records,
+                      event.delivery_count);
       return format("{} was sent {}{}", actor(event, "a client"), records,
                     event.ambiguous ? " (several clients share this client.id)" : "");
     case committed:
@@ -56,6 +69,13 @@ std::string sentence(const Event& event) {
                     event.detail, event.offset,
                     event.error.empty() ? "no committed offset"
                                         : format("offset {} is out of range", event.first));
+    case acknowledged:
+      return format("{} {} {}", actor(event, "a client"), event.detail, records);
+    case lock_renewed:
+      return format("{} renewed its lock on {}", actor(event, "a client"), records);
+    case released:
+    case delivery_limit_reached:
+      return end_of_lock(event, records);
     case processing:
       return format("{} began on {}{}", actor(event, "the application"), records,
                     other_owner(event));

@@ -41,6 +41,13 @@ Facts facts_of(const GroupSnapshot& group, Compare compare) {
     for (const auto& [partition, offset] : group.committed) {
       facts["committed on " + to_string(partition)] = std::to_string(offset);
     }
+    for (const SharedRecords& run : group.in_flight) {
+      facts[describe_records(run.first, run.last) + " of " + to_string(run.partition)] =
+          run.finished ? "finished"
+                       : fmt::format("{}, delivery count {}",
+                                     run.locked_by ? "locked by " + *run.locked_by : "available",
+                                     run.delivery_count);
+    }
   }
   return facts;
 }

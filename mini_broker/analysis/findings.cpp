@@ -30,15 +30,31 @@ bool Findings::looked_at_a_group() const {
 }
 
 void Findings::note_action(const Event& action) {
-  constexpr std::string_view faults[] = {
-      "abort_transaction", "add_member",      "crash",
-      "cut_off",           "disconnect",      "elect_unclean",
-      "evict_member",      "expire_offsets",  "fail",
-      "fence_producer",    "freeze_instance", "lose_commits",
-      "move_coordinator",  "move_leader",     "move_transaction_coordinator",
-      "reassign",          "rebalance",       "refuse_writes",
-      "release_partition", "rolling_restart", "silence",
-      "stop_instance",     "stop_node",       "trim"};
+  constexpr std::string_view faults[] = {"abort_transaction",
+                                         "add_member",
+                                         "crash",
+                                         "cut_off",
+                                         "disconnect",
+                                         "elect_unclean",
+                                         "evict_member",
+                                         "expire_locks",
+                                         "expire_offsets",
+                                         "fail",
+                                         "fence_producer",
+                                         "freeze_instance",
+                                         "lose_commits",
+                                         "move_coordinator",
+                                         "move_leader",
+                                         "move_transaction_coordinator",
+                                         "reassign",
+                                         "rebalance",
+                                         "refuse_writes",
+                                         "release_partition",
+                                         "rolling_restart",
+                                         "silence",
+                                         "stop_instance",
+                                         "stop_node",
+                                         "trim"};
   if (action.extra && std::ranges::count(faults, action.extra->term.name) > 0)
     last_fault_ = &action;
 }

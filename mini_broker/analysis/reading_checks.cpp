@@ -243,13 +243,17 @@ void ReadingChecks::check_progress() {
                 {first_attempt_, last_attempt_});
 }
 
+void report_misnamed_work(Findings& findings, const Event& about, const Event& delivery,
+                          const Event& word) {
+  findings.add(Check::lost_processing, about,
+               fmt::format("it read {}/{}, but the work on that was reported for \"{}\", and no "
+                           "group has that name; report it under the consumer's group.id",
+                           word.topic, word.partition, word.group),
+               {&delivery, &word});
+}
+
 void ReadingChecks::check_misnamed_work(const Event& word) {
-  if (last_delivery_ == nullptr) return;
-  findings_.add(Check::lost_processing, about_,
-                fmt::format("it read {}/{}, but the work on that was reported for \"{}\", and no "
-                            "group has that name; report it under the consumer's group.id",
-                            word.topic, word.partition, word.group),
-                {last_delivery_, &word});
+  if (last_delivery_ != nullptr) report_misnamed_work(findings_, about_, *last_delivery_, word);
 }
 
 void ReadingChecks::check_processed(bool to_log_end) {

@@ -26,6 +26,9 @@ struct LogRecords {
   std::int64_t unattributed_end = 0;
 };
 
+void report_misnamed_work(Findings& findings, const Event& about, const Event& delivery,
+                          const Event& word);
+
 // The checks of one group's reading of one partition. It keeps pointers into the history.
 class ReadingChecks {
  public:

@@ -24,13 +24,14 @@ struct TimelineRow {
 bool is_flow(const Event& event) {
   using enum EventKind;
   return event.kind == appended || event.kind == delivered || event.kind == committed ||
-         event.kind == processed;
+         event.kind == processed || event.kind == acknowledged;
 }
 
 bool same_stream(const Event& one, const Event& other) {
   return one.kind == other.kind && one.partition == other.partition && one.topic == other.topic &&
          one.group == other.group && one.client == other.client && one.member == other.member &&
-         one.owner == other.owner && one.reason == other.reason;
+         one.owner == other.owner && one.reason == other.reason &&
+         one.delivery_count == other.delivery_count;
 }
 
 bool continues(const Event& row, const Event& next) {

@@ -1,4 +1,5 @@
 #include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/share/share_protocol.hpp"
 
 namespace mini_broker {
 namespace {
@@ -28,6 +29,7 @@ GroupSnapshot snapshot_of(const Group& group) {
   for (const auto& [partition, committed] : group.offsets.all()) {
     shown.committed[partition] = committed.offset;
   }
+  if (const ShareProtocol* share = ShareProtocol::of(&group)) shown.in_flight = share->snapshot();
   return shown;
 }
 

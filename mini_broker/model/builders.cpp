@@ -102,6 +102,44 @@ Point coordinator_moved(std::string group) {
   return Make("coordinator_moved").with("group", std::move(group));
 }
 
+Point about_to_acknowledge(std::string group) {
+  return Make("about_to_acknowledge").with("group", std::move(group));
+}
+
+Point about_to_acknowledge(std::string group, TopicPartition partition,
+    std::optional<Record> record) {
+  return Make("about_to_acknowledge").with("group", std::move(group))
+      .with("partition", std::move(partition)).with("record", record);
+}
+
+Point acknowledged(std::string group) {
+  return Make("acknowledged").with("group", std::move(group));
+}
+
+Point acknowledged(std::string group, TopicPartition partition, std::optional<Record> record) {
+  return Make("acknowledged").with("group", std::move(group))
+      .with("partition", std::move(partition)).with("record", record);
+}
+
+Point released(std::string group) {
+  return Make("released").with("group", std::move(group));
+}
+
+Point released(std::string group, TopicPartition partition, std::optional<Record> record) {
+  return Make("released").with("group", std::move(group)).with("partition", std::move(partition))
+      .with("record", record);
+}
+
+Point delivery_limit_reached(std::string group) {
+  return Make("delivery_limit_reached").with("group", std::move(group));
+}
+
+Point delivery_limit_reached(std::string group, TopicPartition partition,
+    std::optional<Record> record) {
+  return Make("delivery_limit_reached").with("group", std::move(group))
+      .with("partition", std::move(partition)).with("record", record);
+}
+
 Point reassignment(TopicPartition partition, std::optional<Stage> stage) {
   return Make("reassignment").with("partition", std::move(partition)).with("stage", stage);
 }
@@ -171,6 +209,19 @@ Action lose_commits(std::string group, TopicPartition partition, Record record) 
 
 Action expire_offsets(std::string group) {
   return Make("expire_offsets").with("group", std::move(group));
+}
+
+Action configure_group(std::string group, Settings config) {
+  return Make("configure_group").with("group", std::move(group)).with("config", std::move(config));
+}
+
+Action expire_locks(std::string group) {
+  return Make("expire_locks").with("group", std::move(group));
+}
+
+Action expire_locks(std::string group, TopicPartition partition, std::optional<Record> record) {
+  return Make("expire_locks").with("group", std::move(group))
+      .with("partition", std::move(partition)).with("record", record);
 }
 
 Action abort_transaction(std::string transactional_id) {

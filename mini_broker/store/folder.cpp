@@ -56,6 +56,8 @@ CREATE TABLE trimmed_transactions (topic, number, first_offset, producer_id, che
 CREATE TABLE group_settings (group_id, name, value, checksum,
   PRIMARY KEY (group_id, name)) WITHOUT ROWID;
 CREATE TABLE nodes (id INTEGER PRIMARY KEY, removed, checksum);
+CREATE TABLE share_records (group_id, topic, number, first_offset, last_offset, deliveries, finished,
+  checksum, PRIMARY KEY (group_id, topic, number, first_offset)) WITHOUT ROWID;
 CREATE TABLE scram_credentials (name, mechanism, iterations, salt, stored_key, server_key, checksum,
   PRIMARY KEY (name, mechanism)) WITHOUT ROWID;
 CREATE TABLE acls (resource_type, pattern_type, name, principal, host, operation, permission,

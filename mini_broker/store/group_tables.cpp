@@ -6,12 +6,26 @@
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/groups/classic_protocol.hpp"
 #include "mini_broker/core/groups/consumer_protocol.hpp"
+#include "mini_broker/core/share/share_protocol.hpp"
 
 namespace mini_broker::store {
 namespace {
 
 // The offsets that wait for a transaction follow it, in order of arrival.
 constexpr int committed_place = 0;
+
+void save_share_records(Database& database, const Group& group, const SharePartition* shared,
+                        const TopicPartition& partition) {
+  database.run("DELETE FROM share_records WHERE group_id = ? AND topic = ? AND number = ?",
+               {group.id, partition.topic, partition.partition});
+  if (shared == nullptr || group.offsets.find(partition) == nullptr) return;
+  for (const SharedRecords& run : shared->snapshot()) {
+    // As in Kafka, a delivery counts only once its lock has ended.
+    database.put("share_records",
+                 {group.id, partition.topic, partition.partition, run.first, run.last,
+                  run.delivery_count - (run.locked_by ? 1 : 0), run.finished ? 1 : 0});
+  }
+}
 
 }  // namespace
 
@@ -28,10 +42,13 @@ void restore_groups(Database& database, Broker& broker) {
     // Its former members must hear that they are unknown, not that there is no such group.
     if (row.bytes(1) == "consumer") {
       ConsumerProtocol::take_over(group);
+    } else if (row.bytes(1) == "share") {
+      ShareProtocol::take_over(group);
     } else {
       ClassicProtocol::of(&group)->restore_protocol_type(row.text(2));
     }
     group.generation = row.as(3);
+    group.has_had_client = !row.bytes(2).empty();
     group.empty_since_ms = row.number_or_null(4).value_or(broker.clock.now_ms());
   });
   database.each_row("offsets", "group_id, topic, number, place", [&](const Row& row) {
@@ -48,6 +65,13 @@ void restore_groups(Database& database, Broker& broker) {
                 .transactional_id = row.text(10)};
     offsets.stage({row.number(8), partition, std::move(offset), std::move(event), row.as<bool>(9)});
   });
+  database.each_row("share_records", "group_id, topic, number, first_offset", [&](const Row& row) {
+    const SharedRecords saved{
+        {row.text(1), row.as(2)}, row.number(3), row.number(4), row.as(5), row.as<bool>(6)};
+    ShareProtocol* share = ShareProtocol::of(&broker.groups.require(row.text(0)));
+    if (share == nullptr) throw Damage("it has share state for a group of another kind");
+    share->prepare(broker.topics.require(saved.partition)).restore(saved);
+  });
   broker.topics.offsets_topic = offsets_topic;
 }
 
@@ -62,6 +86,7 @@ void save_group(Database& database, Broker& broker, const std::string& id) {
   if (group == nullptr) {
     database.run("DELETE FROM consumer_groups WHERE id = ?", {id});
     database.run("DELETE FROM offsets WHERE group_id = ?", {id});
+    database.run("DELETE FROM share_records WHERE group_id = ?", {id});
     return;
   }
   std::optional<std::int64_t> empty_since_ms;
@@ -77,6 +102,8 @@ void save_offset(Database& database, Broker& broker, const std::string& group_id
                {group_id, partition.topic, partition.partition});
   const Group* group = broker.groups.find(group_id);
   if (group == nullptr) return;
+  if (const ShareProtocol* share = ShareProtocol::of(group))
+    save_share_records(database, *group, share->find(partition), partition);
   const auto put = [&](int place, const StagedOffset& entry) {
     const CommittedOffset& offset = entry.offset;
     database.put("offsets",

@@ -293,6 +293,23 @@ DeleteRecordsResponse error_response(const DeleteRecordsRequest& request, ErrorC
   return reply;
 }
 
+ShareGroupDescribeResponse error_response(const ShareGroupDescribeRequest& request,
+                                          ErrorCode error) {
+  ShareGroupDescribeResponse reply;
+  fail_groups(request.group_ids, reply.groups, error);
+  return reply;
+}
+
+DescribeShareGroupOffsetsResponse error_response(const DescribeShareGroupOffsetsRequest& request,
+                                                 ErrorCode error) {
+  DescribeShareGroupOffsetsResponse reply;
+  answer_each(request.groups, reply.groups, [&](const auto& group, auto& answer) {
+    answer.group_id = group.group_id;
+    answer.error_code = error;
+  });
+  return reply;
+}
+
 DeleteGroupsResponse error_response(const DeleteGroupsRequest& request, ErrorCode error) {
   DeleteGroupsResponse reply;
   fail_groups(request.groups_names, reply.results, error);
@@ -345,6 +362,28 @@ ListGroupsResponse error_response(const ListGroupsRequest&, ErrorCode error) {
 
 ConsumerGroupHeartbeatResponse error_response(const ConsumerGroupHeartbeatRequest&,
                                               ErrorCode error) {
+  return {.error_code = error};
+}
+
+ShareGroupHeartbeatResponse error_response(const ShareGroupHeartbeatRequest&, ErrorCode error) {
+  return {.error_code = error};
+}
+
+ShareAcknowledgeResponse error_response(const ShareAcknowledgeRequest&, ErrorCode error) {
+  return {.error_code = error};
+}
+
+ShareFetchResponse error_response(const ShareFetchRequest&, ErrorCode error) {
+  return {.error_code = error};
+}
+
+AlterShareGroupOffsetsResponse error_response(const AlterShareGroupOffsetsRequest&,
+                                              ErrorCode error) {
+  return {.error_code = error};
+}
+
+DeleteShareGroupOffsetsResponse error_response(const DeleteShareGroupOffsetsRequest&,
+                                               ErrorCode error) {
   return {.error_code = error};
 }
 

@@ -90,6 +90,33 @@ def console_consumer(stage):
     expect("committed", stage.kafka.get("committed-offset", group=GROUP, **FIRST)["offset"], 3)
 
 
+def share_groups(stage):
+    def run(options):
+        return _run(stage, "consumer.group.ShareGroupCommand", options)
+
+    stage.create_topic(records=10)
+    run(f"--group {GROUP} --topic {TOPIC} --reset-offsets --to-earliest --execute")
+    expect("listed", run("--list").split(), [GROUP])
+    stage.kafka.do("commit", group=GROUP, **FIRST, offset=4)
+    stage.kafka.do("add_member", group=GROUP, member="m1", topics=[TOPIC])
+    _expect_line(run(f"--group {GROUP} --describe"), rf"^{GROUP} +{TOPIC} +0 +4 +6\s*$")
+    _expect_line(run(f"--group {GROUP} --describe --members"), rf" m1 .* {TOPIC}:0\s*$")
+    stage.kafka.do("remove_member", group=GROUP, member="m1")
+    run(f"--group {GROUP} --topic {TOPIC} --delete-offsets")
+    expect("offsets", stage.kafka.get("snapshot")["groups"][GROUP]["committed"], [])
+    run(f"--group {GROUP} --delete")
+    expect("groups", list(stage.kafka.get("snapshot")["groups"]), [])
+
+
+def console_share_consumer(stage):
+    stage.create_topic(records=3)
+    stage.kafka.do("configure_group", group=GROUP, config={"share.auto.offset.reset": "earliest"})
+    options = f"--topic {TOPIC} --group {GROUP} --max-messages 3"
+    printed = _run(stage, "consumer.ConsoleShareConsumer", options)
+    expect("printed", printed.split(), ["0", "1", "2"])
+    stage.kafka.wait("drained", group=GROUP)
+
+
 SASL_BESIDE_PLAINTEXT = (
     "listeners=PLAINTEXT://:0,SASL_PLAINTEXT://:0",
     "sasl.enabled.mechanisms=SCRAM-SHA-512,OAUTHBEARER",
@@ -209,6 +236,8 @@ TOOL_SCENARIOS = [
         configs,
         metadata_quorum,
         offsets_topic,
+        share_groups,
+        console_share_consumer,
     ]
 ]
 TOOL_SCENARIOS += [

@@ -3,11 +3,11 @@
 # api, path, and the values of kafka and ours. A pattern that matches nothing fails the run.
 
 - what: ApiVersions lists only the APIs in the table above, and only the features that clients act on.
-  why: The rest serve share groups, Streams groups, tokens, and traffic between nodes.
+  why: The rest serve Streams groups, tokens, and traffic between nodes.
   patterns:
     - {api: ApiVersions, path: 'apiKeys\[\d+\]', ours: absent}
     - api: ApiVersions
-      path: '(supported|finalized)Features\[(kraft|share|streams|eligible.leader.replicas).version\]'
+      path: '(supported|finalized)Features\[(kraft|streams|eligible.leader.replicas).version\]'
       ours: absent
     - {api: ApiVersions, path: finalizedFeaturesEpoch, ours: '1'}
 
@@ -32,7 +32,7 @@
 - what: Some errors carry a message where Kafka sends none. FindCoordinator and DescribeProducers leave out Kafka's stock text.
   why: The message tells a test's author the cause. The error code is the same.
   patterns:
-    - {api: Produce|AlterPartitionReassignments|DescribeConfigs, path: '.*\.errorMessage', kafka: <none>}
+    - {api: Produce|ShareFetch|AlterPartitionReassignments|DescribeConfigs, path: '.*\.errorMessage', kafka: <none>}
     - {api: FindCoordinator|DescribeProducers, path: '.*errorMessage', ours: <none>}
 
 - what: Some refusals by ACLs carry a message where Kafka sends none, and others leave out Kafka's stock text.
@@ -123,7 +123,31 @@
   patterns:
     - {case: '.*: join with an empty subscription', path: memberEpoch, kafka: '1', ours: '2'}
 
-- what: The KIP-848 heartbeat interval is short, unless `group.consumer.heartbeat.interval.ms` is set, as the oracle does.
+- what: A share group's member gets new partitions in its first reply.
+  why: Kafka first sets up their state in the background, and assigns them in a later heartbeat.
+  patterns:
+    - {case: 'share_groups: the first member of a new group', path: 'assignment.topicPartitions.*', kafka: absent}
+- what: DescribeShareGroupOffsets gives a share group's present start offset.
+  why: Kafka gives the one from before the last acknowledgement. The lag is the same.
+  patterns:
+    - {case: '(share_groups|random: share groups).*', api: DescribeShareGroupOffsets, path: '.*\.startOffset', kafka: '\d+', ours: '[1-9]\d*'}
+- what: A ShareFetch for an unknown topic id gets UNKNOWN_TOPIC_ID for those partitions.
+  why: Kafka fails the whole request with an internal error.
+  patterns:
+    - {case: 'share_groups: an unknown topic id'}
+- what: A ShareFetch may get back at once the records that it releases.
+  why: Kafka frees them a moment later, once it has stored that.
+  patterns: []
+- what: A ShareFetch that passes its quota is throttled, and still brings its records.
+  why: Kafka leaves them out of the reply, locked until their timeout.
+  patterns: []
+- what: A share group that has acknowledged nothing keeps its start when the partition gets a new leader.
+  why: Kafka applies `share.auto.offset.reset` again, which would lose records of a correct consumer.
+  patterns: []
+- what: A share group's partitions are spread as evenly as Kafka's `simple` assignor does, but not to the same members.
+  why: Kafka goes by the hashes of random ids.
+  patterns: []
+- what: The heartbeat interval of KIP-848 and share groups is short, unless `group.consumer.heartbeat.interval.ms` or `group.share.heartbeat.interval.ms` is set, as the oracle does.
   why: Kafka's five seconds would be spent on each step of a rebalance.
   patterns: []
 

@@ -169,3 +169,30 @@
   moves:
     - "root: AlterClientQuotas entity: [<{}|{}, {entityType: client-id, entityName: <$c|null>}|{entityType: client-id, entityName: $c}>], key: <producer_byte_rate|consumer_byte_rate|controller_mutation_rate|other>, value: <1000|20|2.5|-1>, remove: <false|false|true>, validateOnly: <false|false|true>"
     - "root: DescribeClientQuotas strict: <true|false>, components: [<{}|{entityType: client-id, match: $c}|{}, {entityType: client-id, matchType: <0|1|2>, match: <null|null|$c>}>]"
+
+# One partition, since Kafka spreads several by the hashes of ids. Sessions stay open and fetches
+# release nothing, because it does both in the background.
+- name: share groups
+  scripts: 12
+  length: 70
+  first:
+    - "CreateTopics numPartitions: 1"
+    - AlterShareGroupOffsets
+    - "Produce times: [T1, T2, T3]"
+    - "ShareFetch.open maxRecords: 1"
+    - "b: ShareFetch session: 0"
+  moves:
+    - "Produce times: [T1<|, T2|, T2, T3, T4>]"
+    - "<a|b>: ShareFetch maxRecords: <1|2|3|500>, batchSize: <1|2|500>, shareAcquireMode: <0|1>"
+    - "<a|b>: ShareFetch acknowledgementBatches: [{<firstOffset: 0, lastOffset: <0|2>|firstOffset: 3, lastOffset: <3|4>>, acknowledgeTypes: [<1|3>]}]"
+    - "<a|b>: ShareAcknowledge <firstOffset: 0, lastOffset: <0|1|2>|firstOffset: <1|2>, lastOffset: <2|3>|firstOffset: <3|4>, lastOffset: <4|5|7>>, acknowledgeTypes: [<0|1|2|2|2|2|3|4|2, 1>], isRenewAck: <true|false>"
+    - "<a|b|c|d>: ShareGroupHeartbeat<.join|.join|| generation: <-1|-1|2|3|4>>"
+    - "<ShareGroupDescribe|DescribeShareGroupOffsets|ListGroups>"
+- name: share offsets
+  scripts: 4
+  length: 40
+  first: [CreateTopics, "CreateTopics topic: $u", Produce]
+  moves:
+    - "AlterShareGroupOffsets topic: <$t|$u>, partition: <0|0|1>, startOffset: <0|1|2>"
+    - "<DeleteShareGroupOffsets topic: <$t|$u>|DeleteGroups|ShareGroupDescribe>"
+    - "DescribeShareGroupOffsets topics: <null|[{topicName: <$t|$u>, partitions: [0, 1]}]>"

@@ -221,3 +221,38 @@ TxnOffsetCommit:
 EndTxn: {transactionalId: $transaction, producerId: $producer, producerEpoch: $epoch, committed: true}
 DescribeTransactions: {transactionalIds: [$transaction]}
 ListTransactions: {stateFilters: [], producerIdFilters: [], durationFilter: -1, transactionalIdPattern: null}
+
+ShareGroupHeartbeat:
+  {groupId: $group, memberId: $client, memberEpoch: $generation, rackId: null, subscribedTopicNames: null}
+ShareGroupHeartbeat.join: {memberEpoch: 0, subscribedTopicNames: [$topic]}
+ShareGroupDescribe: {groupIds: [$group], includeAuthorizedOperations: false}
+ShareFetch:
+  groupId: $group
+  memberId: $client
+  shareSessionEpoch: $session
+  maxWaitMs: 0
+  minBytes: 1
+  maxBytes: 1000000
+  maxRecords: 500
+  batchSize: 500
+  shareAcquireMode: 0
+  isRenewAck: false
+  topics: [{topicId: $t/id, partitions: [{partitionIndex: $partition, acknowledgementBatches: []}]}]
+  forgottenTopicsData: []
+# Kafka answers only once it has read the state, if it may wait.
+ShareFetch.open: {session: 0, maxWaitMs: 600000}
+ShareFetch.renew: {isRenewAck: true, minBytes: 0, maxBytes: 0, maxRecords: 0, batchSize: 0}
+ShareAcknowledge:
+  groupId: $group
+  memberId: $client
+  shareSessionEpoch: $session
+  isRenewAck: false
+  topics:
+    - topicId: $t/id
+      partitions:
+        - partitionIndex: $partition
+          acknowledgementBatches: [{firstOffset: 0, lastOffset: 1, acknowledgeTypes: [1]}]
+DescribeShareGroupOffsets: {groups: [{groupId: $group, topics: [{topicName: $topic, partitions: [0]}]}]}
+AlterShareGroupOffsets:
+  {groupId: $group, topics: [{topicName: $topic, partitions: [{partitionIndex: $partition, startOffset: 0}]}]}
+DeleteShareGroupOffsets: {groupId: $group, topics: [{topicName: $topic}]}

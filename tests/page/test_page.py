@@ -6,10 +6,41 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from harness import Served, free_port, numbered
 from page_case import LANES, SELECTED, PageTest, only_in_chromium
+from raw_kafka import ShareMember
 from stories import act, busy_cluster, headline_duplicate, lengthened, saved_page
 
 MARKUP = "</script><!--<script>window.ran=1</script><img src=x onerror=window.ran=1>"
 CORNER = "[...document.querySelector('.canvas').getContext('2d').getImageData(1, 1, 1, 1).data]"
+
+
+class ShareGroups(PageTest):
+    def test_lanes_show_a_shared_partition_and_what_became_of_its_records(self):
+        served = Served()
+        self.addCleanup(served.stop)
+        served.post("/v1/topics", {"name": "orders", "records": numbered(3)})
+        act(served, "commit", group="workers", topic="orders", partition=0, offset=0)
+        member = ShareMember(served)
+        with member.connection:
+            member.fetch()
+            accept, release, reject = 1, 2, 3
+            member.fetch([accept, release, reject])
+            act(served, "add_member", group="workers", member="other")
+            member.join()
+            tab = self.open(saved_page(served))
+        bands = tab.value(LANES)["read by workers"]
+        self.assertEqual(bands, ["owner: raw", "shared by 2 members"])
+        tones = tab.value("""timeline.lanes.inOrder().find(lane => lane.label === 'raw').marks
+            .filter(event => event.topic).map(event => `${event.kind} ${event.look.tone}`)""")
+        self.assertEqual(
+            tones,
+            [
+                "delivered delivered",
+                "acknowledged committed",
+                "released again",
+                "acknowledged bad",
+                "delivered again",
+            ],
+        )
 
 
 class SavedPage(PageTest):

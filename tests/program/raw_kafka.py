@@ -82,3 +82,30 @@ def group_setting(served, group, name):
     wanted = struct.pack(">ib", 1, 32) + text(group) + struct.pack(">i", 1) + text(name)
     value = exchange(served, 32, 1, wanted + b"\0").split(text(name), 1)[1]
     return value[2 : 2 + struct.unpack_from(">h", value)[0]].decode()
+
+
+class ShareMember:
+    """A member of share group "workers" that reads orders/0, on a connection of its own."""
+
+    def __init__(self, served):
+        self.connection = connect(served)
+        self.partition = b"\2" + bytes.fromhex(topic_id(served, "orders")) + b"\2" + bytes(4)
+        self.epoch = 0
+        self.join()
+
+    def join(self):
+        self._call(76, bytes(4) + b"\0\2" + compact("orders"))
+
+    def _call(self, key, rest):
+        self.connection.sendall(
+            frame(key, 1, b"\0" + compact("workers") + compact("m1") + rest + b"\0")
+        )
+        with self.connection.makefile("rb") as stream:
+            assert struct.unpack_from(">h", read_reply(stream), 5) == (0,)
+
+    def fetch(self, types=()):
+        """First acknowledges a record with each of the types, from record 0 on."""
+        batch = struct.pack(">qq", 0, len(types) - 1) + bytes([len(types) + 1, *types, 0])
+        limits = struct.pack(">6i", self.epoch, 0, 1, 1 << 20, 500, 500)
+        self._call(78, limits + self.partition + (b"\2" + batch if types else b"\1") + b"\0\0\1")
+        self.epoch += 1

@@ -23,7 +23,7 @@ from folders import (
 )
 from harness import ORDERS_0, PATIENCE_S, numbered
 from kafka import KafkaAdminClient, KafkaConsumer
-from raw_kafka import consumer_heartbeat, new_producer_id, produce, topic_id
+from raw_kafka import ShareMember, consumer_heartbeat, new_producer_id, produce, topic_id
 
 ORDERS = ("--topic", "orders")
 
@@ -46,6 +46,29 @@ class Restarts(FolderTest):
             self.assertEqual(epochs(served), [epoch + 1 for epoch in former])
         served.stop()
         self.assertEqual([file.name for file in self.data.iterdir()], ["mini-broker.db"])
+
+    def test_a_share_group_goes_on_with_what_it_has_not_finished(self):
+        served = self.serve_folder(*ORDERS, "--clock", "manual")
+        act(served, "append", topic="orders", records=numbered(5))
+        act(
+            served,
+            "configure_group",
+            group="workers",
+            config={"share.auto.offset.reset": "earliest"},
+        )
+        member = ShareMember(served)
+        with member.connection:
+            member.fetch()
+            accept, release, reject = 1, 2, 3
+            member.fetch([accept, release, reject])
+            served.stop(signal.SIGKILL)
+        served = self.serve_folder("--clock", "manual")
+        member = ShareMember(served)
+        with member.connection:
+            member.fetch()
+        events = served.events("delivered")
+        sent = [(event["first"], event["last"], event["delivery_count"]) for event in events]
+        self.assertEqual(sent, [(1, 1, 2), (3, 4, 1)])
 
     def test_the_checker_knows_which_records_were_restored(self):
         served = self.serve_folder(*stored_sample.ARGUMENTS)

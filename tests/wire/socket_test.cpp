@@ -48,8 +48,8 @@ TEST_F(Sockets, BadFrameClosesOnlyItsConnectionAndNamesTheCause) {
   EXPECT_THAT(cause_of_closing("\0\0\0\x0e\0\3\0\1\0\0\0\1\0\0\x7f\xff\xff\xff"s),
               HasSubstr("malformed Metadata"));
   EXPECT_THAT(cause_of_closing("\0\0\0\x0a\0\3\0\x63\0\0\0\1\0\0"s), HasSubstr("Metadata v99"));
-  EXPECT_THAT(cause_of_closing("\0\0\0\x0a\0\x4e\0\1\0\0\0\1\0\0"s),
-              HasSubstr("ShareFetch, which mini-broker does not implement"));
+  EXPECT_THAT(cause_of_closing("\0\0\0\x0a\0\x58\0\1\0\0\0\1\0\0"s),
+              HasSubstr("StreamsGroupHeartbeat, which mini-broker does not implement"));
   EXPECT_THAT(cause_of_closing("\x16\x03\x01\x02\0"s), HasSubstr("TLS"));
   EXPECT_THAT(cause_of_closing("GET / HTTP/1.1\r\n\r\n"), HasSubstr("HTTP"));
 }

@@ -17,12 +17,15 @@ bool has_recovered(const Group* group, const DeclaredRule::Settling& settling) {
 }  // namespace
 
 std::int64_t Rules::ceiling(Partition& partition, const std::string& client, std::int64_t offset,
-                            std::int64_t last, bool read_committed) {
+                            std::int64_t last, bool read_committed,
+                            const std::string* share_group) {
   last = broker_.rations.limit(partition, client, last);
   const auto found = ceilings_.find(partition.id);
   if (found == ceilings_.end()) return last;
 
-  const std::vector<std::string> groups = reading_groups(broker_, partition, client);
+  const std::vector<std::string> groups = share_group != nullptr
+                                              ? std::vector{*share_group}
+                                              : reading_groups(broker_, partition, client);
   for (const auto& [height, rule] : found->second) {
     if (height - 1 >= last) break;
     const bool short_of_it = rule->stops_short && (rule->settling || offset < *rule->ceiling);

@@ -23,8 +23,16 @@ void find_past_blockers(const Journal& journal, Blockers& found) {
   std::set<std::string> seen;
   journal.each_after(0, [&](const Event& event) {
     std::string line;
-    if (event.kind == EventKind::offset_reset && event.reason == Reason::latest &&
-        event.offset > event.first) {
+    const bool skips = event.kind == EventKind::offset_reset && event.reason == Reason::latest &&
+                       event.offset > event.first;
+    if (skips && event.api == name_of(protocol::ApiKey::share_fetch)) {
+      line = fmt::format(
+          "share group {} had no offset on {}/{} and started at its end, which skipped records "
+          "{}-{}. Set the group's "
+          "share.auto.offset.reset to earliest, seed an offset with commit(), or append after "
+          "fetching()",
+          event.group, event.topic, event.partition, event.first, event.offset - 1);
+    } else if (skips) {
       line = fmt::format(
           "{} had no valid offset on {}/{} and reset to latest, which skipped records {}-{}. Set "
           "auto.offset.reset=earliest, seed an offset with commit(), or append after fetching()",

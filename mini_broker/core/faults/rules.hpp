@@ -90,7 +90,8 @@ class Rules {
 
   // The last record up to `last` that this client may be sent, when it fetches at `offset`.
   std::int64_t ceiling(Partition& partition, const std::string& client, std::int64_t offset,
-                       std::int64_t last, bool read_committed);
+                       std::int64_t last, bool read_committed,
+                       const std::string* share_group = nullptr);
   void drop_ceiling(Rule rule);
   // Whether any lifted.
   bool lift_settled_ceilings();

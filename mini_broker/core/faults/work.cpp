@@ -1,6 +1,7 @@
 #include "mini_broker/core/faults/work.hpp"
 
 #include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/share/share_protocol.hpp"
 
 namespace mini_broker {
 
@@ -21,11 +22,14 @@ void note_work(Broker& broker, EventKind kind, const std::string& group_id,
              .last = record.offset};
   const Member* member = nullptr;
   if (const Group* group = broker.groups.find(group_id)) {
-    const Member* owner = group->owner_of(partition);
+    const ShareProtocol* share = ShareProtocol::of(group);
+    const Member* owner =
+        share != nullptr ? share->holder_of(partition, record.offset) : group->owner_of(partition);
     const bool owns = owner != nullptr && (client.empty() || owner->client == client);
     member = owns ? owner : group->member_named(client);
     if (member != nullptr) group->name_in(fact, *member);
-    if (owner != nullptr && owner != member) fact.owner = group->name_of(*owner);
+    if (owner != nullptr && owner != member && share == nullptr)
+      fact.owner = group->name_of(*owner);
     fact.ambiguous = group->has_client(client) && group->sole_member_of(client) == nullptr;
   }
   if (Partition* read = broker.topics.find(partition)) {

@@ -87,8 +87,7 @@ std::vector<Partitions> assign_uniformly(const std::vector<Subscriber>& subscrib
       const auto had = subscribers[place].previous.find(topic);
       if (had == subscribers[place].previous.end()) continue;
       for (const int number : had->second) {
-        if (number >= count) continue;
-        kept.insert(number);
+        if (number >= count || !kept.insert(number).second) continue;
         share.push_back({topic, number});
         ++loads[place];
       }
@@ -109,6 +108,33 @@ std::vector<Partitions> assign_uniformly(const std::vector<Subscriber>& subscrib
     }
   }
   for (Partitions& share : shares) share = normalised(std::move(share));
+  return shares;
+}
+
+std::vector<Partitions> assign_shared(const std::vector<Subscriber>& subscribers,
+                                      const PartitionCounts& counts) {
+  std::map<SubscriberIndexes, PartitionCounts> pools;
+  for (const auto& [topic, indexes] : subscribers_by_topic(subscribers, counts))
+    pools[indexes][topic] = counts.at(topic);
+  std::vector<Partitions> shares(subscribers.size());
+  for (const auto& [indexes, pool] : pools) {
+    std::size_t total = 0;
+    for (const auto& [topic, count] : pool) total += static_cast<std::size_t>(count);
+    if (total == 0) continue;
+    if (total >= indexes.size()) {
+      std::vector<Partitions> own = assign_uniformly(subscribers, pool);
+      for (const std::size_t place : indexes) shares[place].merge(own[place]);
+      continue;
+    }
+    const std::size_t sharing = (indexes.size() + total - 1) / total;
+    std::size_t turn = 0;
+    for (const auto& [topic, count] : pool) {
+      for (int number = 0; number < count; ++number) {
+        for (std::size_t i = 0; i < sharing; ++i)
+          shares[indexes[turn++ % indexes.size()]][topic].push_back(number);
+      }
+    }
+  }
   return shares;
 }
 

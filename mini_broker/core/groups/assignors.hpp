@@ -13,7 +13,7 @@ class Group;
 
 struct Subscriber {
   std::vector<std::string> topics;
-  // No partition is in two subscribers' `previous`.
+  // A partition that several had stays with the first of them.
   Partitions previous;
 };
 // By topic. A topic that is missing here does not exist.
@@ -28,6 +28,11 @@ std::vector<Partitions> assign_ranges(const std::vector<Subscriber>& subscribers
 // least two fewer.
 std::vector<Partitions> assign_uniformly(const std::vector<Subscriber>& subscribers,
                                          const PartitionCounts& counts);
+
+// For a share group. Where topics with the same subscribers have a partition for each, as
+// assign_uniformly. Else each partition goes to as many as it takes to leave none without.
+std::vector<Partitions> assign_shared(const std::vector<Subscriber>& subscribers,
+                                      const PartitionCounts& counts);
 
 // The topics that the group subscribes to.
 PartitionCounts partition_counts(const Group& group);

@@ -191,17 +191,6 @@ bool ConsumerProtocol::resolve_topics(Member& member) {
   return true;
 }
 
-bool ConsumerProtocol::update_topic_sizes() {
-  group_.subscribe_played_members();
-  std::map<protocol::Uuid, std::size_t> sizes;
-  for (const std::string& name : group_.subscribed_topics()) {
-    if (const TopicState* topic = group_.broker.topics.find(name)) {
-      sizes[topic->id] = topic->shown_partitions();
-    }
-  }
-  return std::exchange(topic_sizes_, sizes) != sizes;
-}
-
 void ConsumerProtocol::topics_changed() {
   bool changed = false;
   for (const auto& [id, data] : member_data_) {

@@ -17,6 +17,8 @@ bool may_migrate(const Group& group, std::string_view direction) {
 }  // namespace
 
 Refusal ConsumerProtocol::check_upgrade(Group& group) {
+  if (group.protocol->shares_partitions())
+    return {ErrorCode::group_id_not_found, "the group with this id is a share group"};
   if (!group.has_real_members()) return {};
   const auto refusal = [](const char* reason) {
     return Refusal{ErrorCode::group_id_not_found,

@@ -71,8 +71,6 @@ bool ConsumerProtocol::is_up_to_date(const Member& member, const Request& reques
          data.reported.size() == data.granted.size() && !is_gaining(member);
 }
 
-Micros ConsumerProtocol::quiet_for() const { return group_.broker.pacing.now() - changed_at_; }
-
 std::string ConsumerProtocol::assignor() const {
   int lead_of_range = 0;
   for (const auto& [id, data] : member_data_) {

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "mini_broker/core/groups/assigning_protocol.hpp"
 #include "mini_broker/core/groups/classic_protocol.hpp"
 #include "mini_broker/core/groups/group.hpp"
 #include "protocol/messages/consumer_group_describe.hpp"
@@ -20,22 +21,17 @@ class RE2;
 
 namespace mini_broker {
 
-// The member epochs with which a heartbeat asks for something.
-constexpr int joining_epoch = 0;
-constexpr int leaving_epoch = -1;
+// The member epoch with which a static member leaves for a while.
 constexpr int static_leaving_epoch = -2;
 
 // The protocol of KIP-848. The broker works out a target, and each member's heartbeats bring that
 // member to it: first it gives up what it loses, then it gains what nobody holds.
-class ConsumerProtocol final : public GroupProtocol {
+class ConsumerProtocol final : public AssigningProtocol {
  public:
   using Request = protocol::ConsumerGroupHeartbeatRequest;
   using Response = protocol::ConsumerGroupHeartbeatResponse;
 
-  // The epoch of a group that nobody has joined, and of its empty target.
-  static constexpr int first_epoch = 1;
-
-  explicit ConsumerProtocol(Group& group) : group_(group) {}
+  explicit ConsumerProtocol(Group& group) : AssigningProtocol(group) {}
 
   // Null if the group does not exist or speaks another protocol.
   static ConsumerProtocol* of(Group* group);
@@ -51,11 +47,8 @@ class ConsumerProtocol final : public GroupProtocol {
   [[nodiscard]] Refusal check_heartbeat(const Request& request) const;
   // Takes in what a heartbeat that passed the check says. Returns the member's id.
   std::string hear(const Call& call, const Request& request) { return hear(call, request, {}); }
-  // Whether a new target is due, and nothing holds it back.
-  [[nodiscard]] bool would_assign() const;
-  // No other heartbeat makes the target while the result is kept.
-  [[nodiscard]] Pause begin_assigning();
-  void assign();
+  [[nodiscard]] bool would_assign() const override;
+  void assign() override;
   // Brings the member as near to its target as it can come.
   void reconcile(Member& member, const Request& request);
   // Whether the member has heard and confirmed all that there is for it.
@@ -66,8 +59,6 @@ class ConsumerProtocol final : public GroupProtocol {
   Response tell(Member& member, const Request& request);
   // Moves the group on if it can. `then` runs once no rule holds the group_stable that this raised.
   void review(Tasks::Task then = {});
-  // Real time since a member or the target last changed.
-  [[nodiscard]] Micros quiet_for() const;
 
   // The requests of classic members. A join has the same stages as a heartbeat.
 
@@ -79,7 +70,7 @@ class ConsumerProtocol final : public GroupProtocol {
   ErrorCode hear_classic_heartbeat(const Call& call, const Identity& identity);
 
   // The state as Kafka shows it, in which a static member that is away is not reconciled.
-  [[nodiscard]] GroupState shown_state() const;
+  [[nodiscard]] GroupState shown_state() const override;
   [[nodiscard]] protocol::ConsumerGroupDescribeResponse::Group describe() const;
   [[nodiscard]] ErrorCode check_offset_fetch(const std::optional<std::string>& member_id,
                                              int epoch) const;
@@ -88,7 +79,6 @@ class ConsumerProtocol final : public GroupProtocol {
   [[nodiscard]] std::string protocol_type() const override { return "consumer"; }
   [[nodiscard]] std::string assignor() const override;
   void rebalance(const std::string& cause) override;
-  void reassign(const std::string& cause) override;
   void remove(Member& member, Reason reason) override;
   ErrorCode leave(const Identity& identity) override;
   void played_member_added(Member& member) override;
@@ -177,7 +167,6 @@ class ConsumerProtocol final : public GroupProtocol {
   // Each says whether anything changed that a target depends on.
   bool update_member(Member& member, const Request& request);
   bool resolve_topics(Member& member);
-  bool update_topic_sizes();
 
   // consumer_migration.cpp
   [[nodiscard]] bool is_due_to_downgrade() const;
@@ -188,7 +177,6 @@ class ConsumerProtocol final : public GroupProtocol {
 
   // consumer_targets.cpp
   [[nodiscard]] Assignment computed() const;
-  [[nodiscard]] bool is_target_due() const;
   void adopt_target();
   void reconcile_played();
   void release(PartitionEpochs& partitions);
@@ -196,21 +184,13 @@ class ConsumerProtocol final : public GroupProtocol {
   void end_revocation(Member& member);
   void step_towards_target(Member& member, const std::optional<PartitionKeys>& owned);
   void update_assigned(Member& member);
-  void assign_for_played();
-  void note_change();
 
-  Group& group_;
   std::map<std::string, MemberData> member_data_;
   std::string last_awaited_;
-  int target_epoch_ = first_epoch;
   // Granted to a member, or being revoked by one.
   PartitionKeys taken_;
-  // The ids and sizes of the subscribed topics.
-  std::map<protocol::Uuid, std::size_t> topic_sizes_;
   // After `rebalance`, targets are empty until no member holds anything.
   bool revoking_all_ = false;
-  std::weak_ptr<const void> assigning_;
-  Micros changed_at_{};
 };
 
 }  // namespace mini_broker

@@ -1,6 +1,5 @@
 // The target assignment of a consumer group, and each member's way to it.
 #include <algorithm>
-#include <tuple>
 
 #include "mini_broker/base/find_round.hpp"
 #include "mini_broker/core/broker.hpp"
@@ -10,14 +9,6 @@
 
 namespace mini_broker {
 
-void ConsumerProtocol::reassign(const std::string& cause) {
-  update_topic_sizes();
-  group_.move_to(GroupState::assigning, cause);
-  ++group_.generation;
-  publish_group_epoch(group_.broker, group_.id, group_.generation);
-  note_change();
-}
-
 // KIP-848 has no rebalance that leaves members as they were. The nearest is a target that gives
 // them nothing, followed by one that gives it all back.
 void ConsumerProtocol::rebalance(const std::string& cause) {
@@ -25,24 +16,7 @@ void ConsumerProtocol::rebalance(const std::string& cause) {
   reassign(cause);
 }
 
-void ConsumerProtocol::note_change() {
-  changed_at_ = group_.broker.pacing.now();
-  group_.changed.notify(group_.broker.steps, Wake::changed);
-}
-
-bool ConsumerProtocol::is_target_due() const {
-  return group_.generation > target_epoch_ && !member_data_.empty() && !group_.is_held() &&
-         assigning_.expired();
-}
-
 bool ConsumerProtocol::would_assign() const { return is_target_due() && !revoking_all_; }
-
-Pause ConsumerProtocol::begin_assigning() {
-  Pause pause = group_.broker.steps.add_after_pause(
-      group_.if_alive([&group = group_] { group.protocol->proceed(); }));
-  assigning_ = pause;
-  return pause;
-}
 
 void ConsumerProtocol::proceed() {
   if (revoking_all_ && is_target_due()) {
@@ -66,28 +40,8 @@ void ConsumerProtocol::proceed() {
   review();
 }
 
-// As in Kafka, a heartbeat makes the target. If no real member can send one, it is made at once.
-void ConsumerProtocol::assign_for_played() {
-  if (group_.played_members().empty()) return;
-  for (const auto& [id, member] : group_.members()) {
-    if (!member.played && group_.is_live(member)) return;
-  }
-  Pause pause = group_.broker.steps.add_after_pause(
-      group_.if_alive([&group = group_, assigning = begin_assigning()] {
-        if (ConsumerProtocol* consumer = of(&group)) consumer->assign();
-      }));
-  group_.broker.rules.raise(
-      {PointKind::about_to_assign, {.generation = group_.generation, .group = group_.id}},
-      std::move(pause));
-}
-
 Assignment ConsumerProtocol::computed() const {
-  // Clients make up their ids at random, so only names give the same order on every run.
-  std::vector<const Member*> members;
-  for (const auto& [id, member] : group_.members()) members.push_back(&member);
-  std::ranges::sort(members, {}, [](const Member* member) {
-    return std::tie(member->instance_id, member->client, member->ordinal);
-  });
+  const std::vector<const Member*> members = members_in_order();
   std::vector<Subscriber> subscribers;
   for (const Member* member : members) {
     const MemberData& data = member_data_.at(member->id);

@@ -51,13 +51,23 @@ Assignment Group::assignment() const {
 
 const Member* Group::owner_of(const TopicPartition& partition) const {
   const auto found = owners_.find(partition);
-  return found == owners_.end() ? nullptr : found->second;
+  if (found != owners_.end()) return found->second;
+  if (!protocol->shares_partitions()) return nullptr;
+  for (const auto& [member_id, member] : members_) {
+    const auto numbers = member.assigned.find(partition.topic);
+    if (numbers != member.assigned.end() &&
+        std::ranges::binary_search(numbers->second, partition.partition))
+      return &member;
+  }
+  return nullptr;
 }
 
 std::string Group::other_owner(const TopicPartition& partition,
                                const std::string& member_id) const {
   const Member* owner = owner_of(partition);
-  return owner == nullptr || owner->id == member_id ? "" : name_of(*owner);
+  return owner == nullptr || owner->id == member_id || protocol->shares_partitions()
+             ? ""
+             : name_of(*owner);
 }
 
 void Group::set_assigned(Member& member, Partitions partitions) {

@@ -77,6 +77,7 @@ class Group {
   // Assignment
 
   [[nodiscard]] Assignment assignment() const;
+  // In a share group, one of those that have it.
   [[nodiscard]] const Member* owner_of(const TopicPartition& partition) const;
   // The owner's name, if the partition belongs to a member of another client or id.
   [[nodiscard]] std::string other_owner(const TopicPartition& partition,
@@ -138,6 +139,8 @@ class Group {
   const std::string id;
   // Kafka would know of it. A test can set things up for a group before that.
   bool exists = false;
+  // A real member has joined, so it is more than what a test has set up.
+  bool has_had_client = false;
   // The generation of a classic group, or the epoch of a consumer group.
   int generation = 0;
   std::size_t expected_members = 0;

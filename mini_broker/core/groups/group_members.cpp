@@ -124,6 +124,7 @@ Member& Group::add_member(Member member, const Call* call) {
   exists = true;
   if (members_.empty()) recent_topics_.clear();
   if (call != nullptr) {
+    has_had_client = true;
     member.client = call->origin.client;
     member.client_id = call->header.client_id;
     member.host = call->origin.host;

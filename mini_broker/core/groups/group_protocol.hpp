@@ -22,11 +22,13 @@ class GroupProtocol {
   GroupProtocol& operator=(const GroupProtocol&) = delete;
   virtual ~GroupProtocol() = default;
 
-  // "classic" or "consumer", as ListGroups has it.
+  // "classic", "consumer" or "share", as ListGroups has it.
   [[nodiscard]] virtual std::string_view type() const = 0;
   // "consumer", "connect", or empty for a group that only stores offsets.
   [[nodiscard]] virtual std::string protocol_type() const = 0;
   [[nodiscard]] virtual std::string assignor() const = 0;
+  // Whether several members may be assigned one partition.
+  [[nodiscard]] virtual bool shares_partitions() const { return false; }
 
   // Starts a rebalance though nothing has changed.
   virtual void rebalance(const std::string& cause) = 0;

@@ -59,7 +59,8 @@ void Groups::erase(const std::string& id) {
   auto deleted = groups_.extract(id);
   for (const auto& [partition, offset] : deleted.mapped().offsets.all())
     publish_offset(broker_, deleted.key(), partition, nullptr);
-  publish_group_deletion(broker_, deleted.key(), deleted.mapped().protocol->type() == "classic");
+  if (!deleted.mapped().protocol->shares_partitions())
+    publish_group_deletion(broker_, deleted.key(), deleted.mapped().protocol->type() == "classic");
   prepare(deleted.key()).inherit_setup(deleted.mapped());
 }
 
@@ -102,6 +103,7 @@ void Groups::topics_changed() {
 }
 
 void Groups::connection_closed(ConnectionId connection) {
+  share_sessions.connection_closed(connection);
   const auto watched = watched_.extract(connection);
   if (!watched) return;
   broker_.steps.add([this, id = watched.mapped()] {
@@ -116,7 +118,8 @@ void Groups::expire_offsets() {
   const std::int64_t retention_ms = broker_.config.number("offsets.retention.minutes") * 60'000;
   std::vector<std::string> unused;
   for (auto& [id, group] : groups_) {
-    if (!group.exists || group.is_suspended()) continue;
+    // Kafka keeps a share group until it is deleted.
+    if (!group.exists || group.is_suspended() || group.protocol->shares_partitions()) continue;
     const GroupProtocol& protocol = *group.protocol;
     const auto has_expired = [&](const TopicPartition& partition, const CommittedOffset& offset) {
       const auto since = protocol.retained_since(offset.committed_at_ms);

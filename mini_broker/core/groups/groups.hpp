@@ -6,13 +6,14 @@
 #include <string>
 
 #include "mini_broker/core/groups/group.hpp"
+#include "mini_broker/core/share/sessions.hpp"
 
 namespace mini_broker {
 
 // The groups of a cluster, and which node coordinates each.
 class Groups {
  public:
-  explicit Groups(Broker& broker) : broker_(broker) {}
+  explicit Groups(Broker& broker) : share_sessions(broker), broker_(broker) {}
 
   // Includes those that a test has only set things up for.
   [[nodiscard]] std::map<std::string, Group>& all() { return groups_; }
@@ -45,6 +46,8 @@ class Groups {
   void watch_connection(ConnectionId connection, const std::string& id) {
     watched_[connection] = id;
   }
+
+  ShareSessions share_sessions;
 
  private:
   Broker& broker_;

@@ -20,11 +20,17 @@ void Offsets::store(const TopicPartition& partition, CommittedOffset offset, Eve
   write(partition, std::move(offset), std::move(event));
 }
 
+void Offsets::move_share_start(const TopicPartition& partition, CommittedOffset offset) {
+  offsets_[partition] = std::move(offset);
+  note_change(partition);
+}
+
 void Offsets::note_change(const TopicPartition& partition) const {
   if (broker_.storage != nullptr) broker_.storage->offset_changed(group_, partition);
 }
 
 void Offsets::stage(StagedOffset staged) {
+  has_had_client_ = true;
   note_change(staged.partition);
   auto& waiting = staged_[staged.partition];
   std::erase_if(waiting, [&](const StagedOffset& earlier) {
@@ -70,6 +76,7 @@ void Offsets::write(const TopicPartition& partition, CommittedOffset offset, Eve
   changes_.push_back({request_, partition, offset.offset,
                       before == nullptr ? std::nullopt : std::optional(*before)});
 
+  has_had_client_ = has_had_client_ || event.connection != 0;
   event.kind = EventKind::committed;
   event.group = group_;
   event.topic = partition.topic;
@@ -79,6 +86,7 @@ void Offsets::write(const TopicPartition& partition, CommittedOffset offset, Eve
   publish_offset(broker_, group_, partition, &offset);
   offsets_[partition] = std::move(offset);
   note_change(partition);
+  if (on_replaced) on_replaced(partition);
 }
 
 int Offsets::requests_from(std::deque<Change>::const_iterator first) const {
@@ -117,6 +125,7 @@ void Offsets::lose_requests(int count) {
   }
   for (const auto& [partition, offset] : had) {
     note_change(partition);
+    if (on_replaced) on_replaced(partition);
     const CommittedOffset* left = find(partition);
     publish_offset(broker_, group_, partition, left);
     broker_.journal.add({.kind = EventKind::commit_lost,
@@ -137,10 +146,12 @@ void Offsets::remove_if(const Filter& goes, const Event& why) {
       return true;
     });
   }
-  const auto removed = std::erase_if(offsets_, [&](const auto& entry) {
+  std::vector<TopicPartition> removed;
+  std::erase_if(offsets_, [&](const auto& entry) {
     if (is_staged(entry.first) || !goes(entry.first, entry.second)) return false;
     note_change(entry.first);
     publish_offset(broker_, group_, entry.first, nullptr);
+    removed.push_back(entry.first);
     Event event = why;
     event.kind = EventKind::offset_expired;
     event.group = group_;
@@ -150,7 +161,8 @@ void Offsets::remove_if(const Filter& goes, const Event& why) {
     broker_.journal.add(std::move(event));
     return true;
   });
-  if (removed == 0) return;
+  if (removed.empty()) return;
+  if (on_replaced) std::ranges::for_each(removed, on_replaced);
   std::erase_if(changes_,
                 [&](const Change& change) { return !offsets_.contains(change.partition); });
 }

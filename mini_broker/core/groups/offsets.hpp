@@ -51,6 +51,10 @@ class Offsets {
   // `event` says who commits. The rest of it is filled in here.
   void store(const TopicPartition& partition, CommittedOffset offset, Event event);
 
+  // A share group's offset follows from its acknowledgements, so this leaves no event and no past.
+  void move_share_start(const TopicPartition& partition, CommittedOffset offset);
+  [[nodiscard]] bool has_had_client() const { return has_had_client_; }
+
   void stage(StagedOffset staged);
   [[nodiscard]] bool is_staged(const TopicPartition& partition) const;
   // In order of arrival.
@@ -67,6 +71,9 @@ class Offsets {
   using Filter = std::function<bool(const TopicPartition&, const CommittedOffset&)>;
   // `why` has the reason, and who asked if a client did.
   void remove_if(const Filter& goes, const Event& why);
+
+  // If set, hears of each offset that is set, lost or removed, but for move_share_start.
+  std::function<void(const TopicPartition&)> on_replaced;
 
  private:
   struct Change {
@@ -86,6 +93,7 @@ class Offsets {
   std::deque<Change> changes_;
   std::map<TopicPartition, std::vector<StagedOffset>> staged_;  // Each in order of arrival.
   std::int64_t request_ = 0;
+  bool has_had_client_ = false;
 };
 
 }  // namespace mini_broker

@@ -24,6 +24,9 @@ protocol::Writer state_key(StateRecord type, const std::string& group) {
 
 void publish_state(Broker& broker, const std::string& group, protocol::Writer key,
                    const std::optional<protocol::Bytes>& value) {
+  // A share group has no records of these kinds.
+  const Group* known = broker.groups.find(group);
+  if (known != nullptr && known->protocol->shares_partitions()) return;
   const auto& partitions = broker.topics.offsets_topic->partitions;
   Partition& partition = *partitions[static_cast<std::size_t>(
       internal_partition_for(group, static_cast<int>(partitions.size())))];

@@ -27,10 +27,6 @@ constexpr Millis librdkafka_interval{100};
 // slow enough that quick changes of subscription seldom get so far, and so must we be.
 constexpr Millis time_to_change_again{40};
 
-bool is_blank(const std::optional<std::string>& text) {
-  return text && std::ranges::all_of(*text, [](unsigned char letter) { return letter <= ' '; });
-}
-
 // What is wrong with a heartbeat whatever the state of its group, or null.
 const char* flaw_in(const ConsumerGroupHeartbeatRequest& request, int version) {
   const int epoch = request.member_epoch;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "mini_broker/core/broker.hpp"
+#include "mini_broker/core/handlers/fetching.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
 #include "mini_broker/core/handlers/leader_hints.hpp"
 #include "mini_broker/core/security/authorization.hpp"
@@ -15,9 +16,6 @@ namespace {
 
 using protocol::FetchRequest;
 using protocol::FetchResponse;
-
-// Kafka's fetch.max.bytes.
-constexpr std::int64_t most_fetched_bytes = 55LL * 1024 * 1024;
 
 // Fetch sessions are declined, so every request and reply is a full one.
 class FetchCall final : public Exchange<FetchRequest> {
@@ -210,7 +208,8 @@ class FetchCall final : public Exchange<FetchRequest> {
       }
       answer.records.push_back(batch.last > last ? protocol::cut_batch(batch.bytes, last)
                                                  : batch.bytes);
-      if (!interference.corrupt_records.empty()) damage(partition.id, batch, answer.records.back());
+      if (!interference.corrupt_records.empty())
+        corrupt_if_asked(*this, partition.id, batch, answer.records.back());
       room -= size;
       bytes_ += size;
       reached = std::min(batch.last, last);
@@ -222,13 +221,6 @@ class FetchCall final : public Exchange<FetchRequest> {
     for (const auto& aborted : partition.producers.aborted_within(wanted.fetch_offset, reached)) {
       answer.aborted_transactions->push_back({aborted.producer_id, aborted.first});
     }
-  }
-
-  void damage(const TopicPartition& partition, const StoredBatch& batch, protocol::Bytes& sent) {
-    const auto found = interference.corrupt_records.find(partition);
-    if (found == interference.corrupt_records.end() || found->second > batch.last) return;
-    sent = protocol::corrupt_batch(sent, found->second);
-    interference.corrupt_records.erase(found);
   }
 
   void refuse_read(Partition* partition, const FetchRequest::Partition& wanted,

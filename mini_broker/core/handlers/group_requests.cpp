@@ -1,5 +1,6 @@
 #include "mini_broker/core/handlers/group_requests.hpp"
 
+#include <algorithm>
 #include <string_view>
 
 #include "mini_broker/core/broker.hpp"
@@ -13,6 +14,10 @@ ClientLibrary library_of(const Call& call) {
 }
 
 }  // namespace
+
+bool is_blank(const std::optional<std::string>& text) {
+  return text && std::ranges::all_of(*text, [](unsigned char letter) { return letter <= ' '; });
+}
 
 ErrorCode check_group_request(const Call& call, const std::string& group_id) {
   if (group_id.empty()) return ErrorCode::invalid_group_id;

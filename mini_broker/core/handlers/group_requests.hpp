@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "mini_broker/core/groups/classic_protocol.hpp"
@@ -7,6 +8,9 @@
 
 // What the handlers of group requests share.
 namespace mini_broker {
+
+// Whether it is there, and has nothing but spaces.
+bool is_blank(const std::optional<std::string>& text);
 
 // Kafka's answer if the id is empty or this node cannot serve the group.
 ErrorCode check_group_request(const Call& call, const std::string& group_id);

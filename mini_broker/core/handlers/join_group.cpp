@@ -67,6 +67,8 @@ class JoinGroupCall final : public ReconcilingExchange<protocol::JoinGroupReques
     if (error != ErrorCode::none) return error;
     Group* group = broker.groups.find(request.group_id);
     if (ClassicProtocol::of(group) != nullptr) return ErrorCode::none;
+    if (group != nullptr && group->protocol->shares_partitions())
+      return ErrorCode::inconsistent_group_protocol;
     if (group != nullptr && group->has_real_members()) {
       return ConsumerProtocol::of(group)->check_join(request);
     }

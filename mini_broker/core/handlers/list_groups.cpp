@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "mini_broker/core/broker.hpp"
-#include "mini_broker/core/groups/consumer_protocol.hpp"
+#include "mini_broker/core/groups/assigning_protocol.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
 #include "mini_broker/core/security/authorization.hpp"
 #include "mini_broker/core/wire/excess.hpp"
@@ -30,8 +30,8 @@ ListGroupsResponse list_groups(Broker& broker, const Call& call, const ListGroup
     if (!group.exists || group.coordinator != call.origin.node) continue;
     if (!group.loading.expired()) return {.error_code = ErrorCode::coordinator_load_in_progress};
     if (!sees_all && !has_permission(call, AclOperation::describe, on_group(id))) continue;
-    const ConsumerProtocol* consumer = ConsumerProtocol::of(&group);
-    const GroupState state = consumer == nullptr ? group.state() : consumer->shown_state();
+    const auto* assigning = dynamic_cast<const AssigningProtocol*>(group.protocol.get());
+    const GroupState state = assigning == nullptr ? group.state() : assigning->shown_state();
     ListGroupsResponse::Group entry{id, group.protocol->protocol_type(),
                                     std::string(name_of(state)),
                                     std::string(group.protocol->type())};

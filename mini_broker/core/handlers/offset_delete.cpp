@@ -22,7 +22,8 @@ OffsetDeleteResponse offset_delete(Broker& broker, const Call& call,
     return {.error_code = error};
   }
   Group* group = broker.groups.find(request.group_id);
-  if (group == nullptr) return {.error_code = ErrorCode::group_id_not_found};
+  if (group == nullptr || group->protocol->shares_partitions())
+    return {.error_code = ErrorCode::group_id_not_found};
   if (group->state() != GroupState::empty && group->protocol->protocol_type() != "consumer") {
     return {.error_code = ErrorCode::non_empty_group};
   }

@@ -47,6 +47,7 @@ std::vector<OffsetFetchResponse::Topic> offsets_of(Broker& broker, const Call& c
                                                    Mentions& mentions) {
   mentions.count(group_id);
   const Group* group = broker.groups.find(group_id);
+  if (group != nullptr && group->protocol->shares_partitions()) group = nullptr;
   if (!wanted) return all_offsets(call, group, require_stable);
   std::vector<OffsetFetchResponse::Topic> topics;
   for (const auto& topic : *wanted) {

@@ -9,9 +9,9 @@
 
 namespace mini_broker {
 
-// A request that takes a member of a consumer group towards its target: a ConsumerGroupHeartbeat,
-// or the JoinGroup of a classic member. If a new target is due, the request makes it.
-template <class Request>
+// A request that takes a member towards its target: a ConsumerGroupHeartbeat, the JoinGroup of a
+// classic member, or a ShareGroupHeartbeat. If a new target is due, the request makes it.
+template <class Request, class Protocol = ConsumerProtocol>
 class ReconcilingExchange : public Exchange<Request> {
  public:
   using Exchange<Request>::Exchange;
@@ -24,11 +24,11 @@ class ReconcilingExchange : public Exchange<Request> {
     broker.traffic.add(
         [this, alive = this->share()] { take(&ReconcilingExchange::assign_if_due); });
   }
-  virtual void answer(Group& group, ConsumerProtocol& consumer, Member& member) = 0;
+  virtual void answer(Group& group, Protocol& consumer, Member& member) = 0;
   virtual void refuse_with(const Refusal& refusal) = 0;
 
  private:
-  using Stage = void (ReconcilingExchange::*)(Group&, ConsumerProtocol&, Member&);
+  using Stage = void (ReconcilingExchange::*)(Group&, Protocol&, Member&);
 
   // Since the last stage, a rule may have moved the coordinator or removed the member.
   void take(Stage stage) {
@@ -40,12 +40,12 @@ class ReconcilingExchange : public Exchange<Request> {
     if (member == nullptr) {
       return refuse_with({ErrorCode::unknown_member_id, "the member has been removed"});
     }
-    ConsumerProtocol* consumer = ConsumerProtocol::of(group);
+    Protocol* consumer = Protocol::of(group);
     if (consumer == nullptr) return refuse_with({ErrorCode::rebalance_in_progress});
     (this->*stage)(*group, *consumer, *member);
   }
 
-  void assign_if_due(Group& group, ConsumerProtocol& consumer, Member& member) {
+  void assign_if_due(Group& group, Protocol& consumer, Member& member) {
     if (!consumer.would_assign() || !group.is_live(member)) return answer(group, consumer, member);
     Moment moment = member_moment(*this, PointKind::about_to_assign, group.id, member.id);
     moment.call = this->shared_from_this();
@@ -56,7 +56,7 @@ class ReconcilingExchange : public Exchange<Request> {
     broker.rules.pass(std::move(moment), std::move(next));
   }
 
-  void assign(Group& group, ConsumerProtocol& consumer, Member& member) {
+  void assign(Group& group, Protocol& consumer, Member& member) {
     consumer.assign();
     answer(group, consumer, member);
   }

@@ -29,9 +29,13 @@ ErrorCode dismissal(protocol::ApiKey key) {
     case leave_group:
     case offset_commit:
     case consumer_group_heartbeat:
+    case share_group_heartbeat:
       return ErrorCode::unknown_member_id;
     case fetch:
       return ErrorCode::not_leader_or_follower;
+    case share_fetch:
+    case share_acknowledge:
+      return ErrorCode::share_session_not_found;
     default:
       return ErrorCode::unknown_server_error;
   }
@@ -111,7 +115,8 @@ bool Clients::keeps_back(const std::shared_ptr<Call>& call, Step step) {
   }
   const ErrorCode error = dismissal(call->api.key);
   // A waiting Fetch would block the requests behind it, and its reply must bring no records.
-  const bool fetch = call->api.key == protocol::ApiKey::fetch;
+  const bool fetch =
+      call->api.key == protocol::ApiKey::fetch || call->api.key == protocol::ApiKey::share_fetch;
   if (!fetch && (!arriving || error == ErrorCode::none)) return false;
   // Straight to the socket: neither rules nor the history hear of a dead client.
   call->set_reply_to_error(error);

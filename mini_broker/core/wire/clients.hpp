@@ -16,7 +16,8 @@
 namespace mini_broker {
 
 constexpr bool is_heartbeat(protocol::ApiKey key) {
-  return key == protocol::ApiKey::heartbeat || key == protocol::ApiKey::consumer_group_heartbeat;
+  return key == protocol::ApiKey::heartbeat || key == protocol::ApiKey::consumer_group_heartbeat ||
+         key == protocol::ApiKey::share_group_heartbeat;
 }
 
 // The clients that the broker cannot hear.

@@ -39,6 +39,16 @@ Action lose_commits(std::string group = {}, int count = 1);
 Action lose_commits(std::string group, TopicPartition partition, Record record);
 // Drops all the group's offsets.
 Action expire_offsets(std::string group = {});
+// Sets these group settings, such as `share.auto.offset.reset`, and keeps the others. The group
+// need not exist.
+Action configure_group(std::string group, Settings config);
+
+// Share groups
+
+// Ends a share group's locks as their timeout does: all of them, or those on a partition or on one
+// record.
+Action expire_locks(std::string group = {});
+Action expire_locks(std::string group, TopicPartition partition, std::optional<Record> record = {});
 
 // Transactions
 

@@ -18,7 +18,8 @@ namespace mini_broker {
 // appended now reaches a consumer that starts from `latest`.
 Condition fetching(std::string group);
 // The group has committed every record of these topics, or else of all that it subscribes to. Once
-// it has no members, those are the topics that they subscribed to or committed on.
+// it has no members, those are the topics that they subscribed to or committed on. A share group
+// has finished every record.
 Condition drained(std::string group, std::vector<std::string> topics = {});
 // The group is stable with this many members.
 Condition has_members(std::string group, int count);

@@ -29,6 +29,7 @@ enum class EventKind : std::uint8_t {
   append_repeated,
   // client, node, topic, partition, first..last. group and member if the fetcher is known.
   // `ambiguous` if it shares its client.id and cannot be tied to one group.
+  // To a share group, also delivery_count.
   delivered,
   // group, topic, partition, offset, generation, owner. No client or member if the test committed.
   // If a transaction committed it, producer_id, and transactional_id, which detail repeats.
@@ -42,6 +43,11 @@ enum class EventKind : std::uint8_t {
   // is the position that it left; otherwise it had no committed offset and `first` is the log
   // start.
   offset_reset,
+  // Of a share group: group, member, client, topic, partition, first..last.
+  acknowledged,  // reason (accepted or rejected)
+  lock_renewed,
+  released,                // The records can be acquired again. reason, delivery_count
+  delivery_limit_reached,  // As released, but they are never delivered again.
   // The application's word. group, client (may be empty), topic, partition, first == last, owner.
   // `ambiguous` if several consumers have that client name.
   processing,
@@ -90,6 +96,15 @@ enum class Reason : std::uint8_t {
   // offset_reset
   earliest,
   latest,
+  by_duration,
+  // acknowledged
+  accepted,
+  rejected,
+  // released and delivery_limit_reached, which have `expired` after expire_locks
+  by_member,
+  lock_timeout,
+  session_closed,
+  new_leader,
   // member_joined
   played,
   // member_left
@@ -187,6 +202,7 @@ struct Event {
   std::string transactional_id;
   TopicId topic_id{};
   std::shared_ptr<const EventExtra> extra;
+  int delivery_count = 0;  // In a share group, how often the records have been acquired.
 
   bool operator==(const Event&) const = default;
 };

@@ -59,6 +59,9 @@ enum class Fault : std::uint8_t {
   // The schema registry is down for as long as a node is. The instance may exit, and is then
   // started again.
   registry_outage,
+  // A share group's locks run out, so its records are delivered again and late acknowledgements are
+  // refused.
+  lock_expiry,
   // Stands for your own faults in a summary. They need not be named.
   custom,
 };
@@ -68,7 +71,7 @@ using Faults = std::set<Fault>;
 // All that ordinary operations cause. They are rebalance, handover, eviction, leader_move,
 // coordinator_move, lost_request, lost_reply, crash, transaction_timeout, reassignment,
 // node_restart, rolling_restart, redeploy, scale_out, zombie, added_partition, outage,
-// registry_outage.
+// registry_outage, lock_expiry.
 Faults default_faults();
 // For a service that promises no duplicates only on graceful rebalances. They are rebalance,
 // handover.

@@ -18,7 +18,7 @@ namespace mini_broker {
 Point about_to_append(TopicPartition partition, std::optional<Record> record = {});
 // That batch is stored, and the producer has not heard yet.
 Point appended(TopicPartition partition, std::optional<Record> record = {});
-// The record is about to go into a Fetch reply.
+// The record is about to go into a Fetch or ShareFetch reply.
 Point about_to_deliver(TopicPartition partition, std::optional<Record> record = {});
 Point about_to_deliver(std::string group, TopicPartition partition, std::optional<Record> record);
 // That reply has been written.
@@ -65,6 +65,23 @@ Point group_stable(std::string group);
 Point member_left(std::string group, std::string member = {});
 // Another node coordinates the group.
 Point coordinator_moved(std::string group);
+
+// Share groups
+
+// A member of a share group is about to accept, reject or release the record, or to renew its lock.
+Point about_to_acknowledge(std::string group);
+Point about_to_acknowledge(std::string group, TopicPartition partition,
+    std::optional<Record> record = {});
+// The record is accepted or rejected, and the member has not heard yet.
+Point acknowledged(std::string group);
+Point acknowledged(std::string group, TopicPartition partition, std::optional<Record> record = {});
+// The record can be acquired again: its member released it, or lost its lock.
+Point released(std::string group);
+Point released(std::string group, TopicPartition partition, std::optional<Record> record = {});
+// The same after its last attempt, so it is never delivered again.
+Point delivery_limit_reached(std::string group);
+Point delivery_limit_reached(std::string group, TopicPartition partition,
+    std::optional<Record> record = {});
 
 // Topology
 

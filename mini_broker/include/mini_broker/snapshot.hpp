@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,17 @@ struct PartitionSnapshot {
   std::int64_t log_end = 0;
 };
 
+// Records at or past a share group's offset that a fetch has reached.
+struct SharedRecords {
+  TopicPartition partition;
+  std::int64_t first = 0;
+  std::int64_t last = -1;
+  int delivery_count = 0;  // 0 once they are finished.
+  // Accepted, rejected or given up on.
+  bool finished = false;
+  std::optional<std::string> locked_by{};
+};
+
 struct GroupSnapshot {
   // Kafka's name: Empty, PreparingRebalance, CompletingRebalance, Stable, Assigning, Reconciling.
   std::string state;
@@ -36,7 +48,9 @@ struct GroupSnapshot {
   std::string assignor;
   // Every member, with what it was last assigned.
   Assignment members;
+  // For a share group, the offsets of the first records that are not finished.
   std::map<TopicPartition, std::int64_t> committed;
+  std::vector<SharedRecords> in_flight{};
 };
 
 struct Snapshot {

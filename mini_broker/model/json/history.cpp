@@ -58,6 +58,7 @@ Json write_event(const Event& event) {
   number("offset", event.offset, -1);
   number("cause", event.cause, 0);
   number("repeats", event.repeats, 0);
+  number("delivery_count", event.delivery_count, 0);
   number("member_ordinal", event.member_ordinal, 0);
   number("connection", static_cast<std::int64_t>(event.connection), 0);
   number("producer_id", event.producer_id, -1);

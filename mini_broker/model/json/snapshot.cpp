@@ -68,6 +68,28 @@ std::vector<PartitionSnapshot> read_partitions(const Input& list) {
   });
 }
 
+Json write_shared(const SharedRecords& records) {
+  Json object;
+  object["topic"] = encode_name(records.partition.topic);
+  object["partition"] = records.partition.partition;
+  object["first"] = records.first;
+  object["last"] = records.last;
+  object["delivery_count"] = records.delivery_count;
+  object["finished"] = records.finished;
+  if (records.locked_by) object["locked_by"] = encode_name(*records.locked_by);
+  return object;
+}
+
+SharedRecords read_shared(const Input& input) {
+  input.allow_only(
+      {"topic", "partition", "first", "last", "delivery_count", "finished", "locked_by"});
+  SharedRecords records{read_partition(input), input.at("first").number(0),
+                        input.at("last").number(0), input.at("delivery_count").small_number(0),
+                        input.at("finished").flag()};
+  if (const auto field = input.find("locked_by")) records.locked_by = field->name();
+  return records;
+}
+
 Json write_group(const GroupSnapshot& group) {
   Json object;
   object["state"] = group.state;
@@ -82,11 +104,14 @@ Json write_group(const GroupSnapshot& group) {
     commit["partition"] = partition.partition;
     commit["offset"] = offset;
   }
+  for (const SharedRecords& records : group.in_flight)
+    object["in_flight"].push_back(write_shared(records));
   return object;
 }
 
 GroupSnapshot read_group(const Input& input) {
-  input.allow_only({"state", "generation", "coordinator", "assignor", "members", "committed"});
+  input.allow_only(
+      {"state", "generation", "coordinator", "assignor", "members", "committed", "in_flight"});
   GroupSnapshot group;
   group.state = input.at("state").text();
   group.generation = input.at("generation").small_number(-1);
@@ -99,6 +124,7 @@ GroupSnapshot read_group(const Input& input) {
     return std::pair(read_partition(commit), commit.at("offset").number());
   });
   group.committed.insert(commits.begin(), commits.end());
+  if (const auto field = input.find("in_flight")) group.in_flight = field->list(read_shared);
   return group;
 }
 

@@ -26,6 +26,11 @@ class BriefFaults {
     if (site_.step != Step::work) fit_moves(before);
     if (site_.step != Step::work && site_.step != Step::rebalance_start)
       at_.add(Fault::lost_request, before, {disconnect()});
+    // The member has the records in hand.
+    if (site_.is_shared && site_.record >= 0) {
+      at_.add(Fault::lock_expiry, site_.step == Step::delivery ? *site_.after : before,
+              {expire_locks(site_.group)});
+    }
     if (site_.after) fit_after(*site_.after);
   }
 
@@ -39,7 +44,7 @@ class BriefFaults {
     // librdkafka never starts a partition whose OffsetFetch met a former coordinator, so a move
     // between the assignment and that request would fail every service alike.
     if (step != Step::assignment) fit_moves(after);
-    if (step == Step::delivery) {
+    if (step == Step::delivery && !site_.is_shared) {
       // A fetch changes nothing, so to lose its reply is to lose the request.
       at_.fitted.equivalent += at_.faults.count(Fault::lost_reply);
       if (!at_.faults.contains(Fault::lost_request))
@@ -47,7 +52,7 @@ class BriefFaults {
     } else if (step != Step::assignment) {
       at_.add(Fault::lost_reply, after, {disconnect()});
     }
-    if (step == Step::commit) {
+    if (step == Step::commit && !site_.is_shared) {
       // Only a member that starts anew reads the offsets, and only an empty group's expire.
       at_.add(Fault::lost_commit, after, {lose_commits(site_.group), eviction()});
       at_.add(Fault::expired_offsets, after, {eviction(), expire_offsets(site_.group)});
@@ -59,7 +64,7 @@ class BriefFaults {
   void fit_group_faults(const Point& after) {
     if (!site_.assignment) return;
     if (site_.step == Step::assignment) {
-      at_.add(Fault::rebalance, after, {rebalance(site_.group)});
+      if (!site_.is_shared) at_.add(Fault::rebalance, after, {rebalance(site_.group)});
       const std::string& first = site_.assignment->begin()->first;
       const bool is_alone = site_.assignment->size() == 1;
       if (is_alone || is_the_same_in_every_run(first))
@@ -87,7 +92,8 @@ class BriefFaults {
 
   void fit_rebalances(const Point& point) {
     if (!site_.assignment) return;
-    at_.add(Fault::rebalance, point, heard_at_once({rebalance(site_.group)}));
+    // A share group's members notice no rebalance that leaves them their partitions.
+    if (!site_.is_shared) at_.add(Fault::rebalance, point, heard_at_once({rebalance(site_.group)}));
     if (!at_.run.groups_with_custom_assignor.contains(site_.group)) fit_handover(point);
   }
 
@@ -100,8 +106,12 @@ class BriefFaults {
       for (const auto& [topic, numbers] : partitions) {
         std::vector<int>& taken = members[visitor][topic];
         if (taken.empty()) topics.push_back(topic);
-        taken.insert(taken.end(), numbers.begin(), numbers.end());
-        count += numbers.size();
+        for (const int number : numbers) {
+          // Members of a share group may have the same one.
+          if (site_.is_shared && std::ranges::count(taken, number) > 0) continue;
+          taken.push_back(number);
+          ++count;
+        }
       }
     }
     // The visitor stays until a member hears what is left to it.
@@ -125,7 +135,9 @@ class BriefFaults {
 
   void fit_moves(const Point& point) {
     const Step step = site_.step;
-    if (step == Step::delivery || step == Step::append) {
+    // Acknowledgements go to the partition's leader.
+    if (step == Step::delivery || step == Step::append ||
+        (step == Step::commit && site_.is_shared)) {
       if (has_followers()) at_.add(Fault::leader_move, point, {move_leader()});
     } else if (at_.run.snapshot.nodes.size() > 1 && step != Step::request) {
       at_.add(

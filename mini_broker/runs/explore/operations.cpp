@@ -32,7 +32,8 @@ class ClusterOperations {
     fit_reassignment(point, false);
     if (site_.assignment) fit_reassignment(point, true);
     fit_restarts(point);
-    if (site_.step != Step::append) fit_added_partition(point);
+    // Where a share group starts on a new partition is not up to the service.
+    if (site_.step != Step::append && !site_.is_shared) fit_added_partition(point);
   }
 
  private:
@@ -87,7 +88,8 @@ class ClusterOperations {
 
   void fit_restarts(const Point& point) {
     const auto group = run_.snapshot.groups.find(site_.group);
-    const bool at_coordinator = site_.step == Step::commit && group != run_.snapshot.groups.end();
+    const bool at_coordinator =
+        site_.step == Step::commit && !site_.is_shared && group != run_.snapshot.groups.end();
     const int node = at_coordinator ? group->second.coordinator : at_.partition()->leader;
     rationed_ = 0;
     if (run_.dispensable_nodes.contains(node))
@@ -230,6 +232,7 @@ class InstanceOperations {
     const bool holds = site_.step == Step::work;
     Actions actions = holds ? Actions{hold(gate)} : in_mid_work();
     actions += {ration(site_.group, 2), freeze_instance(target())};
+    if (site_.is_shared) actions.push_back(expire_locks(site_.group));
     if (is_alone) actions.push_back(start_instance(helper));
     actions += {await_caught_up(site_.group, times.catching_up), delay_heartbeats(times.late_news),
                 thaw_instance(target())};

@@ -55,6 +55,8 @@ std::string needs_of(Fault fault) {
       return "a write to a partition with a follower";
     case Fault::coordinator_move:
       return "a group or transaction, and a second node";
+    case Fault::lock_expiry:
+      return "a share group";
     case Fault::handover:
       return "a consumer group with a stock assignor";
     case Fault::rebalance:
@@ -112,6 +114,8 @@ Plan::Plan(const Observation& run, const Faults& faults, const std::vector<OwnFa
   equivalent = sites.repeated + fitted.equivalent;
   for (const OwnFault& fault : own) fit_own(fault, sites.kept, injections);
   for (const Fault fault : faults) {
+    // Most tests have no share group, and need not hear so unless they have picked their faults.
+    if (fault == Fault::lock_expiry && std::ranges::includes(faults, default_faults())) continue;
     if (fault != Fault::custom && std::ranges::count(injections, fault, &Injection::fault) == 0)
       unfit[fault] = needs_of(fault);
   }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "mini_broker/analysis/ranges.hpp"
+#include "mini_broker/analysis/share_checks.hpp"
 
 namespace mini_broker::exploring {
 namespace {
@@ -21,6 +22,9 @@ Point skipping(Point point, int count) {
 class SiteFinder {
  public:
   SiteFinder(const Observation& run, std::size_t stride) : run_(run), stride_(stride) {
+    for (const Event& event : run.history.events) {
+      if (is_of_share_group(event)) share_groups_.insert(event.group);
+    }
     for (const Event& event : run.history.events) read(event);
     for (const auto& [api, count] : run.requests) {
       for (int earlier = 0; earlier < count; ++earlier) {
@@ -45,6 +49,8 @@ class SiteFinder {
         return read_work(event);
       case EventKind::committed:
         return read_commit(event);
+      case EventKind::acknowledged:
+        return read_acknowledgement(event);
       case EventKind::appended:
         return read_append(event);
       case EventKind::member_joined:
@@ -104,6 +110,15 @@ class SiteFinder {
                      committed(event.group, partition, record));
     site.record = record.offset;
     site.is_transactional = !event.transactional_id.empty();
+  }
+
+  void read_acknowledgement(const Event& event) {
+    const Record record{event.last};
+    if (!is_new(Step::commit, event, record.offset) || !takes(Step::commit)) return;
+    const TopicPartition partition{event.topic, event.partition};
+    add(Step::commit, event, about_to_acknowledge(event.group, partition, record),
+        acknowledged(event.group, partition, record))
+        .record = record.offset;
   }
 
   void read_append(const Event& event) {
@@ -180,6 +195,7 @@ class SiteFinder {
     site.partition = {event.topic, event.partition};
     site.event = event.sequence;
     site.is_at_shutdown = run_.shutdown_after && event.sequence > *run_.shutdown_after;
+    site.is_shared = share_groups_.contains(site.group);
     if (step == Step::delivery) last_reader_[{event.group, site.partition}] = event.client;
     return site;
   }
@@ -195,6 +211,7 @@ class SiteFinder {
     if (found == memberships_.end()) return;
     site.group = found->second;
     site.assignment = assignments_[site.group];
+    site.is_shared = share_groups_.contains(site.group);
   }
 
   // A schedule must find its point in another run, so it leaves out a name that will be new there.
@@ -242,6 +259,7 @@ class SiteFinder {
   // The group of each client.
   std::map<std::string, std::string> memberships_;
   std::set<std::string> groups_that_begin_work_;
+  std::set<std::string> share_groups_;
   std::map<std::pair<std::string, TopicPartition>, std::string> last_reader_;
 };
 

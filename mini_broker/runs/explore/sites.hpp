@@ -86,6 +86,8 @@ struct Site {
   bool starts_fetch = false;
   bool is_transactional = false;
   bool is_at_shutdown = false;
+  // The group is a share group, whose acknowledgements take the place of commits.
+  bool is_shared = false;
   // The sequence of its event, if it has one.
   std::int64_t event = 0;
 };

@@ -60,6 +60,11 @@ std::optional<std::int64_t> RequestFiller::current_number() {
     if (member() != nullptr) return broker_.groups.find(group_)->generation;
     return name_ == "member_epoch" ? 0 : -1;
   }
+  if (name_ == "share_session_epoch") {
+    const ShareSession* session =
+        broker_.groups.share_sessions.find({from_.node, group_, from_.client + "-id"});
+    return session == nullptr ? 0 : session->epoch;
+  }
   if (name_.ends_with("leader_epoch") && partition() != nullptr) return partition()->leader_epoch;
   if (name_.ends_with("_epoch") || name_ == "replica_id") return -1;
   if (name_ == "session_id" || name_ == "key_type") return 0;
@@ -106,7 +111,7 @@ std::string RequestFiller::subject() {
   if (group != nullptr && !group->members().empty() && choices_.one_in(4))
     return choices_.among(group->members()).first;
   if (member() != nullptr) return member()->id;
-  return key_ == ApiKey::consumer_group_heartbeat ? from_.client + "-id" : "";
+  return key_ >= ApiKey::consumer_group_heartbeat ? from_.client + "-id" : "";
 }
 
 std::string RequestFiller::word() {

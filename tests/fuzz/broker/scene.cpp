@@ -34,7 +34,8 @@ From Scene::any_client() {
 
 void Scene::step() {
   const int kind = choices_.below(32);
-  if (kind < 20) return send_any_request();
+  if (kind < 17) return send_any_request();
+  if (kind < 20) return share_records();
   if (kind < 23) return join_and_sync();
   if (kind < 30) return disturb();
   if (kind < 31) return log_in();
@@ -94,6 +95,37 @@ void Scene::join_and_sync() {
     sync.assignments.push_back({id, protocol::write_assignment({.partitions = share})});
   }
   script.send(from, sync, 3);
+}
+
+// Nor does it get as far as a lock on some records, and their acknowledgement.
+void Scene::share_records() {
+  const std::string name = choices_.among(group_names);
+  const From from = script.coordinator(choices_.among(client_names), name);
+  const TopicPartition id{choices_.among({"orders", "keyed"}), 0};
+  const Partition* partition = script.broker.topics.find(id);
+  if (from.node < 1 || partition == nullptr || partition->leader < 1) return;
+  const ShareSession::Key key{partition->leader, name, from.client + "-id"};
+  const ShareSession* session = script.broker.groups.share_sessions.find(key);
+  protocol::ShareFetchRequest fetch{
+      .group_id = name,
+      .member_id = key.member_id,
+      .share_session_epoch = session == nullptr ? 0 : session->epoch,
+      .max_wait_ms = choices_.among({0, 500}),
+      .min_bytes = 1,
+      .max_records = choices_.among({500, 1, 2}),
+      .batch_size = choices_.among({500, 1, 0}),
+      .share_acquire_mode = static_cast<std::int8_t>(choices_.below(2)),
+      .topics = {{protocol::Uuid{partition->topic_id}, {{0}}}}};
+  if (session == nullptr) {
+    if (!choices_.one_in(4)) script.perform(commit(name, id, Offset{0}));
+    script.send(from, protocol::ShareGroupHeartbeatRequest{
+                          name, key.member_id, 0, {}, std::vector{id.topic}});
+  } else if (!choices_.one_in(4)) {
+    const std::int64_t first = choices_.below(4);
+    fetch.topics[0].partitions[0].acknowledgement_batches = {
+        {first, first + choices_.below(3), {static_cast<std::int8_t>(choices_.below(4))}}};
+  }
+  script.send({from.client, key.node}, fetch);
 }
 
 void Scene::disturb() {

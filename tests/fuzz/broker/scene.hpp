@@ -31,6 +31,7 @@ class Scene {
   void send_any_request();
   void send_bytes();
   void join_and_sync();
+  void share_records();
   void disturb();
   template <class Request>
   void send();

@@ -72,7 +72,7 @@ final class Masks {
       return object;
     }
     return switch (field) {
-      case "errorMessage", "batchIndexErrorMessage", "documentation" ->
+      case "errorMessage", "acknowledgeErrorMessage", "batchIndexErrorMessage", "documentation" ->
           text(node.isNull() || node.asText().isEmpty() ? "<none>" : "<text>");
       case "clusterId" -> node.isNull() || node.asText().isEmpty() ? node : text("<cluster>");
       case "controllerId" -> node.asInt() >= 1 && node.asInt() <= cluster.nodes() ? text("<a node>") : node;
@@ -91,6 +91,8 @@ final class Masks {
   private boolean isAnotherScripts(JsonNode entry) {
     for (String field : new String[] {"name", "topic", "groupId", "transactionalId", "user", "resourceName"}) {
       String name = entry.path(field).asText();
+      // The first script of a share group makes it.
+      if (name.equals("__share_group_state")) return true;
       if (Run.PREFIX.matcher(name).lookingAt() && !name.startsWith(prefix)) return true;
     }
     return false;

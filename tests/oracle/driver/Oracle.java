@@ -17,11 +17,25 @@ public final class Oracle {
   private static final int SCRIPTS_AT_ONCE = 8;
 
   /** Given to both clusters, to bring limits within a script's reach and fix our heartbeat interval. */
-  private static final Map<String, String> SETTINGS =
-      Map.of("group.max.size", "5", "group.min.session.timeout.ms", "1000",
-             "group.consumer.max.size", "5", "group.consumer.heartbeat.interval.ms", "5000",
-             "group.consumer.session.timeout.ms", "600000", "group.consumer.max.session.timeout.ms", "600000",
-             "group.consumer.assignment.interval.ms", "0");
+  private static final Map<String, String> SETTINGS = Map.ofEntries(
+      Map.entry("group.consumer.assignment.interval.ms", "0"),
+      Map.entry("group.consumer.heartbeat.interval.ms", "5000"),
+      Map.entry("group.consumer.max.session.timeout.ms", "600000"),
+      Map.entry("group.consumer.max.size", "5"),
+      Map.entry("group.consumer.session.timeout.ms", "600000"),
+      Map.entry("group.max.size", "5"),
+      Map.entry("group.min.session.timeout.ms", "1000"),
+      Map.entry("group.share.assignment.interval.ms", "0"),
+      Map.entry("group.share.heartbeat.interval.ms", "5000"),
+      Map.entry("group.share.max.record.lock.duration.ms", "600000"),
+      Map.entry("group.share.max.session.timeout.ms", "600000"),
+      Map.entry("group.share.max.size", "3"),
+      Map.entry("group.share.min.record.lock.duration.ms", "1000"),
+      Map.entry("group.share.record.lock.duration.ms", "600000"),
+      Map.entry("group.share.session.timeout.ms", "600000"),
+      Map.entry("share.coordinator.state.topic.min.isr", "1"),
+      Map.entry("share.coordinator.state.topic.num.partitions", "1"),
+      Map.entry("share.coordinator.state.topic.replication.factor", "1"));
 
   private final Requests requests = new Requests();
   private final Map<Coordinator.Partition, Object> locks = new ConcurrentHashMap<>();

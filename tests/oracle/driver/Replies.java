@@ -14,7 +14,7 @@ final class Replies {
 
   /** Kafka fills most lists from hash tables, so entries are paired by the first of these fields. */
   private static final List<String> KEYS = List.of(
-      "memberId", "groupId", "transactionalId", "key", "name", "topic", "resourceName", "topicId",
+      "memberId", "groupId", "transactionalId", "key", "name", "topic", "topicName", "resourceName", "topicId",
       "partitionIndex", "partitionId", "partition", "index", "apiKey", "nodeId", "brokerId", "producerId",
       "user", "mechanism", "entityType");
   /** ACLs, and the resources that hold them, are paired by all of these. */
@@ -30,7 +30,7 @@ final class Replies {
   static Set<String> errors(JsonNode reply) {
     Set<String> names = new TreeSet<>();
     if (reply.isTextual()) names.add(reply.asText());
-    for (String field : List.of("errorCode", "partitionErrorCode")) {
+    for (String field : List.of("errorCode", "partitionErrorCode", "acknowledgeErrorCode")) {
       for (JsonNode holder : holders(reply, field, new ArrayList<>())) {
         if (holder.get(field).asInt() != 0) names.add(show(field, holder.get(field)));
       }

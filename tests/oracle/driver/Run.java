@@ -17,7 +17,7 @@ final class Run {
   private static final Pattern STEP = Pattern.compile("(?:(\\w+): )?([\\w.]+) ?(.*?)(?: ?=> (.*))?");
   private static final ObjectNode FIRST_VALUES = Script.parse("""
       $topic: $t, $partition: 0, $group: $g, $transaction: $x, $member: "", $instance: null,
-      $generation: -1, $assigned: [], $producer: -1, $epoch: -1, $version: null, $node: null""");
+      $generation: -1, $session: 0, $assigned: [], $producer: -1, $epoch: -1, $version: null, $node: null""");
 
   private static final Object VERIFYING = new Object();
 
@@ -221,6 +221,12 @@ final class Run {
         memory.put("$member", reply.get("memberId"));
         memory.put("$generation", reply.get("memberEpoch"));
         if (reply.hasNonNull("assignment")) memory.put("$assigned", reply.get("assignment").get("topicPartitions"));
+      }
+      case SHARE_GROUP_HEARTBEAT -> {
+        if (accepted) memory.put("$generation", reply.get("memberEpoch"));
+      }
+      case SHARE_FETCH, SHARE_ACKNOWLEDGE -> {
+        if (accepted) memory.put("$session", Messages.JSON.numberNode(sent.request().get("shareSessionEpoch").asInt() + 1));
       }
       case INIT_PRODUCER_ID, END_TXN -> {
         if (!accepted || !reply.get("producerId").isTextual()) return;

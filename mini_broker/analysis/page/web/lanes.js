@@ -37,6 +37,7 @@ class Lane {
 
 // One group's reading of one partition.
 class ReadingLane extends Lane {
+  owners = new Set(); // A share group may have several.
   #sent = []; // Ordered, separate ranges of offsets.
 
   // Returns whether any of these records was sent before.
@@ -274,12 +275,13 @@ class Lanes {
 
   #own(member, readings, event) {
     const owned = new Set(readings);
-    for (const reading of member.owned) {
-      if (!owned.has(reading) && reading.owner === member) reading.endBand(event);
-    }
-    for (const reading of owned) {
-      reading.owner = member;
-      reading.startBand(event, `owner: ${member.label}`, { hue: member.hue });
+    for (const reading of member.owned) reading.owners.delete(member);
+    for (const reading of owned) reading.owners.add(member);
+    for (const reading of new Set([...member.owned, ...owned])) {
+      const [first, ...others] = reading.owners;
+      if (!first) reading.endBand(event);
+      else if (!others.length) reading.startBand(event, `owner: ${first.label}`, { hue: first.hue });
+      else reading.startBand(event, `shared by ${others.length + 1} members`);
     }
     member.owned = owned;
   }

@@ -14,6 +14,11 @@ const looks = new Map(Object.entries({
   delivered_again: { tone: "again", shape: "arrow", label: recordsLabel, loud: true },
   committed: { tone: "committed", shape: "box", label: offsetLabel },
   commit_refused: { tone: "bad", shape: "box", label: (event) => `\u00d7${event.offset}`, loud: true },
+  acknowledged: { tone: "committed", shape: "box", label: recordsLabel },
+  rejected: { tone: "bad", shape: "box", label: (event) => `\u00d7${recordsLabel(event)}`, loud: true },
+  lock_renewed: quiet((event) => `renewed ${recordsLabel(event)}`),
+  released: loud("again", (event) => `${recordsLabel(event)} ${event.detail}`),
+  delivery_limit_reached: loud("bad", (event) => `gave up on ${recordsLabel(event)}`),
   processing: quiet(),
   processed: { tone: "work", shape: "ring", label: recordsLabel },
   processing_abandoned: loud("bad", () => "abandoned"),
@@ -60,6 +65,7 @@ const plainLook = quiet();
 function lookOf(event) {
   if (event.again) return looks.get("delivered_again");
   if (event.kind === "member_left" && event.reason !== "left") return looks.get("member_removed");
+  if (event.reason === "rejected") return looks.get("rejected");
   if (event.kind === "noted" && event.error) return looks.get("noted_failure");
   if (event.kind === "registry_call" && !(event.status < 500)) return looks.get("registry_failure");
   return looks.get(event.kind) ?? plainLook;

@@ -16,6 +16,8 @@ void do_assign(Broker& broker, const ActionArguments& given);
 void do_move_coordinator(Broker& broker, const ActionArguments& given);
 void do_lose_commits(Broker& broker, const ActionArguments& given);
 void do_expire_offsets(Broker& broker, const ActionArguments& given);
+void do_configure_group(Broker& broker, const ActionArguments& given);
+void do_expire_locks(Broker& broker, const ActionArguments& given);
 void do_abort_transaction(Broker& broker, const ActionArguments& given);
 void do_fence_producer(Broker& broker, const ActionArguments& given);
 void do_move_transaction_coordinator(Broker& broker, const ActionArguments& given);
@@ -87,6 +89,8 @@ inline constexpr ActionEntry action_table[] = {
     {do_move_coordinator, Available::nothing, false},
     {do_lose_commits, Available::nothing, false},
     {do_expire_offsets, Available::nothing, false},
+    {do_configure_group, Available::nothing, false},
+    {do_expire_locks, Available::nothing, false},
     {do_abort_transaction, Available::nothing, false},
     {do_fence_producer, Available::nothing, false},
     {do_move_transaction_coordinator, Available::nothing, false},

@@ -47,8 +47,7 @@ void do_compact(Broker& broker, const ActionArguments& given) {
 void do_corrupt(Broker& /*broker*/, const ActionArguments& given) {
   const Moment& moment = given.firing->moment;
   const Filter& filter = given.firing->filter;
-  if (!moment.call || moment.call->api.key != protocol::ApiKey::fetch)
-    refuse("corrupt works only on a Fetch reply, and this is {}", describe(moment));
+  if (!moment.call) refuse("corrupt works only on a Fetch reply, and this is {}", describe(moment));
   for (const Target& target : moment.targets) {
     if (!filter.covers(target)) continue;
     moment.call->interference.corrupt_records[target.partition] =

@@ -130,6 +130,16 @@ void do_lose_commits(Broker& broker, const ActionArguments& given) {
   group.offsets.lose_requests(*count);
 }
 
+void do_configure_group(Broker& broker, const ActionArguments& given) {
+  const std::string id = given.text("group");
+  Settings settings = given.get<Settings>("config");
+  const Settings& former = broker.config.altered_group(id);
+  settings.insert(former.begin(), former.end());
+  refuse_if(broker.config.check_group_settings(settings));
+  broker.config.alter_group(id, std::move(settings));
+  if (broker.storage != nullptr) broker.storage->group_settings_changed(id);
+}
+
 void do_expire_offsets(Broker& broker, const ActionArguments& given) {
   group_of(broker, given)
       .offsets.remove_if([](const auto&, const auto&) { return true; },
