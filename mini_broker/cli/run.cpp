@@ -38,6 +38,7 @@ struct JobArguments {
   std::optional<std::string> checks;
   std::string junit_file;
   std::string artifacts;
+  std::size_t max_events = ClusterOptions{}.max_events;
 };
 
 struct ExploreArguments : JobArguments {
@@ -78,10 +79,20 @@ void add_job_options(CLI::App& app, JobArguments& arguments, const char* timeout
   app.add_flag("--restart-on-exit", job.restart_on_exit,
                "Start a copy again when it exits, as a supervisor would")
       ->needs("--until");
+  add_number_option(
+      app, "--max-events", arguments.max_events,
+      fmt::format("Keep this many of a run's latest events (default {})", arguments.max_events),
+      std::size_t{1});
   app.add_option("--junit", arguments.junit_file, "Write a JUnit XML report")->type_name("FILE");
   app.add_option("--artifacts", arguments.artifacts,
                  "For a failure's page and schedule (default $MINI_BROKER_ARTIFACTS, or artifacts)")
       ->type_name("DIR");
+}
+
+ClusterPlan cluster_of(const JobArguments& arguments) {
+  ClusterPlan plan = plan_cluster(arguments.cluster);
+  plan.options.max_events = arguments.max_events;
+  return plan;
 }
 
 CommandPlan job_of(const JobArguments& arguments) {
@@ -169,7 +180,7 @@ auto code_writer(const std::string& language) {
 }
 
 ExploreRequest request_of(const ExploreArguments& arguments) {
-  ExploreRequest request{.plan = plan_cluster(arguments.cluster),
+  ExploreRequest request{.plan = cluster_of(arguments),
                          .job = job_of(arguments),
                          .junit_file = arguments.junit_file,
                          .artifacts = artifacts_of(arguments, arguments.test),
@@ -223,8 +234,7 @@ Examples:
     CommandPlan job = job_of(*arguments);
     if (job.command.empty()) refuse("run needs a command after --");
     if (!job.until.empty() && !job.timeout) job.timeout = usual_timeout;
-    return run_once(job, plan_cluster(arguments->cluster), arguments->junit_file,
-                    artifacts_of(*arguments));
+    return run_once(job, cluster_of(*arguments), arguments->junit_file, artifacts_of(*arguments));
   };
 }
 

@@ -88,6 +88,10 @@ class Run(JobTest):
         result = self.shell(READ_ORDERS, "--check", "all,lost_processing")
         self.assert_status(result, 1, "lost_processing had no evidence")
 
+    def test_max_events_cuts_the_history_and_then_no_check_passes(self):
+        result = self.shell(READ_ORDERS, "--check", "skipped_records", "--max-events", "1")
+        self.assert_status(result, 1, "raise --max-events")
+
     def test_a_rule_that_never_fired_fails_the_run(self):
         result = run_program("run", *self.orders(EVICTION), "--", "sh", "-c", READ_ORDERS)
         self.assert_status(result, 1, "never fired")
