@@ -1,8 +1,14 @@
 // What arrives on a socket, however it is cut up or malformed.
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <list>
 #include <random>
+#include <vector>
 
 #include <mini_broker/gtest.hpp>
 
+#include "mini_broker/base/descriptor.hpp"
 #include "protocol/messages.hpp"
 #include "protocol/record_batch.hpp"
 #include "tests/wire/raw_socket.hpp"
@@ -125,6 +131,26 @@ TEST_F(Sockets, StoppedNodeRefusesConnectionsAndComesBackOnItsPort) {
   EXPECT_THROW(RawSocket{kafka.bootstrap()}, std::system_error);
   kafka.perform(start_node(1));
   EXPECT_EQ(RawSocket(kafka.bootstrap()).call(ApiVersionsRequest{}, 0).error_code, ErrorCode::none);
+}
+
+// A child that is being started has such copies until it calls exec.
+TEST_F(Sockets, StoppedNodeKeepsItsPortWhileACopyOfItsSocketIsOpen) {
+  std::vector<int> listening;
+  for (int descriptor = 0; descriptor < 1024; ++descriptor) {
+    int listens = 0;
+    socklen_t size = sizeof listens;
+    if (getsockopt(descriptor, SOL_SOCKET, SO_ACCEPTCONN, &listens, &size) == 0 && listens != 0)
+      listening.push_back(descriptor);
+  }
+  if (listening.empty()) GTEST_SKIP() << "This system does not tell which sockets listen.";
+  std::list<Descriptor> copies;
+  for (const int descriptor : listening) copies.emplace_back(dup(descriptor));
+
+  kafka.perform(stop_node(1));
+  EXPECT_THROW(RawSocket{kafka.bootstrap()}, std::system_error);
+  kafka.perform(start_node(1));
+  EXPECT_EQ(RawSocket(kafka.bootstrap()).call(ApiVersionsRequest{}, 0).error_code, ErrorCode::none);
+  EXPECT_THAT(kafka.failures(), testing::IsEmpty());
 }
 
 TEST_F(Sockets, OwnAddressNamesTheClientAndIsAllThatItIsTold) {
