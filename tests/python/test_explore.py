@@ -33,6 +33,7 @@ def test_a_correct_service_passes(explore):
 def test_a_crash_restarts_the_service_and_can_be_replayed(explore):
     with pytest.raises(mb.CheckFailed, match=r"(?s)crash at .*test_explore\.py:\d+") as found:
         explore(body_for(False), faults="crash", pairs=False, max_failures=1)
+    assert "restarts only a service that is spawned as instances" in str(found.value)
     file = re.search(r"replay='(.*)'", str(found.value))[1]
     with pytest.raises(mb.CheckFailed, match="PAID"):
         explore(body_for(False), replay=file)

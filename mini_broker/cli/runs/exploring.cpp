@@ -1,5 +1,6 @@
 #include "mini_broker/cli/runs/exploring.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <iostream>
 
@@ -18,6 +19,12 @@ namespace mini_broker::cli {
 namespace {
 
 using exploring::Conclusion;
+
+bool has_crash(const Schedule& schedule) {
+  return std::ranges::any_of(schedule.rules, [](const RuleSpec& rule) {
+    return std::ranges::count(rule.then, "crash", &Action::name) > 0;
+  });
+}
 
 class ExploreSession {
  public:
@@ -72,6 +79,12 @@ class ExploreSession {
       junit_.add_error("exploration", summary(found));
     Conclusion conclusion = exploring::conclude(found, report_options());
     conclusion.summary += checks_note_;
+    for (auto& problem : conclusion.problems) {
+      if (caller_ && request_.job.may_crash && has_crash(problem.run.schedule))
+        problem.text +=
+            "Outside the explorer, a crash restarts only a service that is spawned as "
+            "instances, so spawn it that way in that test.\n";
+    }
     if (request_.pact && found.baseline.outcome == Outcome::passed) {
       for (auto& problem : conclusion.problems)
         problem.text += pact::drift_text(*request_.pact, problem.run);

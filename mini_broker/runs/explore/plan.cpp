@@ -27,14 +27,15 @@ bool races_the_client(const Injection& injection) {
 }
 
 std::string needs_of(Fault fault) {
+  const std::string how = " (spawn it as instances, or give a command --until)";
   switch (fault) {
     case Fault::crash:
-      return "a service that can be restarted";
+      return "a service that can be restarted" + how;
     case Fault::redeploy:
-      return "a consumer that can be restarted";
+      return "a consumer that can be restarted" + how;
     case Fault::scale_out:
     case Fault::zombie:
-      return "a consumer that runs as instances";
+      return "a consumer that can run twice" + how;
     case Fault::outage:
       return "a consumer that can be restarted, and that makes all the writes";
     case Fault::registry_outage:
