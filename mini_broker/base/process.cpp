@@ -1,13 +1,15 @@
 #include <fcntl.h>
+#include <poll.h>
 #include <spawn.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstring>
 #include <mutex>
-#include <thread>
 
 #include <mini_broker/process.hpp>
 
@@ -128,6 +130,8 @@ struct Process::State {
   }
 
   Descriptor lifeline;
+  // Readable once the process has ended. Only Linux has one.
+  Descriptor end_notice;
   pid_t guard = 0;
   pid_t pid = 0;
   std::mutex mutex;
@@ -164,6 +168,9 @@ Process::Process(const std::vector<std::string>& command, const ProcessOptions& 
                         .input = ::isatty(STDIN_FILENO) != 0 ? nothing.get() : -1,
                         .output = output.get(),
                         .directory = options.directory});
+#ifdef SYS_pidfd_open
+  state_->end_notice.reset(static_cast<int>(::syscall(SYS_pidfd_open, state_->pid, 0)));
+#endif
 }
 
 Process::~Process() = default;
@@ -194,9 +201,13 @@ std::optional<ExitStatus> Process::wait_for(std::chrono::milliseconds timeout) {
       if (!state_->status) state_->status = reap(state_->pid, WNOHANG);
       if (state_->status) return state_->status;
     }
-    if (std::chrono::steady_clock::now() >= deadline) return std::nullopt;
+    const auto left =
+        std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
+    if (left.count() <= 0) return std::nullopt;
     // POSIX has no wait with a timeout, and a library must not take over SIGCHLD.
-    std::this_thread::sleep_for(std::chrono::milliseconds{1});
+    pollfd notice{.fd = state_->end_notice.get(), .events = POLLIN, .revents = 0};
+    const std::chrono::milliseconds longest{notice.fd < 0 ? 1 : 1000};
+    ::poll(&notice, 1, static_cast<int>(std::min(left, longest).count()));
   }
 }
 

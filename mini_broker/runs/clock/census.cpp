@@ -1,10 +1,14 @@
 #include "mini_broker/runs/clock/census.hpp"
 
+#include <poll.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <csignal>
+#include <cstdlib>
 #include <utility>
 
 #include "mini_broker/runs/clock/shared_page.hpp"
@@ -39,10 +43,17 @@ Census::Thread& Census::add_thread(ThreadId id) {
 
 void Census::drop_thread(int thread) {
   const auto gone = threads_.extract(thread);
+  last_process_id_.clear();
   if (ThreadSlot* slot = gone.mapped().slot; slot != nullptr && slot->id.load().thread == thread)
     Page::free_thread(*slot);
   const auto process = processes_.find(gone.mapped().id.process);
   if (process != processes_.end() && --process->second.threads == 0) processes_.erase(process);
+}
+
+bool Census::found_one_at_work() const {
+  const auto found = threads_.find(last_busy_);
+  return found != threads_.end() && found->second.slot != nullptr &&
+         !is_waiting(found->second.slot);
 }
 
 bool Census::is_running(int process) const {
@@ -64,13 +75,18 @@ bool Census::read_slots() {
   return all_have_started;
 }
 
-// Only if the machine has started a thread or a process since the last time.
+// Only if the machine has started a thread or a process since the last time. A thread that has
+// slept since then has no new child, unless it has inherited those of one that ended.
 void Census::find_children() {
   const std::string_view load = load_.read();
   const std::string last_id(load.substr(load.rfind(' ') + 1));
   if (last_id == last_process_id_ && !last_id.empty()) return;
-  for (const auto& [id, thread] : threads_) {
-    if (thread.is_server) continue;
+  const bool lists_all = last_process_id_.empty();
+  for (auto& [id, thread] : threads_) {
+    const std::uint32_t wait = thread.slot == nullptr ? 0 : thread.slot->wait.load();
+    const bool has_slept = std::exchange(thread.listed_in, wait) == wait &&
+                           ThreadSlot::phase_of(wait) == Phase::waiting;
+    if (thread.is_server || (has_slept && !lists_all)) continue;
     for (const int child : children_of(thread.id)) add_process(child);
   }
   last_process_id_ = last_id;
@@ -101,8 +117,10 @@ Census::Finding Census::look() {
   const bool all_have_started = read_slots();
   if (const auto awaited = what_is_awaited()) return outside({*awaited});
   if (!all_have_started) return Finding::busy;
+  for (auto& [id, process] : processes_) process.first_thread_sleeps = false;
   if (const auto suspect = threads_.find(std::exchange(last_busy_, 0)); suspect != threads_.end()) {
-    if (read_state(suspect->second.stat).kind == ThreadState::Kind::running) {
+    if (!is_plainly_asleep(suspect->second) &&
+        read_state(suspect->second.stat).kind == ThreadState::Kind::running) {
       last_busy_ = suspect->first;
       return Finding::busy;
     }
@@ -124,9 +142,26 @@ Census::Finding Census::look() {
   return unpublished_time() == time_before ? Finding::idle : Finding::busy;
 }
 
+// A thread ends its wait before it reads, so what has woken it is still there, or else
+// Page::activity has changed.
+bool Census::is_plainly_asleep(const Thread& thread) const {
+  if (!is_waiting(thread.slot) || thread.slot->plain_wait != thread.slot->wait) return false;
+  std::array<pollfd, std::tuple_size_v<decltype(ThreadSlot::watched)>> polled{};
+  nfds_t count = 0;
+  for (const Watched one : thread.slot->watched) {
+    if (one.events != 0) polled.at(count++) = {one.descriptor, static_cast<short>(one.events), 0};
+  }
+  if (thread.id.process == page_.host) return count == 0 || poll(polled.data(), count, 0) == 0;
+  return thread.slot->waker == Waker::futex && processes_.at(thread.id.process).first_thread_sleeps;
+}
+
 // Unless the result is `idle`, it may have changed `threads_`.
 Census::Finding Census::look_at(Thread& thread) {
   using Kind = ThreadState::Kind;
+  if (is_plainly_asleep(thread)) {
+    waiting_.push_back(thread.slot);
+    return Finding::idle;
+  }
   const ThreadState state = read_state(thread.stat);
   if (state.kind == Kind::unreadable) return outside({Hindrance::Kind::unknown_call});
   if (state.kind == Kind::gone) {
@@ -141,11 +176,16 @@ Census::Finding Census::look_at(Thread& thread) {
       for (const int other : threads_of(thread.id.process)) add_thread({thread.id.process, other});
       return Finding::busy;
     }
+    if (thread.id.thread == thread.id.process)
+      process->second.first_thread_sleeps = state.kind == Kind::asleep;
     process->second.has_ended = state.kind == Kind::ended && state.threads_in_process <= 1;
   }
   // Its end may have woken a thread that was seen asleep before.
-  if (state.kind == Kind::ended)
-    return std::exchange(thread.has_ended, true) ? Finding::idle : Finding::busy;
+  if (state.kind == Kind::ended) {
+    if (std::exchange(thread.has_ended, true)) return Finding::idle;
+    last_process_id_.clear();
+    return Finding::busy;
+  }
   if (state.kind == Kind::stopped) return Finding::idle;
   if (!is_waiting(thread.slot)) return look_at_unpublished(thread);
   waiting_.push_back(thread.slot);
@@ -192,6 +232,17 @@ Nanos Census::processor_time() const {
     if (thread.id.process == page_.host) sum += processor_time_of_thread(id);
   }
   return sum;
+}
+
+int Census::crowding() {
+  constexpr long most = 30;
+  static const long processors = std::max(sysconf(_SC_NPROCESSORS_ONLN), 1L);
+  // As in "0.20 0.18 0.12 3/80 11206", where 3 threads are running.
+  const std::string_view load = load_.read();
+  const std::size_t before = load.rfind(' ', load.find('/'));
+  const long running =
+      before == std::string_view::npos ? 0 : std::strtol(load.data() + before, nullptr, 10);
+  return static_cast<int>(std::clamp((running + processors - 1) / processors, 1L, most));
 }
 
 void Census::number_processes() {

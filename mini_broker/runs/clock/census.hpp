@@ -47,10 +47,15 @@ class Census {
   Finding look();
   // As of the last look that found `outside`.
   [[nodiscard]] Hindrance hindrance() const { return hindrance_; }
+  // Whether the last look ended at a thread that will tell us when it next waits.
+  [[nodiscard]] bool found_one_at_work() const;
   [[nodiscard]] bool is_running(int process) const;
   // As of the last look that found them idle: those whose waits the clock can end.
   [[nodiscard]] const std::vector<ThreadSlot*>& waiting() const { return waiting_; }
   [[nodiscard]] Nanos processor_time() const;
+  // How many threads of the machine want each processor now, from 1 up. Work takes that many times
+  // as long as it would alone.
+  [[nodiscard]] int crowding();
 
   // Gives each new process its number, in the order of their ids.
   void number_processes();
@@ -69,10 +74,14 @@ class Census {
     bool has_ended = false;
     // Its processor time when it was last found in an idle wait that it had not published.
     std::optional<Nanos> idle_at;
+    // The wait that it was in when its children were last listed.
+    std::optional<std::uint32_t> listed_in;
   };
 
   struct Process {
     int threads = 0;
+    // As of this look. Then it has not been stopped or killed.
+    bool first_thread_sleeps = false;
     bool has_ended = false;
   };
 
@@ -83,6 +92,7 @@ class Census {
   void find_children();
   std::optional<Hindrance::Kind> what_is_awaited();
   Finding outside(Hindrance hindrance);
+  [[nodiscard]] bool is_plainly_asleep(const Thread& thread) const;
   Finding look_at(Thread& thread);
   Finding look_at_unpublished(Thread& thread);
   [[nodiscard]] Nanos unpublished_time() const;

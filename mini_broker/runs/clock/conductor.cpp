@@ -10,7 +10,8 @@ namespace mini_broker::virtual_time {
 namespace {
 
 // For how long time stands before it takes up its real pace. Replies from outside that come sooner,
-// and a test's quick calls, then happen at the same moment in every run.
+// and a test's quick calls, then happen at the same moment in every run. On a crowded machine these
+// last longer, since what they wait for does too.
 constexpr Nanos patience_for_outside = 25 * millisecond;
 constexpr Nanos patience_for_test = 100 * millisecond;
 constexpr Nanos least_patience_for_work = 10 * millisecond;
@@ -95,6 +96,7 @@ void Conductor::take_turn(DrivenCluster& cluster) {
     } else if (step(cluster, outlook)) {
       ++steps_;
       stretch_ = {};
+      if (std::exchange(has_woken_, false)) stretch_.was_told = page_.listen(seen, stretch_.pause);
       return;
     } else {
       obstacle = Obstacle::real_time;
@@ -102,10 +104,12 @@ void Conductor::take_turn(DrivenCluster& cluster) {
   }
   note_hindrance(obstacle);
   if (page_.flows() || has_run_out_of_patience(obstacle)) return follow_real_time(cluster, outlook);
-  // A thread tells us just before it sleeps, so the next look comes soon.
-  stretch_.pause = page_->activity != seen ? 0 : stretch_.pause;
-  stretch_.pause = std::clamp(2 * stretch_.pause, 20 * microsecond, millisecond);
-  page_.listen(seen, stretch_.pause);
+  // A thread tells us just before it sleeps, so then the next look comes soon. Other looks are only
+  // for what tells us nothing, such as a thread's end.
+  const bool is_at_work = obstacle == Obstacle::work && census_.found_one_at_work();
+  if (stretch_.was_told && !is_at_work) stretch_.pause = 30 * microsecond;
+  stretch_.was_told = page_.listen(seen, stretch_.pause);
+  stretch_.pause = std::min(3 * stretch_.pause, is_at_work ? 5 * millisecond : millisecond);
 }
 
 void Conductor::take_in_newcomers() {
@@ -120,7 +124,8 @@ void Conductor::take_in_newcomers() {
 
 Conductor::Obstacle Conductor::find_obstacle(const DrivenCluster::Outlook& outlook) {
   // A younger connection may be from a thread on the clock that has not yet said so.
-  if (outlook.stranger_age > Millis{50}) return Obstacle::real_time;
+  if (outlook.stranger_age && *outlook.stranger_age > Millis{50} * census_.crowding())
+    return Obstacle::real_time;
   if (!outlook.is_waited_for && !outlook.stranger_age) return Obstacle::test;
   const Census::Finding finding = census_.look();
   if (finding == Census::Finding::busy) return Obstacle::work;
@@ -182,18 +187,19 @@ bool Conductor::wake_one() {
   const auto first = std::ranges::min_element(census_.waiting(), {}, rank);
   if (first == census_.waiting().end() || (*first)->deadline > page_->now) return false;
   page_.wake(**first);
+  has_woken_ = true;
   return true;
 }
 
 bool Conductor::has_run_out_of_patience(Obstacle obstacle) {
   const Nanos now = real_monotonic_time();
-  const Nanos passed = now - std::exchange(stretch_.looked_at, now);
+  Nanos passed = now - std::exchange(stretch_.looked_at, now);
   const bool is_same = std::exchange(stretch_.obstacle, obstacle) == obstacle;
   if (obstacle == Obstacle::real_time || obstacle == Obstacle::lag) return true;
-  if (obstacle == Obstacle::debugger) {
-    stretch_.began += passed;
-    return false;
-  }
+  if (obstacle == Obstacle::debugger) return false;
+  // Most stretches are over before this is worth its cost.
+  if (stretch_.age + passed >= millisecond) passed /= census_.crowding();
+  stretch_.age += passed;
   if (obstacle == Obstacle::test) {
     stretch_.spent_on_test = is_same ? stretch_.spent_on_test + passed : 0;
     return stretch_.spent_on_test >= patience_for_test;
@@ -204,13 +210,12 @@ bool Conductor::has_run_out_of_patience(Obstacle obstacle) {
     page_.flow(patience_for_outside);
     return true;
   }
-  const Nanos age = now - stretch_.began;
-  if (age < least_patience_for_work) return false;
+  if (stretch_.age < least_patience_for_work) return false;
   // Work is measured in processor time, so that a busy machine changes nothing.
   const Nanos worked = age_of(stretch_.processor_time, census_.processor_time());
   const bool spins_on_clock = age_of(stretch_.clock, page_->now) >= 50 * millisecond;
-  if (!spins_on_clock && worked < patience_for_work_ && age < second + 3 * patience_for_work_)
-    return false;
+  const Nanos patience = patience_for_work_;
+  if (!spins_on_clock && worked < patience && stretch_.age < second + 3 * patience) return false;
   // Perhaps it spins until another thread's sleep ends, and will do so again.
   patience_for_work_ = std::max(patience_for_work_ / 2, least_patience_for_work);
   return true;

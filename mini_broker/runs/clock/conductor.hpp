@@ -79,19 +79,22 @@ class Conductor final : public ClockDriver {
 
   // Since the last step.
   struct Stretch {
-    Nanos began = real_monotonic_time();
-    Nanos looked_at = began;
+    Nanos looked_at = real_monotonic_time();
+    // As it would be on a machine with nothing else to do.
+    Nanos age = 0;
     Obstacle obstacle = Obstacle::none;
     Nanos spent_outside = 0;
     Nanos spent_on_test = 0;
     // As they were once it had gone on for a while.
     std::optional<Nanos> processor_time;
     std::optional<Nanos> clock;
-    Nanos pause = 0;
+    Nanos pause = 250 * microsecond;
+    bool was_told = false;
     std::optional<Hindrance> hindrance;
     Nanos outside_at = 0;
   };
   Stretch stretch_;
+  bool has_woken_ = false;
   Nanos patience_for_work_ = second;
   // By how much the latest jumps have fallen behind real time.
   Nanos lag_ = 0;

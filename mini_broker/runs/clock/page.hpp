@@ -54,6 +54,12 @@ enum class Waker : std::uint32_t {
 using SocketName = std::array<char, 8>;
 constexpr std::size_t socket_name_length = 6;
 
+// A descriptor that a thread polls, and for which events. Unused if there are none.
+struct alignas(8) Watched {
+  std::int32_t descriptor = 0;
+  std::int32_t events = 0;
+};
+
 struct alignas(64) ThreadSlot {
   static constexpr std::uint32_t phase_bits = 3;
 
@@ -79,6 +85,10 @@ struct alignas(64) ThreadSlot {
   // Stands for who started the thread, and after how many others.
   std::atomic<std::uint64_t> lineage;
   alignas(8) std::atomic<SocketName> address;
+  // While this equals `wait`, only `end` or one of `watched` can wake the thread. The host then
+  // need not ask the kernel about it, which is most of a step's cost.
+  std::atomic<std::uint32_t> plain_wait;
+  std::array<std::atomic<Watched>, 2> watched;
 };
 
 // Keeps time to its real pace, while a socket awaits a reply or a real timer runs.

@@ -83,11 +83,11 @@ void SharedPage::wake(ThreadSlot& slot) {
          offsetof(sockaddr_un, sun_path) + socket_name_length);
 }
 
-void SharedPage::listen(std::uint32_t seen, Nanos longest) {
+bool SharedPage::listen(std::uint32_t seen, Nanos longest) {
   const timespec limit{longest / second, longest % second};
   page_->host_listens = true;
   syscall(SYS_futex, &page_->activity, FUTEX_WAIT, seen, &limit, nullptr, 0);
-  page_->host_listens = false;
+  return !page_->host_listens.exchange(false) || page_->activity != seen;
 }
 
 void SharedPage::interrupt() {

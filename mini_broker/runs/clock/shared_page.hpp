@@ -37,8 +37,9 @@ class SharedPage {
 
   // Ends the thread's wait, because its deadline has come.
   void wake(ThreadSlot& slot);
-  // Sleeps until a thread begins to wait, unless `activity` is no longer `seen`.
-  void listen(std::uint32_t seen, Nanos longest);
+  // Sleeps until a thread begins to wait, unless `activity` is no longer `seen`. False if it
+  // slept for `longest` and nothing happened.
+  bool listen(std::uint32_t seen, Nanos longest);
   void interrupt();
 
  private:

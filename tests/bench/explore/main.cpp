@@ -164,22 +164,25 @@ bool command(const Selection& only) {
     kafka.eventually(drained("billing"));
   };
   const double before_alone = cpu_ms_of_children();
-  bool quiet = replay(runner_of(body), {}).outcome == Outcome::passed;
-  const double alone = cpu_ms_of_children() - before_alone;
+  constexpr int runs_alone = 5;
+  bool quiet = replay(runner_of(body), {.replays = runs_alone}).outcome == Outcome::passed;
+  const double alone = (cpu_ms_of_children() - before_alone) / runs_alone;
   fmt::print(
       "\nCPU time of a schedule, ours and a stock Python consumer's, which alone takes {:.0f} ms\n",
       alone);
   for (const bool is_brief : {true, false}) {
-    const double before = cpu_ms() + cpu_ms_of_children();
+    const double ours_before = cpu_ms();
+    const double before = ours_before + cpu_ms_of_children();
     const Exploration found =
         explore_schedules(runner_of(body, {.brokers = 3, .clock = ClockMode::virtual_time}),
                           {.faults = is_brief ? brief_faults() : default_faults(),
                            .runs = std::min<std::size_t>(only.runs, 300),
                            .time = 1h});
-    const double each =
-        (cpu_ms() + cpu_ms_of_children() - before) / static_cast<double>(found.counts.done() + 1);
-    fmt::print("  {:<15} {:>4.0f} ms, {:.1f} times that\n",
-               is_brief ? "brief faults" : "default faults", each, each / alone);
+    const auto runs = static_cast<double>(found.counts.done() + 1);
+    const double each = (cpu_ms() + cpu_ms_of_children() - before) / runs;
+    fmt::print("  {:<15} {:>4.0f} ms, {:.2f} times that; ours is {:.0f} ms\n",
+               is_brief ? "brief faults" : "default faults", each, each / alone,
+               (cpu_ms() - ours_before) / runs);
     quiet = is_quiet(found) && quiet;
   }
   return quiet;

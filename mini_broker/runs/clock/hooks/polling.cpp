@@ -78,10 +78,13 @@ int wait_for_descriptors(Member& member, PollSet& set, Nanos deadline, const sig
     const Nanos next_timer = fire_timers(member);
     Wait wait(member, {.deadline = std::min(deadline, next_timer),
                        .waker = socket < 0 ? Waker::itself : Waker::socket,
-                       .is_outside = is_outside});
+                       .is_outside = is_outside,
+                       .settles = true});
     // Another thread may have set a timer before it could see this wait.
-    if (fire_timers(member) == next_timer && !set.sleep(socket, wait.real_limit(), mask))
-      return fail_with(EINTR);
+    if (fire_timers(member) == next_timer) {
+      wait.settle(set.given());
+      if (!set.sleep(socket, wait.real_limit(), mask)) return fail_with(EINTR);
+    }
     wait.end();
     if (member.takes_turns && set.was_woken_by_thread(member)) wait_for_turn(member);
     errno = error_before;

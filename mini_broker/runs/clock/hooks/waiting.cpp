@@ -38,6 +38,10 @@ void wake_futex(std::atomic<std::uint32_t>& word) {
   call_kernel(SYS_futex, &word, FUTEX_WAKE, 1);
 }
 
+void wake_host(Page& page) {
+  if (page.host_listens.exchange(false)) wake_futex(page.activity);
+}
+
 void release(Sleeper& sleeper) {
   if (const void* object = sleeper.object.exchange(nullptr)) --sleeper_count(object);
 }
@@ -64,16 +68,31 @@ Wait::Wait(Member& member, const Terms& terms)
     : member_(member),
       deadline_(round_up(terms.deadline, terms.grain)),
       which_((member.slot->wait | ThreadSlot::phase_bits) + 1 +
-             static_cast<std::uint32_t>(Phase::waiting)) {
+             static_cast<std::uint32_t>(Phase::waiting)),
+      will_settle_(terms.settles) {
   if (terms.may_block) member.readings = 0;
   ThreadSlot& slot = *member.slot;
   slot.deadline = deadline_;
   slot.waker = terms.waker;
   slot.waits_outside = terms.is_outside;
   slot.wait = which_;
-  Page& page = *member.page;
-  ++page.activity;
-  if (terms.may_block && page.host_listens.exchange(false)) wake_futex(page.activity);
+  ++member.page->activity;
+  if (terms.may_block && !terms.settles) wake_host(*member.page);
+}
+
+void Wait::settle(std::span<const pollfd> polled) {
+  if (!std::exchange(will_settle_, false)) return;
+  ThreadSlot& slot = *member_.slot;
+  // Those that take turns are librdkafka's, which block all signals.
+  if (member_.takes_turns && slot.waker != Waker::itself && polled.size() <= slot.watched.size()) {
+    for (std::size_t i = 0; i < slot.watched.size(); ++i)
+      slot.watched[i] = i < polled.size() ? Watched{polled[i].fd, polled[i].events} : Watched{};
+    // It may have woken another since its wait began, by freeing a lock.
+    ++member_.page->activity;
+    slot.plain_wait = which_;
+  }
+  ++member_.page->activity;
+  wake_host(*member_.page);
 }
 
 timespec Wait::real_limit() const {
@@ -89,6 +108,7 @@ timespec Wait::real_limit() const {
 
 bool Wait::sleep() {
   const KeptErrno kept;
+  settle();
   const timespec limit = real_limit();
   // With a timeout, the kernel does not restart the call after a handler.
   return call_kernel(SYS_futex, &member_.slot->wait, FUTEX_WAIT, which_, &limit) == 0 ||
@@ -103,7 +123,7 @@ Phase Wait::end() {
 
 void wait_for_turn(Member& member) {
   if (member.page->flow_offset != Page::standing) return;
-  Wait wait(member, {.deadline = member.page->stood_at, .grain = 1});
+  Wait wait(member, {.deadline = member.page->stood_at, .grain = 1, .settles = true});
   while (!wait.is_over() && member.page->flow_offset == Page::standing &&
          member.slot != &member.spare_slot) {
     wait.sleep();
@@ -113,7 +133,7 @@ void wait_for_turn(Member& member) {
 ObjectWait::ObjectWait(Member& member, const void* object, Nanos deadline)
     : member_(member),
       deadline_(deadline),
-      wait_(member, {.deadline = deadline}),
+      wait_(member, {.deadline = deadline, .settles = true}),
       sleeper_(member.sleeper) {
   if (sleeper_ == nullptr) {
     sleeper_ = member.sleeper =

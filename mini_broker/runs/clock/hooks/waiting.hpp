@@ -1,8 +1,11 @@
 // How a thread tells the host that it waits, and until when.
 #pragma once
 
+#include <poll.h>
+
 #include <algorithm>
 #include <cstdint>
+#include <span>
 
 #include "mini_broker/runs/clock/hooks/member.hpp"
 
@@ -20,6 +23,8 @@ class Wait {
     Nanos grain = millisecond;
     // False for a call that mostly returns at once, and so is not worth waking the host for.
     bool may_block = true;
+    // It will call `settle` or `sleep`, and the host need not look before that.
+    bool settles = false;
   };
 
   Wait(Member& member, const Terms& terms);
@@ -29,6 +34,8 @@ class Wait {
 
   // The longest that the thread may now really sleep.
   [[nodiscard]] timespec real_limit() const;
+  // The thread has no more to do than to sleep, on its slot or else on these descriptors.
+  void settle(std::span<const pollfd> polled = {});
   // Sleeps until someone ends the wait, or for `real_limit`. False if a signal handler ran.
   bool sleep();
   // Returns how it ended: still `waiting` if nobody else ended it.
@@ -41,6 +48,7 @@ class Wait {
   Member& member_;
   Nanos deadline_;
   std::uint32_t which_;
+  bool will_settle_;
   bool has_ended_ = false;
 };
 
