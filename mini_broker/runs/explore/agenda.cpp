@@ -6,6 +6,8 @@
 #include <tuple>
 #include <utility>
 
+#include "mini_broker/model/arguments.hpp"
+
 namespace mini_broker::exploring {
 namespace {
 
@@ -27,6 +29,8 @@ std::ptrdiff_t rank_of(const Injection& injection) {
   constexpr Steps on_the_wire{append, commit, transaction_end, delivery, work};
   const Fault fault = injection.fault;
   if (fault == Fault::scale_out && injection.step == assignment) return -1;
+  // An eviction shows what is repeated from before a commit, and only this what is lost after one.
+  if (fault == Fault::crash && injection.rules.front().when.name == "committed") return -1;
   const Steps& steps = fault == Fault::eviction || fault == Fault::crash ? between_work_and_commit
                        : fault >= Fault::leader_move && fault <= Fault::lost_reply
                            ? on_the_wire
@@ -34,23 +38,77 @@ std::ptrdiff_t rank_of(const Injection& injection) {
   return std::ranges::find(steps, injection.step) - steps.begin();
 }
 
+// These take a service's place or its work in flight from it, which is what it has to handle
+// itself. The client library hides most of the others. The quick ones come first.
+constexpr std::array most_telling{Fault::crash,        Fault::eviction,  Fault::redeploy,
+                                  Fault::handover,     Fault::zombie,    Fault::transaction_timeout,
+                                  Fault::reassignment, Fault::scale_out, Fault::added_partition,
+                                  Fault::outage};
+
+using Turn = std::tuple<int, std::ptrdiff_t, bool, Fault>;
+
+// When a fault's kind number `nth` has its first turn: lower is sooner. Every fault has one turn
+// before any has two. After that the telling ones come round more often, and long ones less.
+Turn first_turn_of(const Injection& injection, int nth) {
+  const auto place = std::ranges::find(most_telling, injection.fault) - most_telling.begin();
+  const bool is_telling =
+      place < std::ssize(most_telling) || !default_faults().contains(injection.fault);
+  const int gap = (is_telling ? 1 : 2) * (injection.is_long ? 3 : 2);
+  return {nth * gap, place, injection.is_long, injection.fault};
+}
+
+std::string topic_of(const Injection& injection) {
+  return Arguments(injection.rules.front().when).text("topic");
+}
+
+// The topics of each step's points. One that the service gets to later is further down its
+// pipeline, where more stages are at work, and so has a lower number.
+std::map<std::pair<Step, std::string>, int> number_topics(const Plan& plan) {
+  std::map<std::pair<Step, std::string>, std::size_t> first_sites;
+  for (const Injection& one : plan.injections) {
+    std::size_t& first = first_sites.try_emplace({one.step, topic_of(one)}, one.site).first->second;
+    first = std::min(first, one.site);
+  }
+  std::map<std::pair<Step, std::string>, int> numbers;
+  for (const auto& [key, site] : first_sites) {
+    numbers[key] = static_cast<int>(std::ranges::count_if(first_sites, [&](const auto& other) {
+      return other.first.first == key.first && other.second > site;
+    }));
+  }
+  return numbers;
+}
+
 }  // namespace
 
 Agenda::Agenda(const Plan& plan, const ExploreOptions& options)
     : plan_(plan), wants_pairs_(options.pairs), random_(options.seed) {
-  std::map<std::tuple<Fault, std::ptrdiff_t, Step, std::string, std::string>, Kind> found;
+  // A service with many topics does not have a stage for each.
+  constexpr int most_stages = 3;
+  const auto topics = number_topics(plan);
+  using Form = std::tuple<std::ptrdiff_t, Step, std::string, std::string>;
+  std::map<Fault, std::map<Form, std::map<int, Kind>>> found;
   // Shards go by the plan and not by the order, in which each would get the same faults.
   for (std::size_t place = options.shard; place < plan.injections.size(); place += options.shards) {
     const Injection& one = plan.injections[place];
-    Kind& kind = found[{one.fault, rank_of(one), one.step, one.name, one.rules.front().when.name}];
+    Kind& kind = found[one.fault][{rank_of(one), one.step, one.name, one.rules.front().when.name}]
+                      [topics.at({one.step, topic_of(one)}) % most_stages];
     kind.untried.push_back(place);
     kind.cost = one.is_long ? 8 : 2;
     singles_.push_back(place);
   }
-  // The faults take turns.
-  std::map<Fault, int> turns;
-  std::multimap<int, Kind> by_turn;
-  for (auto& [key, kind] : found) by_turn.emplace(turns[std::get<Fault>(key)]++, std::move(kind));
+  std::multimap<Turn, Kind> by_turn;
+  for (auto& [fault, forms] : found) {
+    // The next topic of one form takes turns with the next form.
+    std::multimap<int, Kind> kinds;
+    for (int form = 0; auto& [key, stages] : forms) {
+      for (int later = form++; auto& [stage, kind] : stages)
+        kinds.emplace(later++, std::move(kind));
+    }
+    for (int nth = 0; auto& [order, kind] : kinds) {
+      const Turn turn = first_turn_of(plan.injections[kind.untried.front()], nth++);
+      by_turn.emplace(turn, std::move(kind));
+    }
+  }
   for (auto& [turn, kind] : by_turn) {
     shuffle_alike(kind.untried, random_);
     const auto best = std::ranges::find_if(

@@ -32,7 +32,7 @@ class Agenda {
   [[nodiscard]] std::size_t pairs_known() const;
 
  private:
-  // One form of a fault at one kind of point.
+  // One form of a fault at one kind of point, in one topic.
   struct Kind {
     std::deque<std::size_t> untried;
     // What it has had of the budget, less what it has earned.

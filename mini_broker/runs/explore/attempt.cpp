@@ -117,8 +117,8 @@ class SupervisedTrial final : public Trial {
     }
     result_.took = std::chrono::duration_cast<Micros>(std::chrono::steady_clock::now() - started_);
     const bool doubtful = failed && (result_.hung || advances_ > 0);
-    return {std::move(result_),           doubtful,         fired_ > 0,
-            quiet_timer_.longest_pause(), std::move(seen_), std::move(shapes_)};
+    return {std::move(result_), doubtful,           fired_ > 0, quiet_timer_.longest_pause(),
+            std::move(seen_),   std::move(shapes_), course_};
   }
 
  private:
@@ -254,6 +254,7 @@ class SupervisedTrial final : public Trial {
                               static_cast<std::size_t>(event.kind) * 64 +
                               static_cast<std::size_t>(event.reason);
     shapes_.insert(mix(std::exchange(last_shape_, shape), shape));
+    course_ = mix(mix(course_, shape), mix(event.partition, mix(event.last, event.offset)));
   }
 
   // Until a fault has struck there is nothing to heal, and a stall is only a slow machine.
@@ -404,6 +405,7 @@ class SupervisedTrial final : public Trial {
   std::vector<std::shared_ptr<Restartable>> restartables_;
   std::set<std::size_t> shapes_;
   std::size_t last_shape_ = 0;
+  std::uint64_t course_ = 0;
   std::int64_t read_through_ = 0;
   std::size_t cluster_failures_ = 0;
   int fired_ = 0;

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <set>
 #include <stop_token>
 
@@ -31,6 +32,8 @@ struct Attempt {
   Observation seen;
   // Stands for each two kinds of event that followed one another.
   std::set<std::size_t> shapes;
+  // Stands for all its events, in their order.
+  std::uint64_t course = 0;
 };
 
 // Runs one schedule on this thread, and passes on what the runner throws.

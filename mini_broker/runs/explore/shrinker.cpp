@@ -19,10 +19,18 @@ constexpr std::chrono::seconds time_to_shrink{3};
 // How often a schedule has to pass until one that fails at this rate would have, 99 times in 100.
 int replays_to_trust(int repeats, int reruns) {
   constexpr int most_replays = 50;
-  if (repeats == reruns) return 1;
   // A few runs tell the rate only roughly, so it is taken to be lower than they show.
   const double rate = (repeats + 0.5) / (reruns + 2);
   return std::min(static_cast<int>(std::ceil(std::log(0.01) / std::log(1 - rate))), most_replays);
+}
+
+// One schedule's damage may fall on other data in each run, and change what --verify prints.
+bool differs_only_in_output(const Attempt& again, const Attempt& before) {
+  const auto is_verdict = [](const Attempt& attempt) {
+    return attempt.result.outcome == Outcome::failed &&
+           attempt.result.reasons.front().kind == FailureKind::verify;
+  };
+  return is_verdict(again) && is_verdict(before);
 }
 
 }  // namespace
@@ -57,7 +65,9 @@ std::optional<Problem> Shrinker::find_problem(std::vector<Tried>& failures) {
   for (std::size_t first = shortlist; !problem && first < failed_.size(); first += batch)
     problem = confirm(first, batch, 1);
   if (problem) {
-    problem->smallest.schedule.replays = replays_to_trust(problem->repeats, problem->reruns);
+    Schedule& schedule = problem->smallest.schedule;
+    if (problem->repeats < problem->reruns || varied_.contains(schedule.name))
+      schedule.replays = replays_to_trust(problem->repeats, problem->reruns);
     return problem;
   }
   for (Tried& failure : failures) {
@@ -120,7 +130,12 @@ std::optional<Problem> Shrinker::confirm(std::size_t first, std::size_t count, i
     choices.insert(choices.end(), reruns, failed_[i].choice);
   std::map<Choice, int> repeats;
   for (Tried& tried : workers_.run_all(choices, 2 * patience_)) {
-    if (has_cause(tried.attempt)) ++repeats[tried.choice];
+    const Attempt& before = std::ranges::find(failed_, tried.choice, &Tried::choice)->attempt;
+    if (has_cause(tried.attempt) || differs_only_in_output(tried.attempt, before))
+      ++repeats[tried.choice];
+    // On the virtual clock, runs differ only if the service races or draws lots.
+    if (plan_.has_message_orders && tried.attempt.course != before.course)
+      varied_.insert(before.result.schedule.name);
     second_runs_.insert_or_assign(tried.choice, std::move(tried.attempt));
   }
   std::optional<Problem> surest;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -40,6 +41,8 @@ class Shrinker {
   // Smallest first.
   std::vector<Tried> failed_;
   std::map<Choice, Attempt> second_runs_;
+  // The names of the schedules whose runs did not all take the same course.
+  std::set<std::string> varied_;
 };
 
 }  // namespace mini_broker::exploring

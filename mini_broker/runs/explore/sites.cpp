@@ -101,11 +101,14 @@ class SiteFinder {
   }
 
   void read_commit(const Event& event) {
-    const Record record{last_covered_by(event.offset)};
+    Record record{last_covered_by(event.offset)};
+    const std::int64_t first_covered = reached(Step::commit, event);
     // The test's own commit only says where the group starts.
     if (!is_new(Step::commit, event, record.offset) || event.client.empty()) return;
     if (!takes(Step::commit)) return;
     const TopicPartition partition{event.topic, event.partition};
+    // Each transaction's marker takes an offset, so another run may not have the later ones.
+    if (with_markers_.contains(partition)) record.offset = first_covered;
     Site& site = add(Step::commit, event, about_to_commit(event.group, partition, record),
                      committed(event.group, partition, record));
     site.record = record.offset;
@@ -124,8 +127,9 @@ class SiteFinder {
   void read_append(const Event& event) {
     if (event.client.empty()) return;
     sites.repeated += static_cast<std::size_t>(event.last - event.first);
-    if (!takes(Step::append)) return;
     const TopicPartition partition{event.topic, event.partition};
+    if (!event.transactional_id.empty()) with_markers_.insert(partition);
+    if (!takes(Step::append)) return;
     Site& site = add(Step::append, event, about_to_append(partition, Record{event.first}),
                      appended(partition, Record{event.first}));
     site.record = event.first;
@@ -260,6 +264,7 @@ class SiteFinder {
   std::map<std::string, std::string> memberships_;
   std::set<std::string> groups_that_begin_work_;
   std::set<std::string> share_groups_;
+  std::set<TopicPartition> with_markers_;
   std::map<std::pair<std::string, TopicPartition>, std::string> last_reader_;
 };
 

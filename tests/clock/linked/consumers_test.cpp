@@ -110,6 +110,26 @@ TEST(VirtualOrder, ASeedRepeatsItsOrderAndAnotherGivesAnother) {
   EXPECT_GT(stories.size(), 1);
 }
 
+TEST(VirtualExploration, AReplayIsRepeatedIfTheRunsTookDifferentCourses) {
+  std::atomic<int> runs = 0;
+  const auto body = [&](ExploredCluster& kafka) {
+    kafka.create_topic("other").append(numbered(++runs));
+    kafka.create_topic("orders").append(numbered(1));
+    const auto commits = [](support::Consumer& consumer, const support::Received& record) {
+      consumer.commit(record);
+    };
+    const auto running = kafka.spawn(stock_consumer(kafka.bootstrap("billing-1"), commits));
+    kafka.eventually(drained("billing"));
+    EXPECT_TRUE(kafka.trial().schedule().rules.empty());
+  };
+  const Exploration found =
+      explore_schedules(runner_of(body, {.brokers = 3, .clock = ClockMode::virtual_time}),
+                        {.faults = {Fault::leader_move}, .runs = 1});
+  ASSERT_EQ(found.problems.size(), 1U);
+  EXPECT_EQ(found.problems[0].repeats, 3);
+  EXPECT_GT(found.problems[0].smallest.schedule.replays, 1);
+}
+
 TEST(VirtualExploration, StockSettingsAndALongBackoffAreNoHang) {
   const auto body = [](ExploredCluster& kafka) {
     kafka.create_topic("orders").append(numbered(2));

@@ -46,7 +46,7 @@ TEST(Verdicts, ATestThatShowsNothingDoesNotPass) {
       {explored([](auto&) {}, {}), "No client connected"},
       {explored(only_joins, {}), "none consumed"},
       {explored(reads_three, {.faults = {Fault::lost_write}}), "None of the faults fits"},
-      {explored(reads_three, {.faults = {Fault::crash}}), "can be restarted"},
+      {explored(reads_three, {.faults = {Fault::crash}}), "spawn it as instances"},
       {explored([](auto& kafka) { has_faults(kafka) ? void() : reads_three(kafka); }, {.runs = 30}),
        "Every schedule diverged"}};
   for (const auto& [found, why] : cases) {
@@ -194,6 +194,19 @@ TEST(Shrinking, FindsTheEarliestPointOfEachCause) {
   }
   EXPECT_THAT(smallest, ElementsAre("eviction at about_to_commit(group g, t/0, record 2)",
                                     "eviction at about_to_commit(group g, t/0, record 5)"));
+}
+
+TEST(Shrinking, AVerdictThatNamesOtherDataEachTimeStillRepeats) {
+  std::atomic<int> runs = 0;
+  const Exploration found = explored(
+      [&](ExploredCluster& kafka) {
+        reads_three(kafka);
+        if (has_faults(kafka))
+          kafka.trial().fail({"Lost.", {}, FailureKind::verify, std::to_string(++runs)});
+      },
+      {.faults = {Fault::leader_move}, .runs = 1});
+  ASSERT_THAT(found.problems, SizeIs(1));
+  EXPECT_EQ(found.problems[0].repeats, 3);
 }
 
 TEST(Shrinking, KeepsBothFaultsOfAPairThatNeedsThem) {

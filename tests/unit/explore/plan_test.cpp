@@ -143,6 +143,50 @@ TEST(Agendas, EachFaultMeetsEachKindOfPointBeforeAnyRepeats) {
   EXPECT_EQ(tried, all);
 }
 
+TEST(Agendas, WhatAServiceMustHandleItselfComesFirstAndLongWaitsLast) {
+  Observation run = consumer_of(5);
+  run.services = {{.instances = {"c"}, .grows_as = "c"}};
+  const Plan plan(run, default_faults());
+  std::vector<std::string> names;
+  for (const Choice& choice : agenda_of(plan, {.runs = 14}))
+    names.push_back(plan.injections[choice.faults[0]].name);
+  EXPECT_THAT(names,
+              ElementsAre("crash", "eviction", "redeploy", "handover", "zombie", "reassignment",
+                          "scale_out", "rebalance", "leader_move", "coordinator_move",
+                          "lost_request", "lost_reply", "node_restart", "rolling_restart"));
+  EXPECT_THAT(plan.schedule(agenda_of(plan, {.runs = 1})[0]).name, HasSubstr("at committed("));
+}
+
+// The consumer also writes four records to "u" in a transaction, and then reads and commits them.
+Observation two_stages() {
+  Observation run = consumer_of(20);
+  Event event{.kind = EventKind::appended,
+              .partition = 0,
+              .group = "g",
+              .client = "c",
+              .topic = "u",
+              .first = 0,
+              .last = 3,
+              .transactional_id = "x"};
+  run.history.events.push_back(event);
+  event.kind = EventKind::committed;
+  event.offset = 4;
+  run.history.events.push_back(event);
+  return run;
+}
+
+TEST(Agendas, EachStageOfAPipelineHasATurnAndTheLastComesFirst) {
+  const Plan plan(two_stages(), {Fault::eviction});
+  const std::vector<Choice> order = agenda_of(plan, {.runs = 2});
+  EXPECT_THAT(plan.schedule(order[0]).name, HasSubstr("about_to_commit(group g, u/0"));
+  EXPECT_THAT(plan.schedule(order[1]).name, HasSubstr("about_to_commit(group g, t/0"));
+}
+
+TEST(Planning, WhereMarkersShiftTheOffsetsACommitGoesByItsFirstRecord) {
+  EXPECT_THAT(names_in(Plan(two_stages(), {Fault::transaction_timeout})),
+              ElementsAre("transaction_timeout at about_to_commit(group g, u/0, record 0)"));
+}
+
 TEST(Agendas, TheDefaultBudgetHasPairsAndOtherOrders) {
   Observation run = consumer_of(50);
   run.is_virtual = true;
