@@ -57,6 +57,12 @@ class BriefFaults {
       at_.add(Fault::lost_commit, after, {lose_commits(site_.group), eviction()});
       at_.add(Fault::expired_offsets, after, {eviction(), expire_offsets(site_.group)});
     }
+    // A new owner may ask the former leader about the output, to restore its state.
+    if (step == Step::append && has_followers() && site_.assignment &&
+        at_.faults.contains(Fault::rebalance)) {
+      at_.add(Fault::leader_move, after, heard_at_once({move_leader(), rebalance(site_.group)}),
+              {.words = "with a rebalance"});
+    }
     if (step == Step::append && has_followers())
       at_.add(Fault::lost_write, after, {elect_unclean(site_.partition, {}, Offset{site_.record})});
   }

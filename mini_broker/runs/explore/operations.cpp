@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -111,9 +112,10 @@ class ClusterOperations {
         !run_.growable_topics.contains(topic) || !run_.groups_with_custom_assignor.empty()) {
       return;
     }
-    // A new leader or a rebalance makes a client look at the topic, long before its next refresh.
+    // For a while nobody owns it. A new leader or a rebalance then makes a client look at the
+    // topic, long before its next refresh.
     constexpr int most_moves = 8;
-    Actions actions{release_partition(topic)};
+    Actions actions{release_partition(topic), let_time_pass(at_.durations.node_down)};
     for (int number = 0; number < std::min(last, most_moves); ++number) {
       if (partitions[static_cast<std::size_t>(number)].in_sync.size() > 1)
         actions.push_back(move_leader({topic, number}));
@@ -203,6 +205,14 @@ class InstanceOperations {
   void fit_redeploys(const Point& point) {
     at_.add(Fault::redeploy, point,
             in_mid_work() + Actions{stop_instance(target()), start_instance(target())});
+    // As when a machine that has both is drained. A client starts with the first address.
+    const std::set<int>& nodes = at_.run.dispensable_nodes;
+    if (at_.faults.contains(Fault::node_restart) && !nodes.empty()) {
+      at_.add(Fault::redeploy, point,
+              {stop_instance(target()), stop_node(*nodes.begin()), start_instance(target()),
+               start_node(*nodes.begin())},
+              {.words = "while a node is down", .is_long = true});
+    }
     if (service_->instances.size() < 2) return;
     Actions actions = in_mid_work();
     for (const std::string& name : service_->instances)

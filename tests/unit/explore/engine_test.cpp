@@ -350,7 +350,7 @@ TEST(Healing, AdvancesToTheTimerThatIsInTheWay) {
 TEST(Budgets, LimitTheRunsAndTheSummarySaysWhatIsLeft) {
   const Exploration found = explored(reads_three, {.faults = graceful_faults(), .runs = 4});
   EXPECT_EQ(found.counts.done(), 4U);
-  EXPECT_EQ(found.singles.at(Fault::handover).run, 2U);
+  EXPECT_EQ(found.singles.at(Fault::handover).run, 3U);
   EXPECT_THAT(summary(found), testing::ContainsRegex("Left out: [0-9]+ single faults"));
 }
 

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "mini_broker/runs/explore/agenda.hpp"
 
@@ -185,6 +186,23 @@ TEST(Agendas, EachStageOfAPipelineHasATurnAndTheLastComesFirst) {
 TEST(Planning, WhereMarkersShiftTheOffsetsACommitGoesByItsFirstRecord) {
   EXPECT_THAT(names_in(Plan(two_stages(), {Fault::transaction_timeout})),
               ElementsAre("transaction_timeout at about_to_commit(group g, u/0, record 0)"));
+}
+
+TEST(Planning, TwoFaultsAreOneFormOnlyIfBothAreOn) {
+  Observation run = consumer_of(3);
+  run.services = {{.instances = {"c"}}};
+  run.history.events.push_back({.kind = EventKind::appended,
+                                .partition = 0,
+                                .client = "c",
+                                .topic = "t",
+                                .first = 0,
+                                .last = 0});
+  for (const auto& [fault, other, form] :
+       {std::tuple(Fault::redeploy, Fault::node_restart, "redeploy while a node is down"),
+        std::tuple(Fault::leader_move, Fault::rebalance, "leader_move with a rebalance")}) {
+    EXPECT_THAT(names_in(Plan(run, {fault, other})), testing::Contains(HasSubstr(form)));
+    EXPECT_THAT(names_in(Plan(run, {fault})), Not(testing::Contains(HasSubstr(form))));
+  }
 }
 
 TEST(Agendas, TheDefaultBudgetHasPairsAndOtherOrders) {
