@@ -90,7 +90,7 @@ class Run(JobTest):
 
     def test_max_events_cuts_the_history_and_then_no_check_passes(self):
         result = self.shell(READ_ORDERS, "--check", "skipped_records", "--max-events", "1")
-        self.assert_status(result, 1, "raise --max-events")
+        self.assert_status(result, 1, "had no evidence", "older events were dropped")
 
     def test_a_rule_that_never_fired_fails_the_run(self):
         result = run_program("run", *self.orders(EVICTION), "--", "sh", "-c", READ_ORDERS)

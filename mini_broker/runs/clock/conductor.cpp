@@ -10,8 +10,8 @@ namespace mini_broker::virtual_time {
 namespace {
 
 // For how long time stands before it takes up its real pace. Replies from outside that come sooner,
-// and a test's quick calls, then happen at the same moment in every run. On a crowded machine these
-// last longer, since what they wait for does too.
+// and a test's quick calls, then happen at the same moment in every run. A test gets longer on a
+// crowded machine.
 constexpr Nanos patience_for_outside = 25 * millisecond;
 constexpr Nanos patience_for_test = 100 * millisecond;
 constexpr Nanos least_patience_for_work = 10 * millisecond;
@@ -197,8 +197,9 @@ bool Conductor::has_run_out_of_patience(Obstacle obstacle) {
   const bool is_same = std::exchange(stretch_.obstacle, obstacle) == obstacle;
   if (obstacle == Obstacle::real_time || obstacle == Obstacle::lag) return true;
   if (obstacle == Obstacle::debugger) return false;
-  // Most stretches are over before this is worth its cost.
-  if (stretch_.age + passed >= millisecond) passed /= census_.crowding();
+  // The service must see a server's true delay. Most stretches are too short for this to matter.
+  if (obstacle != Obstacle::outside && stretch_.age + passed >= millisecond)
+    passed /= census_.crowding();
   stretch_.age += passed;
   if (obstacle == Obstacle::test) {
     stretch_.spent_on_test = is_same ? stretch_.spent_on_test + passed : 0;
