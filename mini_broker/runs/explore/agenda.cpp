@@ -41,10 +41,10 @@ std::ptrdiff_t rank_of(const Injection& injection) {
 // These take a service's place or its work in flight from it, which is what it has to handle
 // itself. The client library hides most of the others. The quick ones come first.
 constexpr std::array most_telling{
-    Fault::crash,        Fault::eviction,       Fault::redeploy,
-    Fault::handover,     Fault::zombie,         Fault::transaction_timeout,
-    Fault::reassignment, Fault::scale_out,      Fault::added_partition,
-    Fault::outage,       Fault::registry_outage};
+    Fault::crash,        Fault::eviction,        Fault::redeploy,
+    Fault::handover,     Fault::zombie,          Fault::transaction_timeout,
+    Fault::reassignment, Fault::scale_out,       Fault::added_partition,
+    Fault::outage,       Fault::registry_outage, Fault::lock_expiry};
 
 using Turn = std::tuple<int, std::ptrdiff_t, bool, Fault>;
 

@@ -58,7 +58,7 @@ class BriefFaults {
       at_.add(Fault::expired_offsets, after, {eviction(), expire_offsets(site_.group)});
     }
     // A new owner may ask the former leader about the output, to restore its state.
-    if (step == Step::append && has_followers() && site_.assignment &&
+    if (step == Step::append && has_followers() && site_.assignment && !site_.is_shared &&
         at_.faults.contains(Fault::rebalance)) {
       at_.add(Fault::leader_move, after, heard_at_once({move_leader(), rebalance(site_.group)}),
               {.words = "with a rebalance"});

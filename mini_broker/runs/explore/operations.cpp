@@ -180,7 +180,8 @@ class InstanceOperations {
   [[nodiscard]] Actions in_mid_work() const {
     if (site_.step != Step::delivery) return {};
     const auto lull = at_.durations.late_news;
-    return {delay(lull), let_time_pass(lull + time_to_take_up)};
+    // In two steps, since timers that run late together could put the fault before the delivery.
+    return {delay(lull), let_time_pass(lull), let_time_pass(time_to_take_up)};
   }
 
   [[nodiscard]] std::string newcomer() const {
