@@ -131,10 +131,10 @@
   why: Kafka gives the one from before the last acknowledgement. The lag is the same.
   patterns:
     - {case: '(share_groups|random: share groups).*', api: DescribeShareGroupOffsets, path: '.*\.startOffset', kafka: '\d+', ours: '[1-9]\d*'}
-- what: A ShareFetch for an unknown topic id gets UNKNOWN_TOPIC_ID for those partitions.
+- what: A ShareFetch for an unknown topic id gets UNKNOWN_TOPIC_ID for those partitions, and an acknowledgement that spans the start offset with nothing in flight gets INVALID_RECORD_STATE.
   why: Kafka fails the whole request with an internal error.
   patterns:
-    - {case: 'share_groups: an unknown topic id'}
+    - {case: 'share_groups: (an unknown topic id|acknowledge past the start with nothing in flight)'}
 - what: A ShareFetch may get back at once the records that it releases.
   why: Kafka frees them a moment later, once it has stored that.
   patterns: []

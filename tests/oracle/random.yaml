@@ -171,7 +171,8 @@
     - "root: DescribeClientQuotas strict: <true|false>, components: [<{}|{entityType: client-id, match: $c}|{}, {entityType: client-id, matchType: <0|1|2>, match: <null|null|$c>}>]"
 
 # One partition, since Kafka spreads several by the hashes of ids. Sessions stay open and fetches
-# release nothing, because it does both in the background.
+# release nothing, because it does both in the background. No acknowledgement spans two batches, on
+# which it can fail.
 - name: share groups
   scripts: 12
   length: 70
@@ -184,8 +185,8 @@
   moves:
     - "Produce times: [T1<|, T2|, T2, T3, T4>]"
     - "<a|b>: ShareFetch maxRecords: <1|2|3|500>, batchSize: <1|2|500>, shareAcquireMode: <0|1>"
-    - "<a|b>: ShareFetch acknowledgementBatches: [{<firstOffset: 0, lastOffset: <0|2>|firstOffset: 3, lastOffset: <3|4>>, acknowledgeTypes: [<1|3>]}]"
-    - "<a|b>: ShareAcknowledge <firstOffset: 0, lastOffset: <0|1|2>|firstOffset: <1|2>, lastOffset: <2|3>|firstOffset: <3|4>, lastOffset: <4|5|7>>, acknowledgeTypes: [<0|1|2|2|2|2|3|4|2, 1>], isRenewAck: <true|false>"
+    - "<a|b>: ShareFetch acknowledgementBatches: [{<firstOffset: 0, lastOffset: <0|2>|firstOffset: 3, lastOffset: 3|firstOffset: 4, lastOffset: 4>, acknowledgeTypes: [<1|3>]}]"
+    - "<a|b>: ShareAcknowledge <firstOffset: 0, lastOffset: <0|1|2>|firstOffset: <1|2>, lastOffset: 2|firstOffset: 3, lastOffset: 3|firstOffset: 4, lastOffset: 4|firstOffset: 6, lastOffset: 6>, acknowledgeTypes: [<0|1|2|2|2|2|3|4|2, 1>], isRenewAck: <true|false>"
     - "<a|b|c|d>: ShareGroupHeartbeat<.join|.join|| generation: <-1|-1|2|3|4>>"
     - "<ShareGroupDescribe|DescribeShareGroupOffsets|ListGroups>"
 - name: share offsets
