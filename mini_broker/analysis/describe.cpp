@@ -21,7 +21,7 @@ std::string other_owner(const Event& event) {
 
 std::string end_of_lock(const Event& event, const std::string& records) {
   const std::string who = actor(event, "a client");
-  const std::string what =
+  std::string what =
       event.reason == Reason::by_member
           ? fmt::format("{} released {}", who, records)
           : fmt::format("{} lost its lock on {}{}", who, records, remark(event.detail));
