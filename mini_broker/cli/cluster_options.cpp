@@ -127,6 +127,10 @@ void add_cluster_options(CLI::App& app, ClusterArguments& arguments) {
   app.add_option("--values", arguments.value_files, "Append each line of JSON as a record's value")
       ->type_name("TOPIC=FILE")
       ->allow_extra_args(false);
+  app.add_option("--schema", arguments.schema_files,
+                 "Register a .avsc, .proto or .json file; ids count from 1")
+      ->type_name("SUBJECT=FILE")
+      ->allow_extra_args(false);
   add_number_option(app, "--seed", arguments.seed, "The source of every generated id (default 1)",
                     std::uint64_t{0});
   app.add_option("--clock", arguments.clock, "Whether the cluster clock runs by itself, and how")
@@ -177,6 +181,7 @@ ClusterPlan plan_cluster(const ClusterArguments& arguments) {
   plan_acls("allow", arguments.allowed, plan);
   plan_acls("deny", arguments.denied, plan);
   read_seeds(arguments, plan);
+  plan.schemas.read(arguments.schema_files);
   plan.contracts.read(arguments.contracts);
   tell_ignored_settings(plan.options.config);
   return plan;

@@ -12,6 +12,7 @@
 
 #include "mini_broker/cli/broker_settings.hpp"
 #include "mini_broker/cli/commands.hpp"
+#include "mini_broker/cli/support/seed_schemas.hpp"
 #include "mini_broker/cli/support/seeds.hpp"
 #include "mini_broker/cli/support/topic_contracts.hpp"
 
@@ -30,6 +31,7 @@ struct ClusterArguments {
   std::optional<std::string> scenario_file;
   std::vector<std::string> record_files;
   std::vector<std::string> value_files;
+  std::vector<std::string> schema_files;
   std::vector<std::string> users;
   // Three words for each ACL.
   std::vector<std::string> allowed;
@@ -56,6 +58,7 @@ struct ClusterPlan {
   Scenario scenario_topics;
   Seeds seeds;
   Scenario scenario;
+  SeedSchemas schemas;
   // A binding must end before its cluster, so `start_cluster` makes none.
   TopicContracts contracts;
   // For messages.

@@ -152,8 +152,9 @@ ExitStatus serve(const ServeArguments& arguments) {
   const StopSignals signals;
   ServeStorage storage(arguments.storage, arguments.cluster, plan);
   const std::unique_ptr<Cluster> cluster = start_cluster(plan);
-  const control::Server control(*cluster, arguments.control_port, token,
-                                storage.end_set_up(*cluster, {.port = arguments.registry_port}));
+  control::Server control(*cluster, arguments.control_port, token,
+                          storage.end_set_up(*cluster, {.port = arguments.registry_port}));
+  plan.schemas.apply(control.registry());
   const auto contracts = plan.contracts.bind(*cluster);
   tell_of_too_few_nodes(plan.options);
   plan = {};  // The cluster has its own copy of the records.

@@ -1,10 +1,13 @@
 // The live view's pages of records.
 #include <algorithm>
+#include <cctype>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include "mini_broker/base/json/bytes.hpp"
@@ -13,6 +16,7 @@
 #include "mini_broker/core/topology/inspection.hpp"
 #include "mini_broker/model/json/forms.hpp"
 #include "mini_broker/runtime/net/runtime.hpp"
+#include "protocol/big_endian.hpp"
 
 namespace mini_broker::control {
 namespace {
@@ -27,6 +31,23 @@ struct BrowsedBatch {
   // "aborted" or "open" for a transaction that has not committed.
   const char* transaction = nullptr;
 };
+
+// As its text, as the page shows it, or as the number that Kafka's serializers would write so.
+bool is_key(const std::optional<std::string>& key, const Decoded& decoded,
+            const std::string& wanted) {
+  if (!key) return false;
+  if (key == wanted || decoded.json == wanted) return true;
+  if (decoded.json) return decoded.json == json::prose_literal(wanted);
+  if (key->size() * 3 == wanted.size() + 1 &&
+      fmt::format("{:02x}", fmt::join(std::vector<unsigned char>(key->begin(), key->end()), " ")) ==
+          wanted) {
+    return true;
+  }
+  return (key->size() == 4 &&
+          std::to_string(protocol::load_big_endian<std::int32_t>(key->data())) == wanted) ||
+         (key->size() == 8 &&
+          std::to_string(protocol::load_big_endian<std::int64_t>(key->data())) == wanted);
+}
 
 // Reads a partition from an offset, in either direction, until it has a page of matching records.
 class RecordBrowser {
@@ -125,17 +146,17 @@ class RecordBrowser {
 
   [[nodiscard]] bool matches(const Message& record, const Decoded& key,
                              const Decoded& value) const {
-    if (call_.query.has("key")) {
-      const std::string& wanted = call_.query.text("key");
-      if (record.key != wanted && key.json != wanted && key.json != json::prose_literal(wanted))
-        return false;
-    }
+    if (call_.query.has("key") && !is_key(record.key, key, call_.query.text("key"))) return false;
     if (!call_.query.has("containing")) return true;
-    const auto has = [&wanted = call_.query.text("containing")](const auto& text) {
-      return text && text->find(wanted) != std::string::npos;
+    const auto has = [&wanted =
+                          call_.query.text("containing")](const std::optional<std::string>& text) {
+      const auto small = [](unsigned char letter) { return std::tolower(letter); };
+      return text && !std::ranges::search(*text, wanted, {}, small, small).empty();
     };
     return has(record.key) || has(record.value) || has(key.json) || has(value.json) ||
-           std::ranges::any_of(record.headers, has, &Header::value);
+           std::ranges::any_of(record.headers, [&](const Header& header) {
+             return has(header.key) || has(header.value);
+           });
   }
 
   const Call& call_;

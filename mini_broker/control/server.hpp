@@ -20,6 +20,7 @@ class Server {
   [[nodiscard]] std::string url() const { return server_.url(); }
   [[nodiscard]] bool trace_exported() const { return service_.trace_exported; }
   [[nodiscard]] std::string registry_url() const { return registry_.url(); }
+  [[nodiscard]] SchemaRegistry& registry() { return registry_; }
 
  private:
   SchemaRegistry registry_;

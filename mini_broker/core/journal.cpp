@@ -104,7 +104,7 @@ void Journal::add_or_count(Event event) {
   constexpr int look_back = 16;
   if (event.detail.empty()) event.detail = detail_of(event);
   const auto identity = [](const Event& of) {
-    return std::tie(of.client, of.node, of.error, of.detail);
+    return std::tie(of.client, of.member, of.node, of.error, of.detail);
   };
   auto earlier = entries_.rbegin();
   for (int i = 0;

@@ -2,6 +2,7 @@
 
 from contextlib import closing, suppress
 
+from confluent_kafka import Consumer
 from harness import numbered
 from kafka import KafkaConsumer
 from kafka.errors import CommitFailedError
@@ -59,6 +60,28 @@ class Names(PageTest):
         tab.type(".filter", "")
         self.assertEqual(tab.texts(SELECTED), chosen)
         self.assertTrue(tab.is_in_view(SELECTED))
+
+    def test_the_errors_of_namesakes_are_in_their_own_lanes(self):
+        served = self.serve("--topic", "orders:2")
+        settings = served.get("/v1/client-config?client=librdkafka&id=c") | {"group.id": "g"}
+        consumers = [self.enterContext(closing(Consumer(settings))) for _ in range(2)]
+        for consumer in consumers:
+            consumer.subscribe(["orders"])
+
+        def poll_until(condition):
+            while not served.post("/v1/check", condition)["holds"]:
+                for consumer in consumers:
+                    consumer.poll(0.01)
+
+        both = {"condition": "has_members", "group": "g", "count": 2}
+        for member in ("c#1", "c#2"):
+            poll_until(both)
+            act(served, "evict_member", group="g", member=member)
+        poll_until(both)
+        tab = self.open(saved_page(served))
+        errors = "timeline.lanes.events.filter(it => it.error === 'UNKNOWN_MEMBER_ID')"
+        lanes = tab.value(f"{errors}.map(it => it.lanes[0].label)")
+        self.assertEqual(list(dict.fromkeys(lanes)), ["c#1", "c#2"])
 
     def test_the_refused_commit_of_a_namesake_is_in_its_own_lane(self):
         served = self.serve()

@@ -118,6 +118,15 @@ class Records(PageTest):
         self.until_offsets(tab, [101])
         act(served, "append", topic="t", records=[records[101]])
         self.until_offsets(tab, [101, 300])
+        tab.reload()
+        self.until_offsets(tab, [101, 300])
+
+    def test_a_key_is_found_by_its_number_or_bytes_and_text_in_any_case(self):
+        key = base64.b64encode((42).to_bytes(8)).decode()
+        served = self.with_records([{}, {"key_base64": key, "headers": [{"key": "Trace"}]}])
+        for query in ("key=42", "key=00+00+00+00+00+00+00+2a", "containing=trace"):
+            found = served.get(f"/v1/page-records?topic=t&partition=0&{query}")["records"]
+            self.assertEqual([record["offset"] for record in found], [1], query)
 
     def test_a_record_is_appended_by_touch_and_readable_on_a_phone(self):
         served = self.with_records([])

@@ -20,7 +20,7 @@ class Report(PageTest):
         records.write_text('{"value": "0"}\n{"value": "1"}\n')
         cls.orders = ["--topic", "orders", "--records", f"orders={records}"]
         found = run_program(
-            *("explore", *cls.orders, *UNTIL_DRAINED, *CHARGED_ONCE, "--runs", "8"),
+            *("explore", *cls.orders, *UNTIL_DRAINED, *CHARGED_ONCE, "--runs", "8", "--no-pairs"),
             *("--faults", "eviction,leader_move", "--artifacts", cls.artifacts, "--", *BILLING),
         )
         cls.summary = found.stderr
@@ -32,10 +32,12 @@ class Report(PageTest):
             r"at once: (\d+) passed, (\d+) failed, (\d+) diverged", self.summary
         ).groups()
         counts += re.search(r"Left out: (\d+) single", self.summary).groups()
-        for outcome, count in zip(
-            ("passed", "failed", "diverged", "left_out"), counts, strict=True
-        ):
-            self.assertEqual(len(tab.texts(f":is(.grid, .others) .{outcome}")), int(count), outcome)
+        passed, failed, diverged, left_out = map(int, counts)
+        marks = [len(tab.texts(f".grid {it}")) for it in (".passed", ".diverged", ".outcome")]
+        self.assertEqual(marks, [passed, diverged, passed + failed + diverged + left_out])
+        simplest = tab.texts("#report .finding")[0].removeprefix("Problem 1: ")
+        failures = tab.value("[...document.querySelectorAll('.grid .failed')].map(it => it.title)")
+        self.assertIn(simplest, [title.partition(": failed")[0] for title in failures])
         self.assertEqual(tab.texts(".grid th"), ["Point", "eviction", "leader_move"])
         self.assert_accessible(tab)
 
@@ -52,6 +54,8 @@ class Report(PageTest):
             tab.reload()
             tab.settle()
         self.assert_accessible(tab)
+        tab.value("history.back()")
+        tab.until("!document.querySelector('#report').hidden")
 
     def test_an_instance_has_a_lane_with_its_restart_and_freeze(self):
         steps = ("freeze", "thaw", "stop", "start")

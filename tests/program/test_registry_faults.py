@@ -66,6 +66,28 @@ class Rules(JobTest):
         self.assertEqual(self.calls(), [("POST", "/subjects/a/versions", None)])
         self.assertEqual(RegistryClient(self, self.served).ok("GET", "/subjects"), [])
 
+    def test_the_nearest_miss_is_the_path_that_lacks_its_slash(self):
+        self.served.post("/v1/rules", self.rule(path="/schemas/ids", method="get"))
+        for path in ("/schemas/ids/1", "/mode"):
+            self.registry.call("GET", path)
+        self.assert_mentions(
+            str(self.served.get("/v1/unfired-rules")), "the path is /schemas/ids/1"
+        )
+
+    def test_schema_files_are_registered_in_order_or_refused_by_name(self):
+        files = {"a.avsc": '"int"', "b.proto": "message M {}", "c.json": "{}", "bad.avsc": "{}"}
+        for name, text in files.items():
+            (self.folder / name).write_text(text)
+        *good, bad = (f"--schema={name[0]}={self.folder / name}" for name in files)
+        read = 'curl -sf "$SCHEMA_REGISTRY_URL/schemas"'
+        listed = json.loads(run_program("run", *good, "--", "sh", "-c", read).stdout)
+        self.assertEqual(
+            [(each["id"], each["schemaType"]) for each in listed],
+            [(1, "AVRO"), (2, "PROTOBUF"), (3, "JSON")],
+        )
+        self.assert_one_line_error(["serve", bad], "bad.avsc")
+        self.assert_one_line_error(["serve", "--schema=a=a.txt"], ".avsc")
+
     def test_the_wrong_way_to_fail_is_refused(self):
         kafkas = self.rule({"do": "fail", "error": "NOT_COORDINATOR"})
         self.assert_refused(

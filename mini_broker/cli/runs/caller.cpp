@@ -76,7 +76,8 @@ bool Caller::await_stopped(int id, std::chrono::milliseconds limit) {
 void Caller::run(const ClusterPlan& plan, std::chrono::milliseconds timeout, bool crashes_all,
                  Trial& trial) {
   const std::unique_ptr<Cluster> cluster = start_cluster(plan);
-  const control::Server control(*cluster, 0);
+  control::Server control(*cluster, 0);
+  plan.schemas.apply(control.registry());
   const auto contracts = plan.contracts.bind(*cluster);
   if (*cluster->options().debug) timeout = std::chrono::years{1};
   FixtureCalls calls(*cluster, control.url(), lines_);

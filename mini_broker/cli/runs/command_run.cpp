@@ -31,6 +31,7 @@ class CommandRun {
         control_(*cluster_, 0),
         contracts_(cluster.contracts.bind(*cluster_)),
         context_(*cluster_, control_.url()) {
+    cluster.schemas.apply(control_.registry());
     runs::adopt_orphans();
   }
 
@@ -218,7 +219,7 @@ class CommandRun {
   const CommandPlan& plan_;
   Trial& trial_;
   const std::unique_ptr<Cluster> cluster_;
-  const control::Server control_;
+  control::Server control_;
   const std::vector<pact::TopicContract> contracts_;
   runs::JobContext context_;
   const std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();

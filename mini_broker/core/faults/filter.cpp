@@ -1,6 +1,7 @@
 #include "mini_broker/core/faults/filter.hpp"
 
 #include <algorithm>
+#include <cctype>
 
 #include "mini_broker/base/errors.hpp"
 #include "mini_broker/model/arguments.hpp"
@@ -51,6 +52,8 @@ Filter::Filter(const Term& point) {
   stage = given.text("stage");
   transactional_id = given.text("transactional_id");
   method = given.text("method");
+  for (char& letter : method)
+    letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
   path = given.text("path");
   partition = given.small("partition");
   node = given.small("node");
@@ -93,6 +96,8 @@ int Filter::differences(const Moment& moment, std::string* reasons) const {
     compare("the method", moment.extra->method, method);
     const std::string& called = moment.extra->path;
     if (!path.ends_with('/') || !called.starts_with(path)) compare("the path", called, path);
+    // A path that lacks only its last slash is the nearer miss.
+    if (!called.starts_with(path)) ++count;
   }
   if (!covers_group(moment))
     differs("the group", moment.groups.empty() ? "" : moment.groups.front(), group);

@@ -54,6 +54,19 @@ bool is_routine(const Call& call, ErrorCode error) {
          call.api.key == ApiKey::offset_commit || call.api.key == ApiKey::txn_offset_commit;
 }
 
+void record_failure(Call& call, ErrorCode error) {
+  Event failure = call.event(EventKind::request_failed);
+  failure.error = name_of(error);
+  const protocol::Subjects subjects = call.subjects();
+  const bool names_member = subjects.groups.size() == 1 && !subjects.member_id.empty();
+  if (const Group* group = names_member ? call.broker.groups.find(subjects.groups[0]) : nullptr) {
+    const Member* member = group->find_member(subjects.member_id);
+    member != nullptr ? group->name_in(failure, *member) : group->name_former_member(failure);
+    failure.extra = std::make_shared<EventExtra>(EventExtra{.member_id = subjects.member_id});
+  }
+  call.broker.journal.add_or_count(std::move(failure));
+}
+
 void release_connection(const CallPtr& call) {
   Broker& broker = call->broker;
   const ConnectionId id = call->origin.connection;
@@ -80,11 +93,7 @@ void write_reply(const CallPtr& call) {
   if (open && call->wants_reply) {
     broker.connections.send(call->origin.connection, call->encode_reply());
     const ErrorCode error = call->reply_error();
-    if (error != ErrorCode::none && !is_routine(*call, error)) {
-      Event failure = call->event(EventKind::request_failed);
-      failure.error = name_of(error);
-      broker.journal.add_or_count(std::move(failure));
-    }
+    if (error != ErrorCode::none && !is_routine(*call, error)) record_failure(*call, error);
   }
   call->phase = Call::Phase::answered;
   std::optional<Moment> written;

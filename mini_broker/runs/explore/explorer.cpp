@@ -167,6 +167,7 @@ class Explorer {
       if (options_.cancel.stop_requested() && (!problem || problem->repeats == 0)) return;
       if (!problem) return take_reruns(failures);
       problems_[cause] = report_.problems.size();
+      list_simplest(problem->smallest, report_.problems.size());
       report_.problems.push_back(std::move(*problem));
     }
     Problem& problem = report_.problems[problems_.at(cause)];
@@ -199,9 +200,7 @@ class Explorer {
                                    : report_.orders;
     coverage.planned = std::max(coverage.planned, ++coverage.run);
     if (single) note_reach(first, tried.attempt);
-    PlannedSchedule& shown = listed(tried.choice);
-    shown.outcome = result.outcome;
-    if (!result.reasons.empty()) shown.reason = shortened(result.reasons.front().message, 300);
+    list_outcome(tried.choice, result);
     Progress& counts = report_.counts;
     if (result.outcome == Outcome::diverged) {
       ++counts.diverged;
@@ -222,6 +221,21 @@ class Explorer {
                                    choice.faults.size() == 1 && choice.order == 0});
     }
     return report_.schedules[place->second];
+  }
+
+  // Shrinking may have found it, which the counts leave out.
+  void list_simplest(const RunResult& run, std::size_t problem) {
+    const auto choice = std::ranges::find(
+        tried_, run.schedule.name, [this](const Choice& one) { return plan_.schedule(one).name; });
+    if (choice == tried_.end()) return;
+    list_outcome(*choice, run);
+    listed(*choice).problem = problem;
+  }
+
+  void list_outcome(const Choice& choice, const RunResult& run) {
+    PlannedSchedule& shown = listed(choice);
+    shown.outcome = run.outcome;
+    if (!run.reasons.empty()) shown.reason = shortened(run.reasons.front().message, 300);
   }
 
   void note_reach(const Injection& injection, const Attempt& attempt) {

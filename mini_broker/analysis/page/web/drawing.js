@@ -73,6 +73,10 @@ class Drawing {
 
   reveal(event) {
     this.axis.reveal(event);
+    this.revealLane(event);
+  }
+
+  revealLane(event) {
     const { scrollTop, clientHeight } = this.#box;
     const inSight = (lane) => lane.style === "pinned" ||
       (lane.top >= scrollTop + pinnedHeight && lane.top + laneHeights[lane.style] <= scrollTop + clientHeight);

@@ -94,7 +94,7 @@ const instanceStates = new Map([["start_instance", ["running", "committed"]], ["
 
 class Lanes {
   events = [];
-  // The length of the longest sentence about records, which is what most of a list says.
+  // The length of the longest sentence about records or a join, which is what most of a list says.
   longestFlowText = 0;
   // Where each group began to read a partition, by "topic/0 group".
   resets = new Map();
@@ -108,6 +108,7 @@ class Lanes {
   #instances = new Map();
   #memberOfClient = new Map();
   #memberOfConnection = new Map();
+  #memberOfId = new Map();
   #registry = new Lane("Schema registry", "heading");
   #notes = new Lane("Noted spans", "heading");
 
@@ -122,9 +123,10 @@ class Lanes {
     else if (event.group !== undefined) this.#addGroupEvent(event);
     else if (event.topic !== undefined) this.#addTopicEvent(event);
     else if (event.kind.startsWith("node_")) this.#addNodeEvent(event);
-    else (this.#memberOfConnection.get(event.connection) ?? this.#memberOfClient.get(event.client) ?? this.#client(event.client)).mark(event);
+    else this.#sender(event).mark(event);
     event.look = lookOf(event);
-    if (event.look.label && !event.look.loud) this.longestFlowText = Math.max(this.longestFlowText, event.text.length);
+    const isUsual = (event.look.label && !event.look.loud) || event.kind === "member_joined";
+    if (isUsual) this.longestFlowText = Math.max(this.longestFlowText, event.text.length);
     const width = markWidth(event.look, event.look.label?.(event) ?? "") + 3;
     event.place = this.#room + width / 2;
     this.#room += width + (event.look.room ?? 0);
@@ -166,6 +168,13 @@ class Lanes {
       ...section("nodes", this.#nodes),
       ...[this.#registry, this.#notes].filter((lane) => lane.marks.length),
     ];
+  }
+
+  // Of a request that is tied to no group. Members may share a client's name.
+  #sender(event) {
+    const lane = this.#memberOfId.get(event.member_id) ?? this.#memberOfConnection.get(event.connection);
+    if (lane) event.member_ordinal ??= lane.ordinal;
+    return lane ?? this.#memberOfClient.get(event.client) ?? this.#client(event.client);
   }
 
   #client(name = "unknown client") {
@@ -247,6 +256,8 @@ class Lanes {
     }
     if (event.kind === "member_joined") {
       this.#memberOfClient.set(event.client, member);
+      this.#memberOfId.set(event.member_id ?? "", member);
+      member.ordinal = event.member_ordinal;
       if (event.connection) this.#memberOfConnection.set(event.connection, member);
       member.startBand(event, "");
     } else if (event.kind === "member_left") {

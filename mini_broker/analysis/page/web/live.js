@@ -28,8 +28,9 @@ const isUsable = (id) => byId(id).getAttribute("aria-disabled") !== "true";
 // Offers values to choose from. If the chosen one goes, no other takes its place unasked.
 class Chooser {
   #select;
+  #preferred;
   #offer = onChange((values) => {
-    const chosen = this.#waitsForChoice ? "" : this.value || values[0];
+    const chosen = this.#waitsForChoice ? "" : this.value || values.find((value) => value === this.#preferred) || values[0];
     this.#select.replaceChildren(...values.slice(0, 5000).map((value) => new Option(visible(value), value)));
     this.#select.disabled = values.length === 0;
     if (values.includes(chosen)) this.#select.value = chosen;
@@ -37,7 +38,8 @@ class Chooser {
   });
   #waitsForChoice = false;
 
-  constructor(id) {
+  constructor(id, preferred) {
+    this.#preferred = preferred;
     this.#select = byId(id);
     this.#select.addEventListener("change", () => (this.#waitsForChoice = this.value === ""));
   }

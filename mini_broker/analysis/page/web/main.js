@@ -23,7 +23,7 @@ function show(data, { follow }) {
   showCluster({ ...data.snapshot, resets: [...timeline.lanes.resets] });
 }
 
-// The buttons of the navigation. The address names the view, so that a reload keeps it.
+// The buttons of the navigation.
 class Views {
   #buttons = [...document.querySelectorAll("nav button:not([hidden])")];
   #onSwitch;
@@ -31,11 +31,12 @@ class Views {
   constructor(onSwitch) {
     this.#onSwitch = onSwitch;
     for (const each of this.#buttons) each.addEventListener("click", () => this.show(each.dataset.view));
-    this.#adopt(location.hash.replace("#view=", ""));
+    addEventListener("popstate", () => this.#adopt(address.get("view")));
+    this.#adopt(address.get("view"));
   }
 
   show(view, { focus } = {}) {
-    history.replaceState(null, "", `${location.href.split("#")[0]}#view=${view}`);
+    address.set({ view }, { isStep: true });
     const pressed = this.#adopt(view);
     if (focus) pressed.focus();
   }

@@ -48,7 +48,7 @@ function showDecodedRecords(records) {
 
 // The live view reads, searches and appends to any partition through the control port.
 class Records {
-  #partition = new Chooser("record-partition");
+  #partition = new Chooser("record-partition", address.get("partition"));
   // {from}, {before}, or neither to follow the end of the log.
   #bound = {};
   #search = {};
@@ -65,13 +65,19 @@ class Records {
       submit.preventDefault();
       take();
     });
+    const fields = Object.entries({ key: byId("record-key"), containing: byId("record-text") });
+    const takeSearch = () => (this.#search = Object.fromEntries(fields.map(([name, field]) => [name, field.value]).filter(([, text]) => text)));
+    for (const [name, field] of fields) field.value = address.get(name);
+    takeSearch();
     submitted("record-form", () => {
-      const typed = [["key", byId("record-key").value], ["containing", byId("record-text").value]];
-      this.#search = Object.fromEntries(typed.filter(([, text]) => text));
+      takeSearch();
       this.#go(byId("record-from").value === "" ? {} : { from: byId("record-from").valueAsNumber });
     });
     submitted("append-form", () => this.#append().then(onAppended));
-    byId("record-partition").addEventListener("change", () => this.#go({}));
+    byId("record-partition").addEventListener("change", () => {
+      showResult("append-result", "");
+      this.#go({});
+    });
     for (const [id, bound] of [["earlier-records", () => ({ before: this.#page.from })], ["later-records", () => ({ from: this.#page.before })]]) {
       byId(id).addEventListener("click", () => isUsable(id) && this.#go(bound()));
     }
@@ -106,6 +112,7 @@ class Records {
   }
 
   #go(bound) {
+    address.set({ partition: this.#partition.value, key: "", containing: "", ...this.#search });
     this.#bound = bound;
     this.#asked = undefined;
     byId("record-from").value = bound.from ?? "";

@@ -82,11 +82,17 @@ class Report {
     this.#panes ??= [this.#pane("faulty"), this.#pane("faultless")];
     [[run, parting?.run], [this.#data.baseline, parting?.baseline]].forEach(([data, sequence], side) => {
       const { heading, timeline } = this.#panes[side];
-      heading.textContent = side === 0 ? visible(data.title) : "The run without faults";
+      heading.textContent = side === 0 ? `The simplest schedule that fails in this way: ${visible(data.title)}` : "The run without faults";
       timeline.clear();
       timeline.update(data, { follow: false });
       if (sequence) timeline.visit(timeline.lanes.eventNumbered(sequence));
       else timeline.showFirstProblem();
     });
+    if (!parting) return;
+    // Both show the lane in which the runs part.
+    const [faulty, faultless] = this.#panes.map((pane) => pane.timeline);
+    const { kind } = faultless.lanes.eventNumbered(parting.baseline) ?? {};
+    const instead = faulty.lanes.events.find((event) => event.sequence > parting.run && event.kind === kind);
+    if (instead) faulty.drawing.revealLane(instead);
   }
 }

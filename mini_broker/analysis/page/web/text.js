@@ -55,6 +55,17 @@ function onChange(render) {
   };
 }
 
+// What the reader has chosen is kept in the page's address, so that a reload keeps it.
+const address = {
+  get: (name) => new URLSearchParams(location.hash.slice(1)).get(name) ?? "",
+  // With `isStep`, the browser's Back button undoes it.
+  set(values, { isStep } = {}) {
+    const all = Object.entries({ ...Object.fromEntries(new URLSearchParams(location.hash.slice(1))), ...values });
+    const url = `${location.href.split("#")[0]}#${new URLSearchParams(all.filter(([, value]) => value))}`;
+    if (url !== location.href) history[isStep ? "pushState" : "replaceState"](null, "", url);
+  },
+};
+
 // The index of the first item that passes, in a list where all later ones pass too.
 function firstPassing(items, passes) {
   let low = 0;
