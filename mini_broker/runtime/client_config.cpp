@@ -8,7 +8,7 @@
 #include "mini_broker/core/groups/member.hpp"
 #include "mini_broker/core/wire/client_libraries.hpp"
 
-// docs/clients.md gives the reason for each value, and tests/clients/ runs each preset.
+// docs/clients.md says which waits these shorten, and tests/clients/ runs each preset.
 namespace mini_broker {
 namespace {
 

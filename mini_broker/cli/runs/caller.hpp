@@ -18,7 +18,7 @@
 namespace mini_broker::cli {
 
 // The process that started this one, as the runner of each trial. The two speak JSON Lines on
-// standard input and output. See docs/run.md.
+// standard input and output. See docs/fixtures.md.
 class Caller {
  public:
   // Requests `stop` when standard input ends, or holds a line that is refused.

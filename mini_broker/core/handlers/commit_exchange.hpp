@@ -88,18 +88,9 @@ class CommitExchange : public Exchange<Request> {
         const TopicPartition partition =
             known ? found.partition->id
                   : TopicPartition{name_of_topic(topic), offset.partition_index};
-        Event event = static_cast<const Event&>(after);
-        event.topic = partition.topic;
-        event.partition = partition.partition;
-        event.offset = offset.committed_offset;
+        Event event = commit_event(after, partition, offset.committed_offset, error);
         if (known) event.topic_id = found.partition->topic_id;
-        if (const Group* group = broker.groups.find(request.group_id)) {
-          event.owner = group->other_owner(partition, request.member_id);
-          if (error != ErrorCode::none && event.member.empty()) group->name_former_member(event);
-        }
         if (error != ErrorCode::none) {
-          event.kind = EventKind::commit_refused;
-          event.error = name_of(error);
           broker.journal.add(std::move(event));
           continue;
         }
@@ -145,6 +136,21 @@ class CommitExchange : public Exchange<Request> {
       made.producer_id = request.producer_id;
     }
     return made;
+  }
+
+  [[nodiscard]] Event commit_event(const Event& committer, const TopicPartition& partition,
+                                   std::int64_t offset, ErrorCode error) const {
+    Event event = committer;
+    event.topic = partition.topic;
+    event.partition = partition.partition;
+    event.offset = offset;
+    const Group* group = broker.groups.find(request.group_id);
+    if (group != nullptr) event.owner = group->other_owner(partition, request.member_id);
+    if (error == ErrorCode::none) return event;
+    event.kind = EventKind::commit_refused;
+    event.error = name_of(error);
+    if (group != nullptr && event.member.empty()) group->name_former_member(event);
+    return event;
   }
 
   // Kafka measures text in UTF-16 units.

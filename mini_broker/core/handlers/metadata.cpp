@@ -72,6 +72,15 @@ MetadataResponse::Topic named_metadata(Broker& broker, const Call& call, const s
   return {.error_code = ErrorCode::unknown_topic_or_partition, .name = name};
 }
 
+void add_all_topics(Broker& broker, const Call& call, MetadataResponse& reply) {
+  for (const std::string& name : broker.metadata.topic_names(call.origin.client)) {
+    if (!has_permission(call, AclOperation::describe, on_topic(name))) continue;
+    if (auto view = broker.metadata.topic(call.origin.client, name)) {
+      reply.topics.push_back(topic_metadata(std::move(*view)));
+    }
+  }
+}
+
 MetadataResponse cluster_metadata(Broker& broker, const Call& call,
                                   const MetadataRequest& request) {
   MetadataResponse reply{.cluster_id = broker.ids.cluster_id()};
@@ -84,12 +93,7 @@ MetadataResponse cluster_metadata(Broker& broker, const Call& call,
   }
 
   if (!request.topics || (call.version() == 0 && request.topics->empty())) {
-    for (const std::string& name : broker.metadata.topic_names(call.origin.client)) {
-      if (!has_permission(call, AclOperation::describe, on_topic(name))) continue;
-      if (auto view = broker.metadata.topic(call.origin.client, name)) {
-        reply.topics.push_back(topic_metadata(std::move(*view)));
-      }
-    }
+    add_all_topics(broker, call, reply);
     return reply;
   }
   const bool any_by_id = std::ranges::any_of(
