@@ -41,6 +41,7 @@ std::string sentence(const Event& event) {
       return format("topic {} deleted", event.topic);
     case appended:
       if (event.reason == Reason::restored) return format("{} came {}", records, event.detail);
+      if (event.topic == "__consumer_offsets") return format("a coordinator appended {}", records);
       return format("{} appended {}", actor(event, "the test"), records);
     case append_unacknowledged:
       return format("{} never heard that {} got stored{}", event.client, records,

@@ -101,12 +101,12 @@ Settings parse_properties(std::string_view text) {
 std::optional<std::string> setting_of_variable(std::string_view variable) {
   if (!variable.starts_with("KAFKA_")) return std::nullopt;
   variable.remove_prefix(variable.starts_with("KAFKA_CFG_") ? 10 : 6);
-  // These are for the JVM and the images' scripts, or come from Kubernetes.
+  // These are for the JVM, the images' scripts and clients, or come from Kubernetes.
   for (const std::string_view start : {"JMX_", "LOG4J_", "TOOLS_", "KRAFT_", "PORT_", "SERVICE_"}) {
     if (variable.starts_with(start)) return std::nullopt;
   }
   for (const std::string_view whole :
-       {"", "OPTS", "HOME", "VERSION", "LOG", "DEBUG", "ENABLE_KRAFT"}) {
+       {"", "OPTS", "HOME", "VERSION", "LOG", "DEBUG", "ENABLE_KRAFT", "BOOTSTRAP_SERVERS"}) {
     if (variable == whole) return std::nullopt;
   }
   if (variable.ends_with("_OPTS")) return std::nullopt;

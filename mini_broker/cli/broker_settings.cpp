@@ -14,26 +14,47 @@
 #include "mini_broker/base/text.hpp"
 #include "mini_broker/cli/commands.hpp"
 #include "mini_broker/core/config.hpp"
+#include "mini_broker/core/topology/listeners.hpp"
 
 namespace mini_broker::cli {
+namespace {
+
+// Several at once, so that a production file does not take a start for each.
+void refuse_all(std::vector<std::string> causes) {
+  constexpr std::size_t most_shown = 10;
+  if (causes.empty()) return;
+  if (causes.size() > most_shown) {
+    causes[most_shown] = fmt::format("and {} more", causes.size() - most_shown);
+    causes.resize(most_shown + 1);
+  }
+  refuse("{}", fmt::join(causes, " | "));
+}
+
+}  // namespace
 
 void read_broker_settings(const SettingArguments& arguments, Settings& settings) {
   for (const std::string& path : arguments.files) {
     json::at_place(printable(path), [&] {
+      std::vector<std::string> causes;
       for (auto& [name, value] : parse_properties(json::read_file(path, max_properties_bytes))) {
-        refuse_if(check_broker_setting(name, value));
+        if (Refusal refusal = check_broker_setting(name, value))
+          causes.push_back(std::move(refusal.reason));
         settings[name] = std::move(value);
       }
+      refuse_all(causes);
     });
   }
+  std::vector<std::string> causes;
   for (char** entry = environ; arguments.from_environment && *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
     const std::string_view variable = text.substr(0, text.find('='));
     const auto name = setting_of_variable(variable);
     if (!name || variable == text) continue;
     const std::string& value = settings[*name] = text.substr(variable.size() + 1);
-    json::at_place(printable(variable), [&] { refuse_if(check_broker_setting(*name, value)); });
+    if (const Refusal refusal = check_broker_setting(*name, value))
+      causes.push_back(fmt::format("{}: {}", printable(variable), refusal.reason));
   }
+  refuse_all(causes);
   for (const std::string& text : arguments.pairs) {
     const std::size_t equals = text.find('=');
     if (equals == std::string::npos) {
@@ -49,6 +70,18 @@ void tell_ignored_settings(const Settings& settings) {
   if (const auto ignored = ignored_settings(settings); !ignored.empty())
     tell(
         printable(fmt::format("these settings have no effect here: {}", fmt::join(ignored, ", "))));
+}
+
+void use_free_local_ports(ClusterOptions& options) {
+  Settings& settings = options.config;
+  if (!settings.contains("listeners") && !settings.contains("advertised.listeners")) return;
+  std::vector<std::string> listeners;
+  for (const ListenerPlan& listener : plan_listeners(options))
+    listeners.push_back(listener.name + "://:0");
+  settings["listeners"] = fmt::format("{}", fmt::join(listeners, ","));
+  settings.erase("advertised.listeners");
+  // The listener for the command is first already, and this could only displace it.
+  settings.erase("inter.broker.listener.name");
 }
 
 void tell_of_too_few_nodes(const ClusterOptions& options) {

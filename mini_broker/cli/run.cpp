@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "mini_broker/base/errors.hpp"
+#include "mini_broker/cli/broker_settings.hpp"
 #include "mini_broker/cli/cluster_options.hpp"
 #include "mini_broker/cli/commands.hpp"
 #include "mini_broker/cli/numbers.hpp"
@@ -92,6 +93,7 @@ void add_job_options(CLI::App& app, JobArguments& arguments, const char* timeout
 ClusterPlan cluster_of(const JobArguments& arguments) {
   ClusterPlan plan = plan_cluster(arguments.cluster);
   plan.options.max_events = arguments.max_events;
+  use_free_local_ports(plan.options);
   return plan;
 }
 

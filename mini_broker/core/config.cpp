@@ -23,8 +23,8 @@ constexpr OtherUnit other_units[] = {
     {"log.roll.ms", "log.roll.hours", 3'600'000},
 };
 
-// Settings that Kafka has dropped, and those of vendors' builds and of plug-ins. Files written for
-// those have them. One that ends in a dot stands for all names that start so.
+// Settings that Kafka has dropped, and those of vendors' builds, container images and plug-ins.
+// Files written for those have them. One that ends in a dot stands for all names that start so.
 constexpr std::string_view foreign_names[] = {
     "advertised.host.name",
     "advertised.port",
@@ -36,8 +36,8 @@ constexpr std::string_view foreign_names[] = {
     "control.plane.listener.name",
     "controlled.shutdown.max.retries",
     "controlled.shutdown.retry.backoff.ms",
+    "create.topics",
     "group.coordinator.new.enable",
-    "group.share.enable",
     "host.name",
     "inter.broker.protocol.version",
     "leader.imbalance.per.broker.percentage",
@@ -49,6 +49,11 @@ constexpr std::string_view foreign_names[] = {
     "reserved.broker.max.id",
     "rlmm.config.",
     "rsm.config.",
+    "ssl.key.credentials",
+    "ssl.keystore.credentials",
+    "ssl.keystore.filename",
+    "ssl.truststore.credentials",
+    "ssl.truststore.filename",
     "zookeeper.",
 };
 
@@ -122,10 +127,17 @@ Config::Config(Settings given, int nodes, Release release)
   if (release < Release{4, 0} &&
       given_.try_emplace("transaction.version", "0").first->second != "0")
     refuse("transaction.version must be 0 before Kafka 4.0");
-  if (const std::string* racks = value_in(given_, "broker.rack");
-      racks != nullptr && std::ssize(list_item_views(*racks)) != nodes) {
-    refuse("broker.rack is \"{}\", but must be a list with a rack for each of the {} nodes", *racks,
-           nodes);
+  // Share groups were a preview in 4.1, which an operator had to switch on.
+  if (release < Release{4, 2})
+    given_.try_emplace("share.version", flag("group.share.enable") ? "1" : "0");
+  if (release < Release{4, 1} && number("share.version") != 0)
+    refuse("share.version and group.share.enable cannot switch share groups on before Kafka 4.1");
+  if (const std::string* racks = value_in(given_, "broker.rack")) {
+    const auto count = std::ssize(list_item_views(*racks));
+    if (count != 1 && count != nodes) {
+      refuse("broker.rack is \"{}\", but must be one rack, or a rack for each of the {} nodes",
+             *racks, nodes);
+    }
   }
 }
 

@@ -80,7 +80,8 @@ constexpr Setting of_groups[] = {
 };
 
 // Two defaults are not Kafka's: group.initial.rebalance.delay.ms and max.connections. broker.rack
-// has a rack for each node. In Kafka, transaction.version is a feature and no setting.
+// has a rack for each node. In Kafka, share.version and transaction.version are features and no
+// settings. Key stores and trust stores are ignored, since the cluster's own CA stands in for both.
 constexpr Setting of_brokers[] = {
     {"add.partitions.to.txn.retry.backoff.max.ms", ignored, int32, "100", fixed, from(0)},
     {"add.partitions.to.txn.retry.backoff.ms", ignored, int32, "20", fixed, from(1)},
@@ -163,6 +164,7 @@ constexpr Setting of_brokers[] = {
     {"group.share.assignment.interval.ms", ignored, int32, "1000", alterable, from(0)},
     {"group.share.assignors", ignored, list, "simple", fixed},
     {"group.share.delivery.count.limit", applied, int32, "5", fixed, between(2, 10)},
+    {"group.share.enable", applied, flag, "false", unlisted},
     {"group.share.heartbeat.interval.ms", applied, int32, "5000", fixed, from(1)},
     {"group.share.initialize.retry.interval.ms", ignored, int32, "30000", unlisted, from(1)},
     {"group.share.max.assignment.interval.ms", ignored, int32, "15000", fixed, from(0)},
@@ -401,6 +403,7 @@ constexpr Setting of_brokers[] = {
     {"share.coordinator.threads", ignored, int32, "1", fixed, from(1)},
     {"share.coordinator.write.timeout.ms", ignored, int32, "5000", fixed, from(1)},
     {"share.fetch.purgatory.purge.interval.requests", ignored, int32, "1000", fixed},
+    {"share.version", applied, text, "1", unlisted, one_of("0 1")},
     {"socket.connection.setup.timeout.max.ms", ignored, int64, "30000", fixed},
     {"socket.connection.setup.timeout.ms", ignored, int64, "10000", fixed},
     {"socket.listen.backlog.size", ignored, int32, "50", fixed, from(1)},
@@ -414,22 +417,22 @@ constexpr Setting of_brokers[] = {
     {"ssl.enabled.protocols", refused, list, "TLSv1.2,TLSv1.3", alterable},
     {"ssl.endpoint.identification.algorithm", ignored, text, "https", alterable},
     {"ssl.engine.factory.class", refused, java_class, unset, alterable},
-    {"ssl.key.password", refused, password, unset, alterable},
+    {"ssl.key.password", ignored, password, unset, alterable},
     {"ssl.keymanager.algorithm", refused, text, "SunX509", alterable},
-    {"ssl.keystore.certificate.chain", refused, password, unset, alterable},
-    {"ssl.keystore.key", refused, password, unset, alterable},
-    {"ssl.keystore.location", refused, text, unset, alterable},
-    {"ssl.keystore.password", refused, password, unset, alterable},
-    {"ssl.keystore.type", refused, text, "JKS", alterable},
+    {"ssl.keystore.certificate.chain", ignored, password, unset, alterable},
+    {"ssl.keystore.key", ignored, password, unset, alterable},
+    {"ssl.keystore.location", ignored, text, unset, alterable},
+    {"ssl.keystore.password", ignored, password, unset, alterable},
+    {"ssl.keystore.type", ignored, text, "JKS", alterable},
     {"ssl.principal.mapping.rules", refused, text, "DEFAULT", fixed},
     {"ssl.protocol", refused, text, "TLSv1.3", alterable},
     {"ssl.provider", refused, text, unset, alterable},
     {"ssl.secure.random.implementation", refused, text, unset, alterable},
     {"ssl.trustmanager.algorithm", refused, text, "PKIX", alterable},
-    {"ssl.truststore.certificates", refused, password, unset, alterable},
-    {"ssl.truststore.location", refused, text, unset, alterable},
-    {"ssl.truststore.password", refused, password, unset, alterable},
-    {"ssl.truststore.type", refused, text, "JKS", alterable},
+    {"ssl.truststore.certificates", ignored, password, unset, alterable},
+    {"ssl.truststore.location", ignored, text, unset, alterable},
+    {"ssl.truststore.password", ignored, password, unset, alterable},
+    {"ssl.truststore.type", ignored, text, "JKS", alterable},
     {"super.users", applied, text, unset, unlisted},
     {"telemetry.max.bytes", ignored, int32, "1048576", fixed, from(1)},
     {"transaction.abort.timed.out.transaction.cleanup.interval.ms", ignored, int32, "10000", fixed, from(1)},

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from confluent_kafka import KafkaError, Producer
 from folders import QUICK, consumer_for, producer_for, send
-from harness import PATIENCE_S, PROGRAM, ProgramTest, Served
+from harness import PATIENCE_S, PROGRAM, ProgramTest, Served, run_program
 from kafka import KafkaAdminClient, errors
 from kafka.admin import (
     ACL,
@@ -87,9 +87,20 @@ class Acls(ProgramTest):
                 ("User:billing", "Describe", "group:billing"),
             ],
         )
+        self.assertIn(
+            "lacks Describe on group:billing, which comes with Read",
+            served.get("/v1/timeline")["timeline"],
+        )
         acl = {"principal": "billing", "operation": "Read", "resource": "group:billing"}
         served.post("/v1/actions", {"do": "allow", **acl})
         self.assertEqual(first_message().value(), b"a")
+
+    def test_a_run_that_times_out_names_a_missing_permission_once(self):
+        script = 'kcat -L -b "$KAFKA_BOOTSTRAP_SERVERS" -t orders; sleep 600'
+        options = ["--config", AUTHORIZER, "--clock", "virtual", "--until", "drained:billing"]
+        result = run_program("run", *options, "--timeout", "60s", "--", "sh", "-c", script)
+        self.assert_status(result, 1, "Timed out", "never consumed")
+        self.assertEqual(result.stderr.count("Blocked by: User:ANONYMOUS lacks Describe"), 1)
 
     def test_without_an_authorizer_security_is_disabled(self):
         with self.assertRaises(errors.SecurityDisabledError):

@@ -6,7 +6,7 @@ import subprocess
 
 from confluent_kafka import TopicPartition
 from folders import FolderTest, act, admin_for, consumer_for, producer_for, send, setting
-from harness import ORDERS_0, PATIENCE_S, numbered
+from harness import ORDERS_0, PATIENCE_S, numbered, run_program
 from raw_kafka import alter_group_setting, group_setting
 
 PROPERTIES = b"""\xef\xbb\xbf# As Kafka ships it\r
@@ -18,6 +18,17 @@ offsets.topic.replication.factor=1\r
 transaction.state.log.min.isr=1\r
 log.retention.hours=2\r
 num.partitions=2\r
+"""
+
+PRODUCTION = """\
+broker.rack=eu-1a
+listeners=CLIENT://:{port},BACKUP://:9094,INTERNAL://:9091
+advertised.listeners=CLIENT://127.0.0.2:{port},BACKUP://k.invalid:9094,INTERNAL://k.invalid:9091
+listener.security.protocol.map=CLIENT:PLAINTEXT,BACKUP:SASL_SSL,INTERNAL:SSL
+inter.broker.listener.name=CLIENT
+ssl.keystore.location=/etc/kafka/keys.jks
+ssl.key.password=secret
+listener.name.internal.ssl.truststore.location=/etc/kafka/trusted.jks
 """
 
 
@@ -52,6 +63,30 @@ class Settings(FolderTest):
         ]:
             path = self.file_with(content)
             self.assert_one_line_error(["serve", "--port", "0", "--config-file", path], path, cause)
+
+    def test_every_refused_setting_is_named_at_once(self):
+        path = self.file_with(b"num.partition=2\nssl.cipher.suites=A\n")
+        arguments = ["serve", "--port", "0", "--config-file", path]
+        self.assert_one_line_error(arguments, "num.partitions?", "ssl.cipher.suites is a security")
+        variables = {"KAFKA_NUM_PARTITION": "2", "KAFKA_SSL_CIPHER_SUITES": "A"}
+        result = run_program("serve", "--port", "0", "--config-env", env=variables)
+        self.assert_status(result, 2, *variables)
+
+    def test_the_variables_of_images_and_clients_stop_nothing(self):
+        names = ["KAFKA_BOOTSTRAP_SERVERS", "KAFKA_CREATE_TOPICS", "KAFKA_SSL_KEYSTORE_FILENAME"]
+        served = self.serve("--config-env", env=dict.fromkeys(names, "x"))
+        self.assertIn("no effect here: create.topics, ssl.keystore.filename\n", served.stop()[1])
+
+    def test_runs_take_a_production_file_but_not_its_addresses(self):
+        path = self.file_with(PRODUCTION.format(port=self.held_port()[1]).encode())
+        script = """
+            case $KAFKA_BOOTSTRAP_SERVERS in 127.0.0.1:*) ;; *) exit 1 ;; esac
+            echo a | kcat -P -b "$KAFKA_BOOTSTRAP_SERVERS" -t orders
+        """
+        for job in (["run"], ["explore", "--runs", "2"]):
+            options = ["--config-file", path, "--topic", "orders"]
+            result = run_program(*job, *options, "--", "sh", "-c", script)
+            self.assert_status(result, 0, "ssl.keystore.location")
 
     def test_the_initial_delay_is_on_the_cluster_clock(self):
         delay = ("--config", "group.initial.rebalance.delay.ms=3000")
@@ -128,6 +163,7 @@ class Housekeeping(FolderTest):
         served = self.restart(served)
         act(served, "commit", group="g", **ORDERS_0, offset=4)
         self.assertEqual(read(2), [2, 4])
+        self.assertIn("a coordinator appended record 1", served.get("/v1/timeline")["timeline"])
 
     def test_a_deleted_topic_is_unknown_until_a_producer_insists(self):
         served = self.serve("--topic", "orders")

@@ -173,7 +173,7 @@ class CommandRun {
            "connection"});
     } else if (history.dropped == 0 && std::ranges::none_of(history.events, moves_records)) {
       fail({"The command connected, but never consumed or produced a record." +
-                blocker_lines(cluster_->diagnose()),
+                (timed_out_ ? "" : blocker_lines(cluster_->diagnose())),
             {},
             FailureKind::idle,
             "records"});
@@ -209,6 +209,7 @@ class CommandRun {
 
   void fail(Failure failure) {
     failed_ = true;
+    timed_out_ = timed_out_ || failure.kind == FailureKind::timeout;
     trial_.fail(std::move(failure));
   }
 
@@ -224,6 +225,8 @@ class CommandRun {
   runs::JobContext context_;
   const std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
   bool failed_ = false;
+  // A timeout's message has the blockers already.
+  bool timed_out_ = false;
   RunNotes notes_;
 };
 

@@ -40,6 +40,13 @@ void find_past_blockers(const Journal& journal, Blockers& found) {
     } else if (event.kind == EventKind::bad_request) {
       line = fmt::format("a connection of {} was closed: {}",
                          event.client.empty() ? "a client" : event.client, event.detail);
+    } else if (event.kind == EventKind::request_failed &&
+               event.api == name_of(protocol::ApiKey::share_group_heartbeat) &&
+               event.error == name_of(ErrorCode::unsupported_version)) {
+      line = fmt::format(
+          "{} was told that share groups are off; in Kafka 4.1 they need the broker setting "
+          "share.version=1",
+          event.client);
     } else if (event.kind == EventKind::request_failed && event.repeats >= 2) {
       line = fmt::format("{} keeps getting {} for {}", event.client, event.error, event.api);
     }

@@ -3,6 +3,7 @@
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/group_requests.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/handlers/share_requests.hpp"
 #include "mini_broker/core/security/authorization.hpp"
 #include "mini_broker/core/share/share_protocol.hpp"
 
@@ -13,7 +14,7 @@ using protocol::AlterShareGroupOffsetsRequest;
 using protocol::AlterShareGroupOffsetsResponse;
 
 Refusal check_share_alteration(const Call& call, const std::string& id) {
-  ErrorCode error = authorize(call, AclOperation::read, on_group(id));
+  ErrorCode error = admit_to_share_group(call, AclOperation::read, id);
   if (error == ErrorCode::none) error = check_group_request(call, id);
   if (error != ErrorCode::none) return {error, std::string(name_of(error))};
   const Group* group = call.broker.groups.find(id);

@@ -63,7 +63,10 @@ ApiVersionsResponse api_versions(Broker& broker, const Call& call,
     add_feature(reply, call.version(), "metadata.version", is_4 ? 7 : 1, level, level);
   if (!is_4) return reply;
   add_feature(reply, call.version(), "group.version", 0, 1, 1);
-  if (release >= Release{4, 1}) add_feature(reply, call.version(), "share.version", 0, 1, 1);
+  if (release >= Release{4, 1}) {
+    add_feature(reply, call.version(), "share.version", 0, 1,
+                static_cast<std::int16_t>(broker.config.number("share.version")));
+  }
   add_feature(reply, call.version(), "transaction.version", 0, 2,
               static_cast<std::int16_t>(broker.config.number("transaction.version")));
   return reply;

@@ -5,6 +5,7 @@
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/group_requests.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/handlers/share_requests.hpp"
 #include "mini_broker/core/security/authorization.hpp"
 #include "mini_broker/core/share/share_protocol.hpp"
 
@@ -16,7 +17,7 @@ using protocol::DeleteShareGroupOffsetsResponse;
 
 DeleteShareGroupOffsetsResponse delete_share_group_offsets(
     Broker& broker, const Call& call, const DeleteShareGroupOffsetsRequest& request) {
-  ErrorCode error = authorize(call, AclOperation::remove, on_group(request.group_id));
+  ErrorCode error = admit_to_share_group(call, AclOperation::remove, request.group_id);
   if (error == ErrorCode::none) error = check_group_request(call, request.group_id);
   Group* group = broker.groups.find(request.group_id);
   ShareProtocol* share = ShareProtocol::of(group);

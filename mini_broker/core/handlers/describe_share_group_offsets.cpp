@@ -3,6 +3,7 @@
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/handlers/share_requests.hpp"
 #include "mini_broker/core/security/authorization.hpp"
 #include "mini_broker/core/share/share_protocol.hpp"
 #include "mini_broker/core/wire/excess.hpp"
@@ -67,7 +68,7 @@ ShareOffsets describe_share_group_offsets(Broker& broker, const Call& call,
     mentions.count(id);
     auto& answer = reply.groups.emplace_back(ShareOffsets::Group{id});
     ErrorCode& error = answer.error_code = call.injected_group_error(id);
-    if (error == ErrorCode::none) error = authorize(call, AclOperation::describe, on_group(id));
+    if (error == ErrorCode::none) error = admit_to_share_group(call, AclOperation::describe, id);
     // Any node answers for topics that are named.
     if (error == ErrorCode::none && !topics) {
       error = broker.groups.check_coordinator(id, call.origin.node);

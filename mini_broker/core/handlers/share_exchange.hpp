@@ -10,6 +10,7 @@
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/group_requests.hpp"
 #include "mini_broker/core/handlers/leader_hints.hpp"
+#include "mini_broker/core/handlers/share_requests.hpp"
 #include "mini_broker/core/security/authorization.hpp"
 #include "mini_broker/core/share/share_protocol.hpp"
 
@@ -67,8 +68,8 @@ class ShareExchange : public Exchange<Request> {
 
   [[nodiscard]] ErrorCode check_caller() const {
     if (!request.group_id) return ErrorCode::invalid_request;
-    if (!may(*this, AclOperation::read, on_group(group_id())))
-      return ErrorCode::group_authorization_failed;
+    const ErrorCode barred = admit_to_share_group(*this, AclOperation::read, group_id());
+    if (barred != ErrorCode::none) return barred;
     return is_share_member_id(request.member_id) ? ErrorCode::none : ErrorCode::invalid_request;
   }
 

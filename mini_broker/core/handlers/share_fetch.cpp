@@ -37,6 +37,8 @@ class ShareFetchCall final : public ShareExchange<protocol::ShareFetchRequest> {
       park(deadline(), [this](Wake) { reply(ErrorCode::share_session_limit_reached); });
       return;
     }
+    most_bytes_ = std::min<std::int64_t>(request.max_bytes, most_fetched_bytes);
+    if (broker.quotas.any()) most_bytes_ = std::min(most_bytes_, broker.quotas.fetch_limit(*this));
     if (epoch != closing_epoch) update_session(*broker.groups.share_sessions.find(key()));
     if (has_acknowledgements()) return acknowledge();
     go_on();
@@ -99,16 +101,35 @@ class ShareFetchCall final : public ShareExchange<protocol::ShareFetchRequest> {
     if (!ready) {
       const auto& waker = park(deadline(), [this](Wake woken) { attempt(woken); });
       for (Partition* partition : watched_) partition->changed.add(waker);
-    } else if (announced_ || !announce()) {
-      finish(acquire(*session));
+      return;
     }
+    apply_quota();
+    if (announced_ || !announce()) finish(acquire(*session));
   }
 
-  [[nodiscard]] std::int64_t most_bytes() const {
-    return std::min<std::int64_t>(request.max_bytes, most_fetched_bytes);
+  // Counts the reply once. If it would pass the quota, it takes no records.
+  void apply_quota() {
+    if (!broker.quotas.any() || announced_) return;
+    std::size_t size = 0;
+    for (const Source& source : sources_) {
+      for (const StoredBatch& batch : batches_of(*source.partition, source.offer.runs))
+        size += batch.bytes.size();
+    }
+    broker.quotas.charge(*this, consumer_byte_rate, size);
+    if (quota_throttle > Millis{}) sources_.clear();
   }
+
+  // Batches go out whole, and the client passes over what it has not acquired.
+  static std::span<const StoredBatch> batches_of(const Partition& partition,
+                                                 const std::vector<RecordRun>& runs) {
+    if (runs.empty()) return {};
+    const std::span<const StoredBatch> batches = partition.log.from(runs.front().first);
+    return {batches.begin(),
+            std::ranges::upper_bound(batches, runs.back().last, {}, &StoredBatch::first)};
+  }
+
   [[nodiscard]] std::int64_t least_bytes() const {
-    return std::min<std::int64_t>(request.min_bytes, most_bytes());
+    return std::min<std::int64_t>(request.min_bytes, most_bytes_);
   }
 
   void find_sources(const ShareSession& session) {
@@ -167,7 +188,7 @@ class ShareFetchCall final : public ShareExchange<protocol::ShareFetchRequest> {
     AcquireLimits limits{request.max_records, request.batch_size, request.share_acquire_mode == 1,
                          setting("share.partition.max.record.locks"),
                          static_cast<int>(setting("share.delivery.count.limit"))};
-    const std::int64_t room = most_bytes() / std::ssize(sources_);
+    const std::int64_t room = most_bytes_ / std::ssize(sources_);
     for (Source& source : sources_) {
       if (source.state->skip_missing(*this)) {
         urgent_ = true;
@@ -248,11 +269,8 @@ class ShareFetchCall final : public ShareExchange<protocol::ShareFetchRequest> {
 
   void fill(Answer& answer, const Partition& partition, const std::vector<RecordRun>& runs) {
     if (runs.empty()) return;
-    // Batches go out whole, and the client passes over what it has not acquired.
-    for (const StoredBatch& batch : partition.log.from(runs.front().first)) {
-      if (batch.first > runs.back().last) break;
+    for (const StoredBatch& batch : batches_of(partition, runs))
       corrupt_if_asked(*this, partition.id, batch, answer.records.emplace_back(batch.bytes));
-    }
     Event delivery = partition.about(moment_of_member(PointKind::delivered));
     delivery.kind = EventKind::delivered;
     delivery.group = group_id();
@@ -271,13 +289,6 @@ class ShareFetchCall final : public ShareExchange<protocol::ShareFetchRequest> {
     for (const auto& [place, refusal] : outcomes) {
       answers[place].acknowledge_error_code = refusal.code;
       answers[place].acknowledge_error_message = refusal.message();
-    }
-    if (broker.quotas.any()) {
-      std::size_t size = 0;
-      for (const auto& [place, answer] : answers) {
-        for (const protocol::Bytes& batch : answer.records) size += batch.size();
-      }
-      broker.quotas.charge(*this, consumer_byte_rate, size);
     }
     if (!deliveries_.empty()) {
       on_outcome = [this](ErrorCode outcome) {
@@ -307,6 +318,7 @@ class ShareFetchCall final : public ShareExchange<protocol::ShareFetchRequest> {
   bool urgent_ = false;
   bool read_committed_ = false;
 
+  std::int64_t most_bytes_ = 0;
   bool announced_ = false;
   std::vector<Event> deliveries_;
 };

@@ -3,6 +3,7 @@
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/handlers/group_requests.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
+#include "mini_broker/core/handlers/share_requests.hpp"
 #include "mini_broker/core/security/authorization.hpp"
 #include "mini_broker/core/share/share_protocol.hpp"
 #include "mini_broker/core/wire/excess.hpp"
@@ -15,7 +16,7 @@ using protocol::ShareGroupDescribeResponse;
 
 ShareGroupDescribeResponse::Group share_description(const Call& call, const std::string& id) {
   ErrorCode error = call.injected_group_error(id);
-  if (error == ErrorCode::none) error = authorize(call, AclOperation::describe, on_group(id));
+  if (error == ErrorCode::none) error = admit_to_share_group(call, AclOperation::describe, id);
   if (error == ErrorCode::none) error = check_group_request(call, id);
   if (error == ErrorCode::not_coordinator) return {error, "another node coordinates the group", id};
   if (error != ErrorCode::none) return {.error_code = error, .group_id = id};

@@ -7,6 +7,7 @@
 #include "mini_broker/core/handlers/handlers.hpp"
 #include "mini_broker/core/handlers/reconciling_exchange.hpp"
 #include "mini_broker/core/handlers/share_exchange.hpp"
+#include "mini_broker/core/handlers/share_requests.hpp"
 #include "mini_broker/core/security/authorization.hpp"
 #include "mini_broker/core/share/share_protocol.hpp"
 
@@ -46,8 +47,8 @@ class ShareHeartbeatCall final
 
  private:
   [[nodiscard]] Refusal check() const {
-    if (!may(*this, AclOperation::read, on_group(request.group_id)))
-      return {ErrorCode::group_authorization_failed};
+    const ErrorCode barred = admit_to_share_group(*this, AclOperation::read, request.group_id);
+    if (barred != ErrorCode::none) return {barred};
     if (!is_share_member_id(request.member_id)) return {ErrorCode::invalid_request};
     if (const auto& topics = request.subscribed_topic_names) {
       for (const std::string& topic : *topics) {

@@ -83,6 +83,12 @@ std::string Authorizer::explain(Caller caller, AclOperation operation, Resource 
   const bool denied = acls_.judge({caller.principal, java_address(caller.host)}, operation,
                                   resource) == Acls::Verdict::denied;
   std::string_view remark = denied ? ", which an ACL denies" : "";
+  // Clients ask about a resource first, so Describe alone is seldom what they need.
+  if (operation == AclOperation::describe && !denied) {
+    if (resource.type == ResourceType::topic) remark = ", which comes with Read or Write";
+    if (resource.type == ResourceType::group) remark = ", which comes with Read";
+    if (resource.type == ResourceType::transactional_id) remark = ", which comes with Write";
+  }
   if (operation == AclOperation::idempotent_write) remark = ", or else Write on some topic";
   return fmt::format("{} lacks {} on {}{}", shortened(caller.principal, longest_shown),
                      name_of(operation), shortened(resource_text(resource), longest_shown), remark);

@@ -1,3 +1,4 @@
+#include "mini_broker/core/topology/racks.hpp"
 #include "tests/unit/core/core_test.hpp"
 
 namespace mini_broker {
@@ -65,8 +66,12 @@ class RacksWithoutSelector : public Racks {
 
 TEST_F(RacksWithoutSelector, LeaderServesAll) { EXPECT_EQ(preferred_for("west"), -1); }
 
-TEST(RackSetting, NamesARackForEachNode) {
-  const auto start = [] { const Script script({.brokers = 3, .config = {{"broker.rack", "a"}}}); };
+TEST(RackSetting, NamesOneRackOrOneForEachNode) {
+  const Script same({.brokers = 3, .config = {{"broker.rack", "a"}}});
+  EXPECT_EQ(rack_of(same.broker.config, 3), "a");
+  const auto start = [] {
+    const Script script({.brokers = 3, .config = {{"broker.rack", "a,b"}}});
+  };
   EXPECT_THAT(start, IsRefused("a rack for each of the 3 nodes"));
 }
 

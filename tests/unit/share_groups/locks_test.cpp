@@ -4,6 +4,7 @@
 
 #include "mini_broker/core/faults/diagnosis.hpp"
 #include "mini_broker/core/groups/assignors.hpp"
+#include "protocol/messages/api_versions.hpp"
 #include "tests/unit/share_groups/share_test.hpp"
 
 namespace mini_broker {
@@ -26,6 +27,45 @@ TEST_F(ShareTest, ALockEndsOnTheClusterClockUnlessItIsRenewed) {
   EXPECT_EQ(a.acknowledge(0, 0), ErrorCode::none);
   EXPECT_THAT(script.transcript(),
               HasSubstr("g: a lost its lock on record 1 of jobs/0 (lock timed out)"));
+}
+
+TEST_F(ShareTest, AQuotaCapsAFetchAndAThrottledOneLocksNothing) {
+  a.fetch();
+  for (int batch = 0; batch < 2; ++batch)
+    script.perform(append("jobs", {{.value = std::string(6000, 'v')}}));
+  script.perform(set_quota({{"consumer_byte_rate", "1000"}}, "a"));
+  EXPECT_EQ(a.fetch(), "6-6 x1");
+  const auto throttled = a.send_fetch().get();
+  EXPECT_EQ(Worker::text_of(throttled), "");
+  EXPECT_GT(throttled.throttle_time_ms, 0);
+  const auto next = a.send_fetch();
+  EXPECT_FALSE(next.arrived());
+  EXPECT_EQ(b.fetch(), "7-7 x1");
+  script.perform(advance(Millis{throttled.throttle_time_ms}));
+  EXPECT_TRUE(next.arrived());
+}
+
+TEST(ShareGroups, AreOnByDefaultFromKafka42) {
+  const auto is_on = [](const std::string& release, const Settings& config) {
+    Script script{{.config = config, .kafka_version = release}};
+    script.create_topic("jobs");
+    const bool joined = Worker(script, "a").heartbeat().error_code == ErrorCode::none;
+    const auto features =
+        script.call({"c"}, protocol::ApiVersionsRequest{"a", "1"}).finalized_features;
+    EXPECT_EQ(
+        std::ranges::any_of(features, [](const auto& one) { return one.name == "share.version"; }),
+        joined);
+    EXPECT_EQ(
+        blocker_lines(find_blockers(script.broker)).find("share.version=1") == std::string::npos,
+        joined);
+    return joined;
+  };
+  EXPECT_TRUE(is_on("4.2", {}));
+  EXPECT_FALSE(is_on("4.2", {{"share.version", "0"}}));
+  EXPECT_FALSE(is_on("4.1", {}));
+  EXPECT_TRUE(is_on("4.1", {{"share.version", "1"}}));
+  EXPECT_TRUE(is_on("4.1", {{"group.share.enable", "true"}}));
+  EXPECT_THROW(is_on("4.0", {{"share.version", "1"}}), UsageError);
 }
 
 TEST_F(ShareTest, DrainedOnceEveryRecordIsFinishedInAnyOrder) {
