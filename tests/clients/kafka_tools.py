@@ -12,10 +12,21 @@ from scenarios import FIRST, GROUP, TOPIC, Scenario, expect
 TOOLS = Client("kafka-tools", KAFKA_VERSION, "java", command=None, usual_preset="")
 
 
-def _run(stage, tool, options, given="", address=None):
+def _command(stage, tool, options, address):
     bootstrap = ["--bootstrap-server", address or stage.kafka.bootstrap]
     main = tool if tool.startswith("kafka.") else f"org.apache.kafka.tools.{tool}"
-    command = [*java(), main, *bootstrap, *options.split()]
+    return [*java(), main, *bootstrap, *options.split()]
+
+
+def _run_on_cluster_clock(stage, tool, options, address=None):
+    command = _command(stage, tool, options, address)
+    job = stage.kafka.ask_program("spawn", name=tool, command=command)["job"]
+    end = stage.kafka.ask_program("join", job=job, timeout_ms=TIMEOUT_S * 1000)
+    assert end.get("code") == 0, f"{tool} {options}: {end}"
+
+
+def _run(stage, tool, options, given="", address=None):
+    command = _command(stage, tool, options, address)
     result = subprocess.run(
         command, input=given, capture_output=True, text=True, timeout=TIMEOUT_S, check=False
     )
@@ -124,13 +135,13 @@ SASL_BESIDE_PLAINTEXT = (
 )
 
 
-def _run_logged_in(stage, tool, options, mechanism, module):
+def _run_logged_in(stage, tool, options, mechanism, module, run=_run):
     address = stage.kafka.get("bootstrap", listener="SASL_PLAINTEXT")["bootstrap"]
     with tempfile.NamedTemporaryFile("w") as file:
         file.write(f"security.protocol=SASL_PLAINTEXT\nsasl.mechanism={mechanism}\n")
         file.write(f"sasl.jaas.config=org.apache.kafka.common.security.{module};\n")
         file.flush()
-        return _run(stage, tool, f"{options} --command-config {file.name}", address=address)
+        return run(stage, tool, f"{options} --command-config {file.name}", address=address)
 
 
 def scram_users(stage):
@@ -149,15 +160,21 @@ def scram_users(stage):
 
 
 def renewed_token(stage):
-    """The producer writes for two sessions, so it has to log in again on the same connection."""
+    """The producer writes for two sessions, so it has to log in again on the same connection.
+
+    It does so as late as 150 ms before a session ends. On the virtual clock, no stall uses that up.
+    """
     stage.create_topic()
     module = "oauthbearer.OAuthBearerLoginModule required unsecuredLoginStringClaim_sub=bob"
     options = f"--topic {TOPIC} --num-records 20 --record-size 1 --throughput 3"
-    _run_logged_in(stage, "ProducerPerformance", options, "OAUTHBEARER", module)
+    _run_logged_in(
+        stage, "ProducerPerformance", options, "OAUTHBEARER", module, _run_on_cluster_clock
+    )
     expect("stored", len(stage.kafka.values(TOPIC)), 20)
     events = stage.kafka.get("history")["events"]
-    writers = {event["connection"] for event in events if event["kind"] == "appended"}
-    expect("connections that wrote", len(writers), 1)
+    writes = [event for event in events if event["kind"] == "appended"]
+    expect("connections that wrote", len({event["connection"] for event in writes}), 1)
+    assert writes[-1]["time_us"] - writes[0]["time_us"] > 3_000_000, "one session was enough"
 
 
 def configs(stage):
@@ -244,5 +261,7 @@ TOOL_SCENARIOS += [
     Scenario("kafka-acls", acls, settings=AUTHORIZER),
     Scenario("kafka-configs-quotas", configs_for_quotas),
     Scenario("kafka-configs-users", scram_users, settings=SASL_BESIDE_PLAINTEXT),
-    Scenario("kafka-producer-perf-test", renewed_token, settings=SASL_BESIDE_PLAINTEXT),
+    Scenario(
+        "kafka-producer-perf-test", renewed_token, settings=SASL_BESIDE_PLAINTEXT, clock="virtual"
+    ),
 ]

@@ -66,7 +66,7 @@ def describe_failure(stage):
 
 def passes(client, driver, scenario, options, after_driver):
     started = time.monotonic()
-    clock = "virtual" if options.virtual else "manual"
+    clock = "virtual" if options.virtual else scenario.clock
     kafka = Cluster(options.program, scenario.debug, clock, scenario.settings)
     if options.virtual:
         with log_of(client).open("a") as log:

@@ -293,6 +293,7 @@ class Scenario:
     debug: bool = False
     # Broker settings, each as NAME=VALUE.
     settings: tuple = ()
+    clock: str = "manual"
 
 
 def _plain(run, *needs):
