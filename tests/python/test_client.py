@@ -311,6 +311,16 @@ def test_the_cluster_ends_when_its_owner_is_killed():
         mb.Cluster(owner.stdout.decode().strip()).eventually(mb.drained("nobody"))
 
 
+@pytest.mark.parametrize(("release", "produce_version"), [("2.1", 7), ("3.6", 9)])
+def test_kafka_version_caps_the_requests_of_a_client(release, produce_version, capfd):
+    setup = mb.Setup(topics=["t"], kafka_version=release)
+    with closing(Supply()) as supply, supply.take(setup) as kafka:
+        producer = Producer({"bootstrap.servers": kafka.bootstrap(), "debug": "protocol"})
+        producer.produce("t", b"v")
+        assert producer.flush(30) == 0
+    assert f"Sent ProduceRequest (v{produce_version}," in capfd.readouterr().err
+
+
 def test_a_spare_is_fresh_and_serves_only_a_test_that_is_alike(monkeypatch):
     def look(**fields):
         with supply.take(mb.Setup(topics=["t"], **fields)) as kafka:

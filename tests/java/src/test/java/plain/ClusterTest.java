@@ -26,6 +26,7 @@ import minibroker.Job;
 import minibroker.Message;
 import minibroker.MiniBroker;
 import minibroker.Partition;
+import org.apache.kafka.clients.admin.Admin;
 import org.assertj.core.api.InstanceOfAssertFactories;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Nested;
@@ -64,6 +65,15 @@ class ClusterTest {
     assertThat(kafka.snapshot().get("topics"))
         .asInstanceOf(InstanceOfAssertFactories.MAP)
         .isEmpty();
+  }
+
+  @Test
+  @MiniBroker(kafkaVersion = "3.6")
+  void anOlderReleaseHasItsOwnMetadataVersion() throws Exception {
+    try (Admin admin = Admin.create(Map.<String, Object>of("bootstrap.servers", kafka.bootstrap()))) {
+      var features = admin.describeFeatures().featureMetadata().get().finalizedFeatures();
+      assertThat(features.get("metadata.version").maxVersionLevel()).isEqualTo((short) 14);
+    }
   }
 
   @Nested
