@@ -81,7 +81,7 @@ class Restarts(FolderTest):
         self.assertIn("records 2-5 of orders/0 came from the data folder", timeline)
 
     def test_the_sample_of_each_format_opens_whole(self):
-        samples = sorted(stored_sample.SAMPLES.glob("*.db.gz"))
+        samples = sorted(stored_sample.SAMPLES.glob("format-*.db.gz"))
         self.assertTrue(samples)
         for sample in samples:
             data = self.folder / sample.name
