@@ -4,6 +4,7 @@ Without options it explores the set `quick`, and its correct forms for a few sch
 """
 
 import argparse
+import re
 import shutil
 import statistics
 import subprocess
@@ -17,6 +18,20 @@ from xml.etree import ElementTree
 from cases import BUILD, BUILT, Case, correct_forms, read_bugs
 
 QUICK_SCHEDULES = 20
+PROBLEM = re.compile(
+    r'^The schedule "(?P<schedule>.*)" failed\.\n  (?P<failure>.*)\n(?:.*\n)*?'
+    r"This one (?:(?P<again>failed again)|did not repeat)",
+    re.MULTILINE,
+)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A shrunk schedule, and the first line of its failure."""
+
+    schedule: str
+    failure: str
+    repeats: bool
 
 
 @dataclass(frozen=True)
@@ -27,11 +42,18 @@ class Result:
     passed: list[str]
     failed: list[str]
     schedules: list[Path]
+    # The schedules that had ended by the first failure, with that one.
+    until_failure: int
 
     @property
     def found(self) -> bool:
         """A failure of the run without faults saves no schedule, and so is no find."""
         return self.status == 1 and bool(self.schedules)
+
+    @property
+    def problems(self) -> list[Problem]:
+        found = PROBLEM.finditer((self.folder / "output").read_text(errors="replace"))
+        return [Problem(one["schedule"], one["failure"], bool(one["again"])) for one in found]
 
     @property
     def trouble(self) -> str:
@@ -60,6 +82,7 @@ def launch(program: Path, verb: str, case: Case, label: str, *options: str) -> R
         passed=[name for name, tags in verdicts if not tags & {"failure", "error", "skipped"}],
         failed=[name for name, tags in verdicts if "failure" in tags],
         schedules=sorted(folder.glob("schedule-*.json")),
+        until_failure=next((n for n, (_, tags) in enumerate(verdicts, 1) if "failure" in tags), 0),
     )
 
 
@@ -90,8 +113,14 @@ def finds_bugs(options: argparse.Namespace, bugs: list[Case]) -> bool:
         extra = [f"--max-failures={options.max_failures}", *options.explore_options]
         result = launch(options.program, "explore", case, "explore", *extra)
         if result.found:
-            times.append(result.seconds)
-            show(case, "found", result.seconds, next(iter(result.failed), ""))
+            # A failure that never repeats may be the machine's.
+            repeats_at_all = any(problem.repeats for problem in result.problems)
+            if repeats_at_all:
+                times.append(result.seconds)
+            verdict = "found" if repeats_at_all else "UNSURE"
+            show(case, verdict, result.seconds, f"at schedule {result.until_failure}")
+            for problem in result.problems:
+                print(f"    {problem.schedule}\n        {problem.failure}")
             for schedule in result.schedules if options.replays else []:
                 repeated &= repeats(options.program, case, schedule, options.replays)
         elif result.status == 0:
