@@ -133,10 +133,11 @@ void add_cluster_options(CLI::App& app, ClusterArguments& arguments) {
       ->allow_extra_args(false);
   add_number_option(app, "--seed", arguments.seed, "The source of every generated id (default 1)",
                     std::uint64_t{0});
-  app.add_option("--clock", arguments.clock, "Whether the cluster clock runs by itself, and how")
-      ->check(CLI::IsMember({"real", "manual", "virtual"}))
-      ->type_name("")
-      ->capture_default_str();
+  app.add_option(
+         "--clock", arguments.clock,
+         fmt::format("The cluster's clock: real, manual or virtual (default {})", arguments.clock))
+      ->check(CLI::IsMember({"real", "manual", "virtual"}).description(""))
+      ->type_name("NAME");
   app.add_flag("--no-parked-heartbeats", arguments.no_parked_heartbeats,
                "Answer each heartbeat at once, so that members hear as late as in Kafka");
   app.add_option("--user", arguments.users, "Require SASL, and let this user in; may be repeated")

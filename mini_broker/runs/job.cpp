@@ -253,6 +253,11 @@ Failure timeout_failure(const Cluster& cluster, Millis limit, const std::string&
           where, FailureKind::timeout, what};
 }
 
+std::string note_on_real_limit(std::chrono::microseconds virtual_time) {
+  return fmt::format("\nThe limit is in real time. On the virtual clock, the run took {:.0f} s.",
+                     std::chrono::duration<double>(virtual_time).count());
+}
+
 void let_faults_end(const Cluster& cluster, const std::stop_token& abandoned) {
   const auto is_over = [](Broker& broker) {
     return !broker.waits.is_postponed() || !broker.failures().empty();

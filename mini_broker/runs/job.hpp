@@ -143,6 +143,9 @@ bool poll_until(const Cluster& cluster, const TimeLimit& limit, const std::stop_
 Failure timeout_failure(const Cluster& cluster, std::chrono::milliseconds limit,
                         const std::string& what, SourceLine where = {});
 
+// A further line for a limit in real time, since the timeline shows the virtual clock.
+std::string note_on_real_limit(std::chrono::microseconds virtual_time);
+
 // Waits for the faults that are under way, unless the test has failed.
 void let_faults_end(const Cluster& cluster, const std::stop_token& abandoned = {});
 

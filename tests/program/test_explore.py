@@ -5,9 +5,10 @@ import os
 import pty
 import re
 import subprocess
+import unittest
 from contextlib import suppress
 
-from harness import PROGRAM, run_program
+from harness import HAS_CLOCK, PROGRAM, run_program
 from jobs import BILLING, CHARGED_ONCE, READ_ORDERS, UNTIL_DRAINED, JobTest
 
 READER = ["--faults", "leader_move,lost_reply", "--no-pairs", "--", "sh", "-c", READ_ORDERS]
@@ -24,6 +25,10 @@ class Explore(JobTest):
     def case_names(self):
         return {case.get("name") for case in self.junit_suite()} - {"no faults"}
 
+    def replay_of(self, *actions):
+        rule = {"when": {"point": "committed", "group": "billing"}, "then": actions}
+        return ["--replay", self.file_with(json.dumps({"rules": [rule]}).encode())]
+
     def test_finds_a_double_charge_saves_it_replays_it_and_passes_the_fix(self):
         found = self.explore_billing("eviction")
         self.assert_status(found, 1, "eviction at", "record 0", "--verify exited", "| > 0")
@@ -36,6 +41,9 @@ class Explore(JobTest):
         [saved] = re.findall(r"--replay (\S+)", found.stderr)
         self.assertTrue(os.path.exists(saved.removesuffix(".json") + "/timeline.html"))
         self.assert_status(self.explore_billing("eviction", options=["--replay", saved]), 1, "> 0")
+        self.assert_mentions(found.stderr, "run --scenario FILE --brokers 3")
+        folder = saved.removesuffix(".json")
+        self.assert_status(self.explore_billing("eviction", options=["--replay", folder]), 1, "> 0")
         fixed = self.explore_billing("eviction", "idempotent", env={"MINI_BROKER_REPLAY": saved})
         self.assert_status(fixed, 0, saved, "passed")
         self.assert_status(self.explore_billing("eviction", "idempotent"), 0, " 0 failed")
@@ -71,6 +79,44 @@ class Explore(JobTest):
             ),
         )
         self.assert_status(result, 0)
+
+    def test_a_replay_diverges_with_other_instances_than_its_schedule_is_for(self):
+        def dictation(*members):
+            shares = {member: {} for member in members} | {"instance-1": {"orders": [0]}}
+            return {"do": "assign", "group": "billing", "members": shares}
+
+        start = {"do": "start_instance", "client": "instance-1"}
+        for action, status, *parts in [
+            (dictation(), 0, "passed"),
+            (dictation("instance-2"), 1, "diverged", "assign had no effect", "instance-2"),
+            (start, 1, "diverged", "start_instance had no effect"),
+        ]:
+            with self.subTest(action):
+                result = self.explore_billing(
+                    "default", "idempotent", options=self.replay_of(action)
+                )
+                self.assert_status(result, status, *parts)
+
+    @unittest.skipUnless(HAS_CLOCK, "needs the virtual clock")
+    def test_the_limit_in_real_time_fails_no_run_whose_virtual_clock_still_advances(self):
+        options = [*self.orders(), *self.replay_of({"do": "rebalance"}), "--timeout", "1900ms"]
+        for step, *parts in [
+            ("sleep 0.01", "diverged", "still advancing"),
+            (":", "failed", "Timed out after 1.9 s", "The limit is in real time"),
+        ]:
+            with self.subTest(step):
+                script = f"while :; do {step}; done"
+                self.assert_status(
+                    run_program("explore", *options, "--", "sh", "-c", script), 1, *parts
+                )
+
+    @unittest.skipUnless(HAS_CLOCK, "needs the virtual clock")
+    def test_a_hang_that_takes_the_same_course_again_is_confirmed_once(self):
+        moved = 'curl -s "$MINI_BROKER_CONTROL/v1/history" | grep -q leader_changed'
+        script = f"{READ_ORDERS}; if {moved}; then sleep 9999; fi"
+        options = ["--faults", "leader_move", "--runs", "1"]
+        result = run_program("explore", *self.orders(), *options, "--", "sh", "-c", script)
+        self.assert_status(result, 1, "The run hung", "failed again in 1 of 1 run")
 
     def test_a_supervisor_gives_up_on_a_command_that_exits_at_every_start(self):
         result = run_program(
@@ -135,6 +181,10 @@ class Explore(JobTest):
             while more := os.read(ours, 4096):
                 shown += more
         self.assertRegex(shown, rb"\r1 of 2 schedules.*\r2 of 2 schedules.*\rExplored 2 schedules")
+
+    def test_the_help_and_the_choices_are_plain(self):
+        self.assertRegex(run_program("explore", "--help").stdout, r"--clock NAME .*default virtual")
+        self.assertNotIn("custom", run_program("explore", "--faults", "x", "--", "true").stderr)
 
     def test_bad_options_are_refused_before_anything_runs(self):
         for options, *parts in [

@@ -9,6 +9,7 @@
 #include "mini_broker/base/json/bytes.hpp"
 #include "mini_broker/control/server.hpp"
 #include "mini_broker/model/json/forms.hpp"
+#include "mini_broker/runs/explore/attempt.hpp"
 #include "mini_broker/runs/job.hpp"
 
 namespace mini_broker::cli {
@@ -108,8 +109,10 @@ void Caller::run(const ClusterPlan& plan, std::chrono::milliseconds timeout, boo
                           {"registry", control.registry_url()},
                           {"schedule", write_schedule(trial.schedule())}});
     if (!await_answer(id, trial.abandoned(), timeout)) {
-      if (!trial.abandoned().stop_requested())
-        cluster->report_failure(runs::timeout_failure(*cluster, timeout, "the test to end"));
+      if (!trial.abandoned().stop_requested()) {
+        cluster->report_failure(
+            exploring::at_real_limit(runs::timeout_failure(*cluster, timeout, "the test to end")));
+      }
       const Shutdown closing = cluster->let_clients_stop(Gates::open);
       lines_.send("abandoned", {{"id", id}});
       // However short a run may be, closing a client takes what it takes.

@@ -11,6 +11,7 @@
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/faults/diagnosis.hpp"
 #include "mini_broker/runs/deployment.hpp"
+#include "mini_broker/runs/explore/attempt.hpp"
 #include "mini_broker/runs/virtual_clock.hpp"
 #include "mini_broker/runtime/net/runtime.hpp"
 
@@ -87,7 +88,7 @@ class CommandRun {
         plan_.until.empty() ? await_exit(service) : await_conditions(service);
     if (failure) failure->message += service.last_output();
     if (!failure && !service.failure() && !plan_.until.empty()) {
-      if (!trial_.schedule().rules.empty() && is_sound()) runs::let_rebalances_end(*cluster_);
+      if (has_faults() && is_sound()) runs::let_rebalances_end(*cluster_);
       failure = service.stop(Gates::open, plan_.stop_timeout, trial_.abandoned());
     }
     service.end();
@@ -98,26 +99,49 @@ class CommandRun {
   // False if the run's time ran out first.
   bool await(const std::function<bool()>& done) {
     if (!plan_.timeout) return runs::poll_until(*cluster_, {}, trial_.abandoned(), done);
-    const Millis left = *plan_.timeout - std::chrono::duration_cast<Millis>(
-                                             std::chrono::steady_clock::now() - started_);
-    TimeLimit limit{.real_bound = left, .otherwise = left};
-    // After a fault the service may have to sit out Kafka's timeouts, and the explorer finds hangs.
-    if (trial_.schedule().rules.empty())
-      limit.virtual_time = *plan_.virtual_timeout - virtual_now();
-    return runs::poll_until(*cluster_, limit, trial_.abandoned(), done);
+    while (true) {
+      const Millis left =
+          *plan_.timeout + extra_time_ -
+          std::chrono::duration_cast<Millis>(std::chrono::steady_clock::now() - started_);
+      TimeLimit limit{.real_bound = left, .otherwise = left};
+      // After a fault it may have to sit out Kafka's timeouts, and the explorer finds hangs.
+      if (!has_faults()) limit.virtual_time = *plan_.virtual_timeout - virtual_now();
+      if (runs::poll_until(*cluster_, limit, trial_.abandoned(), done)) return true;
+      if (!grant_extra_time()) return false;
+    }
   }
+
+  // On a busy machine, the usual limit would come before a run with faults has ended or hung.
+  bool grant_extra_time() {
+    constexpr std::chrono::seconds step{20};
+    constexpr std::chrono::minutes most{4};
+    const virtual_time::Progress progress = virtual_time::progress_of(*cluster_);
+    const Micros ahead = progress.now - progress.at_real_pace;
+    const bool is_advancing = ahead - std::exchange(ahead_, ahead) >= std::chrono::seconds{1};
+    const bool is_users_limit = plan_.timeout == plan_.virtual_timeout;
+    if (!has_faults() || is_users_limit || !is_advancing || extra_time_ >= most) return false;
+    extra_time_ += step;
+    return true;
+  }
+
+  [[nodiscard]] bool has_faults() const { return !trial_.schedule().rules.empty(); }
 
   [[nodiscard]] Millis virtual_now() const {
     return std::chrono::duration_cast<Millis>(virtual_time::progress_of(*cluster_).now);
   }
 
   [[nodiscard]] Failure timeout_failure(const std::string& what) const {
-    return timeout_failure(what, trial_.schedule().rules.empty() ? virtual_now() : Millis{});
+    if (!has_faults()) return timeout_failure(what, virtual_now());
+    return exploring::at_real_limit(
+        runs::timeout_failure(*cluster_, *plan_.timeout + extra_time_, what));
   }
 
   [[nodiscard]] Failure timeout_failure(const std::string& what, Millis virtual_time_used) const {
-    if (virtual_time_used < *plan_.virtual_timeout)
-      return runs::timeout_failure(*cluster_, *plan_.timeout, what);
+    if (virtual_time_used < *plan_.virtual_timeout) {
+      Failure failure = runs::timeout_failure(*cluster_, *plan_.timeout, what);
+      if (virtual_now() > Millis{}) failure.message += runs::note_on_real_limit(virtual_now());
+      return failure;
+    }
     Failure failure = runs::timeout_failure(*cluster_, *plan_.virtual_timeout, what);
     failure.message += "\nThat is virtual time, with all sleeps and timers. --timeout sets it.";
     return failure;
@@ -224,6 +248,9 @@ class CommandRun {
   const std::vector<pact::TopicContract> contracts_;
   runs::JobContext context_;
   const std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+  Millis extra_time_{};
+  // How far the virtual clock had jumped when extra time was last considered.
+  Micros ahead_{};
   bool failed_ = false;
   // A timeout's message has the blockers already.
   bool timed_out_ = false;

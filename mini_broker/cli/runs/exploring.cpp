@@ -120,11 +120,23 @@ class ExploreSession {
             .as_code = request_.as_code};
   }
 
-  static void show(const Conclusion& conclusion) {
+  // `run` has other defaults than `explore`.
+  [[nodiscard]] std::string how_to_pin() const {
+    const ClusterOptions& options = plan_.options;
+    const bool is_virtual = options.clock == ClockMode::virtual_time;
+    return fmt::format(
+        "Put those rules in a scenario, and use: mini-broker run --scenario FILE --brokers {}{} "
+        "...\n",
+        options.brokers, is_virtual ? " --clock virtual" : "");
+  }
+
+  void show(const Conclusion& conclusion) const {
     for (const exploring::ReportedProblem& problem : conclusion.problems) {
       std::cerr << problem.text;
-      if (!problem.file.empty())
+      if (!problem.file.empty()) {
+        if (request_.as_code == &to_scenario) std::cerr << how_to_pin();
         std::cerr << "To run it alone, add: --replay " << printable(problem.file) << '\n';
+      }
       std::cerr << '\n';
     }
     std::cerr << conclusion.summary;

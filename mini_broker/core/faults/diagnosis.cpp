@@ -106,6 +106,14 @@ void find_partition_blockers(Broker& broker, const Partition& partition, Blocker
   }
 }
 
+bool was_sent_again(const Journal& journal, const Event& refusal) {
+  return journal.any_after(refusal.sequence, [&](const Event& later) {
+    return later.kind == EventKind::delivered && later.group == refusal.group &&
+           later.topic == refusal.topic && later.partition == refusal.partition &&
+           later.first < refusal.offset;
+  });
+}
+
 // The last commit of each group on each partition, where it was refused and is still missing.
 // `repeats` counts the refusals just before it.
 std::vector<Event> refused_commits(Broker& broker) {
@@ -124,7 +132,9 @@ std::vector<Event> refused_commits(Broker& broker) {
   for (auto& [key, event] : last) {
     const Group* group = broker.groups.find(key.first);
     const CommittedOffset* committed = group == nullptr ? nullptr : group->offsets.find(key.second);
-    if (committed == nullptr || committed->offset < event.offset)
+    if (committed != nullptr && committed->offset >= event.offset) continue;
+    // A service that got the records again and then stopped has another problem.
+    if (event.repeats > 0 || !was_sent_again(broker.journal, event))
       refused.push_back(std::move(event));
   }
   return refused;
@@ -186,13 +196,6 @@ std::optional<Failure> find_refused_commit(Broker& broker) {
   for (const Event& event : refused_commits(broker)) {
     const Group* group = broker.groups.find(event.group);
     if (group == nullptr || group->members().empty() || group->is_rebalancing()) continue;
-    // A service that got the records again and then stopped has another problem.
-    const bool sent_again = broker.journal.any_after(event.sequence, [&](const Event& later) {
-      return later.kind == EventKind::delivered && later.group == event.group &&
-             later.topic == event.topic && later.partition == event.partition &&
-             later.first < event.offset;
-    });
-    if (sent_again && event.repeats == 0) continue;
     return Failure{.message = printable(fmt::format("The {}.", describe_refused_commit(event))),
                    .kind = FailureKind::refused_commit,
                    .subject = event.error};

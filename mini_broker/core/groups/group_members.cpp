@@ -6,6 +6,26 @@
 #include "mini_broker/core/groups/group.hpp"
 
 namespace mini_broker {
+namespace {
+
+// The clients of a lone instance keep their own names.
+const Member* sole_member_of_instance(const Group& group, const std::string& instance) {
+  const std::vector<ServiceTraits> services = group.broker.instances.services();
+  const Member* found = nullptr;
+  for (const auto& entry : group.members()) {
+    const Member& member = entry.second;
+    const auto is_its = [&](const ServiceTraits& service) {
+      const bool has_own_address = group.broker.nodes.has_ports(member.client);
+      return !instance.empty() && service.instance_of(member.client, has_own_address) == instance;
+    };
+    if (member.played || std::ranges::none_of(services, is_its)) continue;
+    if (found != nullptr) return nullptr;
+    found = &member;
+  }
+  return found;
+}
+
+}  // namespace
 
 Member* Group::find_member(const std::string& member_id) {
   const auto found = members_.find(member_id);
@@ -45,7 +65,7 @@ std::string Group::name_of(const Member& member) const {
 const Member* Group::member_named(const std::string& name) const {
   if (has_client(name)) return sole_member_of(name);
   const std::size_t mark = name.rfind('#');
-  if (mark == std::string::npos) return nullptr;
+  if (mark == std::string::npos) return sole_member_of_instance(*this, name);
   const auto sharing = by_client_.find(name.substr(0, mark));
   int ordinal = 0;
   const char* end = name.data() + name.size();

@@ -10,10 +10,12 @@
 #include "mini_broker/base/signals.hpp"
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/model/arguments.hpp"
+#include "mini_broker/runs/explore/effects.hpp"
 #include "mini_broker/runs/explore/fitting.hpp"
 #include "mini_broker/runs/explore/healing.hpp"
 #include "mini_broker/runs/explore/quiet_timer.hpp"
 #include "mini_broker/runs/explore/stalls.hpp"
+#include "mini_broker/runs/job.hpp"
 #include "mini_broker/runs/virtual_clock.hpp"
 #include "mini_broker/runtime/net/runtime.hpp"
 #include "mini_broker/runtime/polling.hpp"
@@ -31,6 +33,8 @@ constexpr int skips_all = 1'000'000'000;
 // On the virtual clock, how much longer than its patience a run may be quiet. Before it has hung,
 // it must have sat out the longest of Kafka's own timeouts.
 constexpr std::chrono::minutes hang_horizon{10};
+// A run that still does new things this long after its last fault will never end.
+constexpr std::chrono::minutes endless = 3 * hang_horizon;
 constexpr std::chrono::seconds ceiling_horizon{30};
 
 constexpr int most_advances = 5;
@@ -55,7 +59,8 @@ struct Restartable {
 
 class SupervisedTrial final : public Trial {
  public:
-  SupervisedTrial(Schedule schedule, const Supervision& supervision) : supervision_(supervision) {
+  SupervisedTrial(Schedule schedule, const Supervision& supervision)
+      : supervision_(supervision), effects_(schedule) {
     result_.schedule = std::move(schedule);
   }
 
@@ -168,13 +173,17 @@ class SupervisedTrial final : public Trial {
   }
 
   void check_that_faults_struck() {
-    const bool is_unfinished = is_mid_fault();
-    if (!is_unfinished && !is_unheard_) return;
-    result_.divergence = is_unfinished ? Divergence::unfinished : Divergence::unheard;
-    unreached_.push_back({is_unfinished ? "The test ended in the middle of the fault."
-                                        : "The test ended before the service heard of the fault.",
-                          {},
-                          FailureKind::abandoned});
+    const auto miss = [this](Divergence why, std::string reason) {
+      result_.divergence = why;
+      unreached_.push_back({std::move(reason), {}, FailureKind::abandoned});
+    };
+    if (is_mid_fault())
+      return miss(Divergence::unfinished, "The test ended in the middle of the fault.");
+    if (is_unheard_)
+      return miss(Divergence::unheard, "The test ended before the service heard of the fault.");
+    const auto idle =
+        Runtime::of(*cluster_).run([this](Broker& broker) { return effects_.why_none(broker); });
+    if (idle) miss(Divergence::impossible, *idle);
   }
 
   [[nodiscard]] bool is_mid_fault() const {
@@ -223,7 +232,7 @@ class SupervisedTrial final : public Trial {
     // Before any fault the client has nothing to recover from, so a ceiling is given less time.
     const bool soon = fired_ == 0 && is_slow;
     const bool stalled = quiet_timer_.has_outlasted(supervision_.patience, hang_horizon);
-    if ((soon || stalled) && supervision_.ends_hangs && diverges_at_ceiling()) return;
+    if ((soon || stalled) && may_end_stall() && diverges_at_ceiling()) return;
     if (stalled) return end_stall();
     if (quiet_timer_.has_been_costly(supervision_.patience)) advance_clock();
   }
@@ -237,8 +246,9 @@ class SupervisedTrial final : public Trial {
     if (std::exchange(fired_, fired) != fired) quiet_timer_.restart();
     const Journal& journal = broker.journal;
     journal.each_after(read_through_, [&](const Event& event) {
-      quiet_timer_.note(event);
-      note_shape(event);
+      const bool is_progress = quiet_timer_.note(event);
+      note_shape(event, is_progress && !given_up_);
+      effects_.note(broker, event);
       is_unheard_ = disturbs_group(event) || (is_unheard_ && !tells_member(event));
       has_added_partition_ = has_added_partition_ || event.kind == EventKind::partitions_added;
       if (event.kind != EventKind::action || event.extra->term.name != "crash") return;
@@ -248,13 +258,14 @@ class SupervisedTrial final : public Trial {
     read_through_ = journal.last_sequence();
   }
 
-  void note_shape(const Event& event) {
+  void note_shape(const Event& event, bool is_on_course) {
     if (event.kind == EventKind::action || event.kind == EventKind::rule_fired) return;
     const std::size_t shape = std::hash<std::string>{}(event.error) +
                               static_cast<std::size_t>(event.kind) * 64 +
                               static_cast<std::size_t>(event.reason);
     shapes_.insert(mix(std::exchange(last_shape_, shape), shape));
-    course_ = mix(mix(course_, shape), mix(event.partition, mix(event.last, event.offset)));
+    if (is_on_course)
+      course_ = mix(mix(course_, shape), mix(event.partition, mix(event.last, event.offset)));
   }
 
   // Until a fault has struck there is nothing to heal, and a stall is only a slow machine.
@@ -272,10 +283,13 @@ class SupervisedTrial final : public Trial {
     return true;
   }
 
+  // A replay has no patience of its own to go by, but minutes of virtual time are plain enough.
+  [[nodiscard]] bool may_end_stall() const {
+    return supervision_.ends_hangs || (is_virtual_ && quiet_timer_.quiet() >= hang_horizon);
+  }
+
   void end_stall() {
-    if (!may_heal() || advance_clock()) return;
-    // A replay has no patience of its own to go by, but minutes of virtual time are plain enough.
-    if (!supervision_.ends_hangs && !(is_virtual_ && quiet_timer_.quiet() >= hang_horizon)) return;
+    if (!may_heal() || advance_clock() || !may_end_stall()) return;
     // In real time, nobody waits the five minutes after which a client looks for new partitions.
     const auto unnoticed = !is_virtual_ && has_added_partition_
                                ? Runtime::of(*cluster_).run(unnoticed_partition)
@@ -299,12 +313,21 @@ class SupervisedTrial final : public Trial {
               to_string(state.spec.when), *state.held_back);
         }
       }
+      if (const auto missing = awaits_members() ? missing_members(broker) : std::nullopt)
+        return *missing;
       const auto withheld = rules_.empty() ? std::nullopt : withheld_partition(broker);
       return withheld ? fmt::format("The run got no further while {} was withheld.", *withheld)
                       : "";
     });
     if (!stalled.empty()) diverge(Divergence::held_back, stalled);
     return !stalled.empty();
+  }
+
+  [[nodiscard]] bool awaits_members() const {
+    return fired_ == 0 && std::ranges::any_of(result_.schedule.rules, [](const RuleSpec& rule) {
+             return is_set_up(rule) &&
+                    std::ranges::count(rule.then, "expect_members", &Action::name) > 0;
+           });
   }
 
   void diverge(Divergence why, const std::string& reason) {
@@ -355,6 +378,17 @@ class SupervisedTrial final : public Trial {
     }
     if (given_up_) return place_hang(failure);
     if (diverges_at_ceiling()) return;
+    if (is_at_real_limit(failure)) {
+      if (was_only_slow()) {
+        return diverge(Divergence::unfinished,
+                       fmt::format("The run reached its limit in real time while it waited for {}. "
+                                   "Its virtual clock was still advancing, and it had not hung. "
+                                   "The machine may be too busy.",
+                                   failure.subject));
+      }
+      failure.kind = FailureKind::timeout;
+      if (is_virtual_) failure.message += runs::note_on_real_limit(quiet_timer_.virtual_now());
+    }
     // The fault has used up the test's time, and the service has had no chance to recover.
     if (failure.kind == FailureKind::timeout && result_.outcome == Outcome::passed &&
         is_mid_fault())
@@ -370,6 +404,20 @@ class SupervisedTrial final : public Trial {
       return;
     }
     result_.reasons.push_back(std::move(failure));
+  }
+
+  // A wait does not say which of its limits it reached, but its real one has a least length.
+  [[nodiscard]] bool is_at_real_limit(const Failure& failure) const {
+    return failure.kind == FailureKind::abandoned ||
+           (failure.kind == FailureKind::timeout && cluster_ != nullptr && !rules_.empty() &&
+            std::chrono::steady_clock::now() - started_ >= Waits::real_bound_of({}));
+  }
+
+  // A faster machine would have taken it further, to its end or to a hang.
+  [[nodiscard]] bool was_only_slow() const {
+    return is_virtual_ && !rules_.empty() && result_.outcome == Outcome::passed &&
+           quiet_timer_.is_jumping() && quiet_timer_.since_restart() < endless &&
+           !quiet_timer_.has_outlasted(supervision_.patience, hang_horizon);
   }
 
   // The wait that giving up has ended says where the test was.
@@ -401,6 +449,7 @@ class SupervisedTrial final : public Trial {
   RunResult result_;
   Observation seen_;
   std::vector<Failure> unreached_;
+  Effects effects_;
   QuietTimer quiet_timer_;
   std::vector<std::shared_ptr<Restartable>> restartables_;
   std::set<std::size_t> shapes_;
@@ -419,6 +468,11 @@ class SupervisedTrial final : public Trial {
 };
 
 }  // namespace
+
+Failure at_real_limit(Failure timeout) {
+  timeout.kind = FailureKind::abandoned;
+  return timeout;
+}
 
 Attempt attempt(const Runner& runner, Schedule schedule, const Supervision& supervision) {
   SupervisedTrial trial(std::move(schedule), supervision);

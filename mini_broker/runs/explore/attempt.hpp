@@ -32,9 +32,12 @@ struct Attempt {
   Observation seen;
   // Stands for each two kinds of event that followed one another.
   std::set<std::size_t> shapes;
-  // Stands for all its events, in their order.
+  // Stands for the events that took it further, in their order.
   std::uint64_t course = 0;
 };
+
+// For a runner's own limit on a run. Its Trial decides whether that is a failure.
+Failure at_real_limit(Failure timeout);
 
 // Runs one schedule on this thread, and passes on what the runner throws.
 Attempt attempt(const Runner& runner, Schedule schedule, const Supervision& supervision);

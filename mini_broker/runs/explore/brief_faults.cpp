@@ -108,7 +108,7 @@ class BriefFaults {
     std::vector<std::string> topics;
     std::size_t count = 0;
     for (const auto& [member, partitions] : *site_.assignment) {
-      members[member];
+      members[lasting_name_of(member)];
       for (const auto& [topic, numbers] : partitions) {
         std::vector<int>& taken = members[visitor][topic];
         if (taken.empty()) topics.push_back(topic);
@@ -150,6 +150,18 @@ class BriefFaults {
           Fault::coordinator_move, point,
           {step == Step::transaction_end ? move_transaction_coordinator() : move_coordinator()});
     }
+  }
+
+  // The one member of an instance also goes by the instance's name, which no upgrade changes.
+  [[nodiscard]] std::string lasting_name_of(const std::string& member) const {
+    const ServiceTraits* service = at_.run.service_of(member);
+    if (!has_version(member) || service == nullptr || service->only_crashes) return member;
+    const auto is_its = [&](const auto& other) {
+      return at_.run.service_of(other.first) == service;
+    };
+    return std::ranges::count_if(*site_.assignment, is_its) == 1
+               ? service->instance_of(member, at_.run.own_addresses.contains(member))
+               : member;
   }
 
   // A write names no group.

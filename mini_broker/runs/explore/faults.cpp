@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 
 #include "mini_broker/base/errors.hpp"
 #include "mini_broker/base/text.hpp"
@@ -18,8 +19,9 @@ Faults faults_called(std::string_view name) {
   }
   const auto found = std::ranges::find(fault_names(), name);
   if (found == fault_names().end()) {
-    refuse("unknown fault \"{}\"; the choices are {}, {}", printable(name),
-           fmt::join(choices, ", "), fmt::join(fault_names(), ", "));
+    // Nobody has to name their own faults.
+    std::ranges::remove_copy(fault_names(), std::back_inserter(choices), name_of(Fault::custom));
+    refuse("unknown fault \"{}\"; the choices are {}", printable(name), fmt::join(choices, ", "));
   }
   return {static_cast<Fault>(found - fault_names().begin())};
 }

@@ -86,4 +86,12 @@ bool is_the_same_in_every_run(const std::string& name) {
   return true;
 }
 
+bool has_version(const std::string& name) {
+  const auto is_digit = [](unsigned char letter) { return std::isdigit(letter) != 0; };
+  for (std::size_t i = 1; i + 1 < name.size(); ++i) {
+    if (name[i] == '.' && is_digit(name[i - 1]) && is_digit(name[i + 1])) return true;
+  }
+  return false;
+}
+
 }  // namespace mini_broker::exploring

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <iterator>
+#include <set>
 #include <tuple>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "mini_broker/analysis/share_checks.hpp"
 #include "mini_broker/base/errors.hpp"
 #include "mini_broker/core/faults/actions/action_table.hpp"
 
@@ -26,7 +28,30 @@ bool races_the_client(const Injection& injection) {
          (injection.step == Step::delivery || injection.step == Step::assignment);
 }
 
-std::string needs_of(Fault fault) {
+// The feature that the fault is about, if the service plainly does not use it. Otherwise empty.
+std::string unused_feature(Fault fault, const Observation& run) {
+  const auto is_write = [](const Event& event) {
+    return event.kind == EventKind::appended && !event.client.empty();
+  };
+  const auto is_call = [](const Event& event) { return event.kind == EventKind::registry_call; };
+  switch (fault) {
+    case Fault::outage:
+    case Fault::lost_write:
+      return std::ranges::any_of(run.history.events, is_write) ? "" : "a producer";
+    case Fault::registry_outage:
+      return std::ranges::any_of(run.history.events, is_call) ? "" : "the registry";
+    case Fault::transaction_timeout:
+      return run.has_transactions ? "" : "transactions";
+    case Fault::lock_expiry:
+      return std::ranges::any_of(run.history.events, is_of_share_group) ? "" : "a share group";
+    default:
+      return {};
+  }
+}
+
+std::string needs_of(Fault fault, const Observation& run) {
+  const bool can_restart =
+      std::ranges::count(run.services, false, &ServiceTraits::only_crashes) > 0;
   const std::string how = " (spawn it as instances, or give a command --until)";
   switch (fault) {
     case Fault::crash:
@@ -37,9 +62,12 @@ std::string needs_of(Fault fault) {
     case Fault::zombie:
       return "a consumer that can run twice" + how;
     case Fault::outage:
-      return "a consumer that can be restarted, and that makes all the writes";
+      if (!can_restart) return "a consumer that can be restarted" + how;
+      return run.only_instances_write ? "a producer that also consumes in a group"
+                                      : "a test in which only the service writes";
     case Fault::registry_outage:
-      return "a consumer that can be restarted, and that calls the registry";
+      if (!can_restart) return "a consumer that can be restarted" + how;
+      return "a registry call during a wait, while every consumer is an instance";
     case Fault::transaction_timeout:
       return "a consumer that makes transactions";
     case Fault::added_partition:
@@ -57,7 +85,7 @@ std::string needs_of(Fault fault) {
     case Fault::coordinator_move:
       return "a group or transaction, and a second node";
     case Fault::lock_expiry:
-      return "a share group";
+      return "a share group that is sent a record";
     case Fault::handover:
       return "a consumer group with a stock assignor";
     case Fault::rebalance:
@@ -66,6 +94,29 @@ std::string needs_of(Fault fault) {
     default:
       return "a point that the run does not have";
   }
+}
+
+// Faults with the same need share a line of the summary, as those of unused features do.
+std::map<Fault, std::string> needs_of_unfit(const Faults& faults,
+                                            const std::vector<Injection>& injections,
+                                            const Observation& run) {
+  std::map<Fault, std::string> needs;
+  std::vector<Fault> idle;
+  std::set<std::string> unused;
+  for (const Fault fault : faults) {
+    // Most tests have no share group, and need not hear so unless they have picked their faults.
+    if (fault == Fault::lock_expiry && std::ranges::includes(faults, default_faults())) continue;
+    if (fault == Fault::custom || std::ranges::count(injections, fault, &Injection::fault) > 0)
+      continue;
+    if (std::string feature = unused_feature(fault, run); feature.empty()) {
+      needs[fault] = needs_of(fault, run);
+    } else {
+      idle.push_back(fault);
+      unused.insert(std::move(feature));
+    }
+  }
+  for (const Fault fault : idle) needs[fault] = "what the service does not use: " + list_of(unused);
+  return needs;
 }
 
 // Empty if all its actions can be done at the point.
@@ -114,12 +165,7 @@ Plan::Plan(const Observation& run, const Faults& faults, const std::vector<OwnFa
   injections = std::move(fitted.injections);
   equivalent = sites.repeated + fitted.equivalent;
   for (const OwnFault& fault : own) fit_own(fault, sites.kept, injections);
-  for (const Fault fault : faults) {
-    // Most tests have no share group, and need not hear so unless they have picked their faults.
-    if (fault == Fault::lock_expiry && std::ranges::includes(faults, default_faults())) continue;
-    if (fault != Fault::custom && std::ranges::count(injections, fault, &Injection::fault) == 0)
-      unfit[fault] = needs_of(fault);
-  }
+  unfit = needs_of_unfit(faults, injections, run);
   // Not stable_partition: clang warns of a deprecated call inside libstdc++ 12's.
   std::vector<Injection> racing;
   std::ranges::copy_if(injections, std::back_inserter(racing), races_the_client);

@@ -25,6 +25,10 @@ void QuietTimer::pass_time(const virtual_time::Progress& progress) {
   const virtual_time::Progress before = std::exchange(progress_, progress);
   quiet_ += progress.now - before.now;
   really_quiet_ += std::min(real_time_passed(), progress.at_real_pace - before.at_real_pace);
+  // The two are not read at one instant.
+  constexpr std::chrono::milliseconds least_jump{5};
+  if (progress.now - before.now >= progress.at_real_pace - before.at_real_pace + least_jump)
+    last_jump_ = last_tick_;
   quiet_steps_ += progress.steps - before.steps;
   longest_pause_ = std::max(longest_pause_, quiet_);
 }
@@ -41,7 +45,7 @@ void QuietTimer::end_quiet() {
   quiet_steps_ = 0;
 }
 
-void QuietTimer::note(const Event& event) {
+bool QuietTimer::note(const Event& event) {
   // A recovery does some things again. A loop does them for ever, and is no progress.
   constexpr int most_repeats = 5;
   // A client that starts anew in each round may have a new name each time.
@@ -54,11 +58,14 @@ void QuietTimer::note(const Event& event) {
   // Work that is done again and again for a commit that is always refused may write new records.
   if (event.kind == EventKind::commit_refused && is_repeated) is_in_refusal_loop_ = true;
   if (event.kind == EventKind::committed && !is_repeated) is_in_refusal_loop_ = false;
-  if (!is_repeated && !is_in_refusal_loop_) end_quiet();
+  if (is_repeated || is_in_refusal_loop_) return false;
+  end_quiet();
+  return true;
 }
 
 void QuietTimer::restart() {
   end_quiet();
+  restarted_at_ = progress_.now;
   times_seen_.clear();
   is_in_refusal_loop_ = false;
 }

@@ -20,7 +20,8 @@ class QuietTimer {
   void pass_time();
   // The same on the virtual clock, where it may be called more often.
   void pass_time(const virtual_time::Progress& progress);
-  void note(const Event& event);
+  // False if the event is part of a loop.
+  bool note(const Event& event);
   void restart();
 
   // Whether it has been quiet for `patience`. Virtual time is cheap, so there it also waits for
@@ -36,11 +37,22 @@ class QuietTimer {
   [[nodiscard]] std::chrono::microseconds quiet() const { return quiet_; }
   [[nodiscard]] std::chrono::microseconds longest_pause() const { return longest_pause_; }
 
+  // These three are for the virtual clock.
+  [[nodiscard]] std::chrono::microseconds virtual_now() const { return progress_.now; }
+  [[nodiscard]] std::chrono::microseconds since_restart() const {
+    return progress_.now - restarted_at_;
+  }
+  // Whether it has got ahead of the real pace in the later half of the run.
+  [[nodiscard]] bool is_jumping() const { return last_tick_ - last_jump_ < last_jump_ - began_; }
+
  private:
   std::chrono::microseconds real_time_passed();
   void end_quiet();
 
-  std::chrono::steady_clock::time_point last_tick_ = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point last_tick_ = began_;
+  std::chrono::steady_clock::time_point last_jump_ = began_;
+  std::chrono::microseconds restarted_at_{};
   std::chrono::microseconds quiet_{};
   // The part of that which passed at the real pace.
   std::chrono::microseconds really_quiet_{};

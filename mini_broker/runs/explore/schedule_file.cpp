@@ -13,7 +13,9 @@
 namespace mini_broker {
 
 Schedule read_schedule(const std::filesystem::path& file) {
-  return json::with_file(file, [&](const std::string& text) {
+  std::error_code ignored;
+  const bool is_folder = std::filesystem::is_directory(file, ignored);
+  return json::with_file(is_folder ? file / "schedule.json" : file, [&](const std::string& text) {
     const Scenario scenario = scenario_from_json(text);
     Schedule schedule{file.string(), scenario.rules, scenario.replays.value_or(1)};
     if (schedule.rules.empty()) refuse("the scenario has no rules");

@@ -139,7 +139,7 @@ class SiteFinder {
   void read_join(const Event& event) {
     if (event.reason == Reason::played) return;
     memberships_[event.client] = event.group;
-    const std::string name = lasting(event.client);
+    const std::string name = has_version(event.client) ? "" : lasting(event.client);
     if (count(Step::join, event.group + '\0' + name) > 0 || !takes(Step::join)) return;
     const Point joining = member_joining(event.group);
     add(Step::join, event, name.empty() ? joining : joining.client(name), {});

@@ -58,6 +58,8 @@ void observe(Broker& broker, Observation& run);
 
 // False for a name with something like a UUID, a process id or a time in it.
 bool is_the_same_in_every_run(const std::string& name);
+// As in a client's default id, such as "aiokafka-0.15.0", which an upgrade changes.
+bool has_version(const std::string& name);
 
 enum class Step {
   delivery,

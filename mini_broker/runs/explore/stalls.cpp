@@ -53,6 +53,15 @@ Failure describe_stall(Broker& broker, std::chrono::milliseconds quiet) {
   return stall;
 }
 
+std::optional<std::string> missing_members(Broker& broker) {
+  for (const auto& [id, group] : broker.groups.all()) {
+    if (group.members().size() >= group.expected_members) continue;
+    return printable(fmt::format("The schedule is for {} members of group {}, but it has {}.",
+                                 group.expected_members, id, group.members().size()));
+  }
+  return std::nullopt;
+}
+
 std::optional<std::string> withheld_partition(Broker& broker) {
   for (const auto& [name, topic] : broker.topics.all()) {
     if (topic.withholds_last) return to_string(topic.partitions.back()->id);

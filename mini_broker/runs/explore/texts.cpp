@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "mini_broker/base/errors.hpp"
 
@@ -24,34 +25,56 @@ std::string indented_lines(std::string_view text) {
   return lines;
 }
 
+// "LABEL: a, b, c." in lines that fit a terminal. Nothing without items.
+std::string wrapped_list(std::string_view label, const std::vector<std::string>& items) {
+  constexpr std::size_t width = 100;
+  if (items.empty()) return {};
+  std::string text;
+  std::string line = fmt::format("{}:", label);
+  for (const std::string& item : items) {
+    if (line.size() + item.size() + 2 > width) text += std::exchange(line, " ") + '\n';
+    line += fmt::format(" {}{}", item, &item == &items.back() ? '.' : ',');
+  }
+  return text + line + '\n';
+}
+
 std::string coverage_of(const Exploration& exploration) {
-  std::vector<std::string> parts;
+  std::vector<std::string> covered;
+  std::vector<std::string> missed;
+  std::vector<std::string> left;
   std::size_t singles_left = 0;
+  const auto sort_in = [&](std::string_view name, const Coverage& coverage) {
+    if (coverage.struck > 0) {
+      covered.push_back(fmt::format("{} {}/{}", name, coverage.struck, coverage.planned));
+    } else if (coverage.run > 0) {
+      missed.emplace_back(name);
+    }
+  };
   for (const auto& [fault, coverage] : exploration.singles) {
-    parts.push_back(fmt::format("{} {}/{}", name_of(fault), coverage.struck, coverage.planned));
+    sort_in(name_of(fault), coverage);
     singles_left += coverage.planned - coverage.run;
+    if (coverage.run == 0)
+      left.push_back(fmt::format("{}{}", left.empty() ? "among them all of " : "", name_of(fault)));
   }
   const Coverage& pairs = exploration.pairs;
-  if (pairs.planned > 0) parts.push_back(fmt::format("pairs {}/{}", pairs.struck, pairs.planned));
-  const Coverage& orders = exploration.orders;
-  if (orders.run > 0) parts.push_back(fmt::format("other message orders {}", orders.struck));
-  std::string text =
-      fmt::format("Covered: {}, at {}. Skipped as equivalent: {}.\n", fmt::join(parts, ", "),
-                  counted(exploration.points, "point"), exploration.equivalent);
-  std::vector<std::string> left;
-  if (singles_left > 0) left.push_back(counted(singles_left, "single fault"));
+  sort_in("pairs", pairs);
+  if (const std::size_t orders = exploration.orders.struck; orders > 0)
+    covered.push_back(fmt::format("other message orders {}", orders));
+  if (singles_left > 0) left.insert(left.begin(), counted(singles_left, "single fault"));
   if (pairs.run < pairs.planned) left.push_back(counted(pairs.planned - pairs.run, "pair"));
   if (exploration.points_left_out > 0)
     left.push_back(counted(exploration.points_left_out, "point") + " of a long history");
-  if (!left.empty()) text += fmt::format("Left out: {}.\n", list_of(left));
-  return text;
+  return wrapped_list("Covered", covered) +
+         fmt::format("The test has {}. Skipped as equivalent: {}.\n",
+                     counted(exploration.points, "point"), exploration.equivalent) +
+         wrapped_list("Left out", left) + wrapped_list("Tried, but never struck", missed);
 }
 
 std::string_view words_for(Divergence why) {
   constexpr std::array<std::string_view, 5> words{
       "never reached the point", "could not do the fault there",
       "stalled on input that was kept back", "ended before the service heard",
-      "ended in the middle of the fault"};
+      "ended in the middle of the fault or ran out of real time"};
   return words.at(static_cast<std::size_t>(why));
 }
 

@@ -1,5 +1,6 @@
 #include <atomic>
 
+#include "mini_broker/runs/explore/fitting.hpp"
 #include "tests/fixture/scratch.hpp"
 #include "tests/unit/explore/reading.hpp"
 
@@ -73,7 +74,8 @@ TEST(Verdicts, AGroupWithANewNameInEachRunCannotPass) {
       explored(body, {.faults = {Fault::eviction, Fault::lost_reply}, .pairs = false});
   EXPECT_GT(found.counts.passed, 0);
   EXPECT_FALSE(found.passed());
-  EXPECT_THAT(summary(found), HasSubstr("Covered: eviction 0/"));
+  EXPECT_THAT(summary(found), HasSubstr("Covered: lost_reply "));
+  EXPECT_THAT(summary(found), HasSubstr("Tried, but never struck: eviction.\n"));
   EXPECT_THAT(summary(found), testing::ContainsRegex("Diverged: [0-9]+ never reached the point"));
   EXPECT_THAT(summary(found),
               HasSubstr("No point of the fault \"eviction\" or in a consumer group"));
@@ -93,6 +95,35 @@ TEST(Verdicts, ARefusedCommitThatIsNotRetriedIsNamed) {
   EXPECT_THAT(cause.message, HasSubstr("OFFSET_METADATA_TOO_LARGE, and never tried again"));
   EXPECT_THAT(cause.message, HasSubstr("Outstanding: group g has not committed record 0 of t/0"));
   EXPECT_THAT(cause.message, testing::Not(HasSubstr("hung")));
+}
+
+TEST(Verdicts, ARefusedCommitIsNotBlamedOnceItsRecordsCameAgain) {
+  const auto body = [](ExploredCluster& kafka) {
+    const Settings settings = reader_settings(kafka, 1);
+    kafka.when(about_to_commit("g")).then(fail("OFFSET_METADATA_TOO_LARGE"));
+    const auto is_blamed = [&](bool commits) {
+      support::Consumer consumer(settings);
+      consumer.subscribe({"t"});
+      const auto records = consumer.take(1);
+      if (commits) consumer.commit(records.front());
+      return std::ranges::any_of(kafka.diagnose(), [](const Blocker& blocker) {
+        return blocker.message.ends_with("never tried again");
+      });
+    };
+    EXPECT_TRUE(is_blamed(true));
+    EXPECT_FALSE(is_blamed(false));
+  };
+  const RunResult run = replay(runner_of(body), {});
+  EXPECT_EQ(run.outcome, Outcome::passed) << describe(run);
+}
+
+TEST(Verdicts, TheTimelineSaysThatARuleAskedForTheRebalance) {
+  const auto body = [](ExploredCluster& kafka) {
+    reads_three(kafka);
+    FAIL();
+  };
+  const RunResult run = replay(runner_of(body), {"test", {{committed("g"), {rebalance()}}}});
+  EXPECT_THAT(describe(run), HasSubstr("rebalance started (a rule asked for it)"));
 }
 
 TEST(Verdicts, TheWordsOfAFailureDoNotMakeItATimeout) {
@@ -157,6 +188,17 @@ TEST(Verdicts, TheSummaryNamesWhatWasOffOrDidNotFit) {
   EXPECT_THAT(summary(found),
               HasSubstr("Did not fit: redeploy, which needs a consumer that can be"));
   EXPECT_THAT(summary(found), HasSubstr("Off: rebalance, handover, eviction, coordinator_move,"));
+}
+
+TEST(Verdicts, TheSummaryIsShortAndCoversOnlyWhatRan) {
+  const std::string text = summary(explored(reads_three, {.runs = 1}));
+  EXPECT_THAT(text, testing::Not(HasSubstr(" 0/")));
+  EXPECT_THAT(text, HasSubstr("single faults, among them all of "));
+  EXPECT_THAT(text, HasSubstr("the service does not use: a producer, the registry, transactions."));
+
+  Exploration wide;
+  for (const Fault fault : default_faults()) wide.singles[fault] = {100, 100, 100};
+  EXPECT_THAT(summary(wide), testing::Not(testing::ContainsRegex("[^\n]{101}")));
 }
 
 TEST(Verdicts, AFaultOfOnesOwnIsTriedWhereItsActionsFit) {
@@ -226,12 +268,25 @@ TEST(Shrinking, KeepsBothFaultsOfAPairThatNeedsThem) {
 TEST(Divergence, AnUnreachedPointOrImpossibleFaultIsNoFailure) {
   const std::pair<RuleSpec, const char*> cases[] = {
       {{committed("g", {"t", 0}, Record{7}), {rebalance()}}, "never fired"},
-      {{committed("g"), {evict_member("g", "nobody")}}, "is impossible"}};
+      {{committed("g"), {evict_member("g", "nobody")}}, "is impossible"},
+      {{committed("g"), {assign("g", {{"c-0.9", {{"t", {0}}}}})}}, "that joined it were c."}};
   for (const auto& [rule, why] : cases) {
     const RunResult run = replay(runner_of(reads_three), {"test", {rule}});
     EXPECT_EQ(run.outcome, Outcome::diverged);
     EXPECT_THAT(describe(run), HasSubstr(why));
   }
+}
+
+TEST(Divergence, AScheduleForMoreMembersIsNoFailure) {
+  const auto body = [](ExploredCluster& kafka) {
+    kafka.create_topic("t");
+    kafka.perform(expect_members("g", 3));
+    kafka.eventually(group_stable("g"), 1ms);
+  };
+  const RunResult run =
+      replay(runner_of(body), {"three", {exploring::set_up_rule({expect_members("g", 3)})}});
+  EXPECT_EQ(run.outcome, Outcome::diverged);
+  EXPECT_THAT(describe(run), HasSubstr("is for 3 members of group g, but it has 0"));
 }
 
 TEST(Divergence, AFaultThatOutlastsTheTestIsNotCovered) {

@@ -246,6 +246,34 @@ TEST(Planning, NoScheduleNamesAnIdThatChangesBetweenRuns) {
     ASSERT_THAT(to_cpp(plan.schedule({{i}})), Not(HasSubstr("9f3c07d2")));
 }
 
+TEST(Planning, NoScheduleNamesTheVersionOfAnInstancesClient) {
+  const std::string id = "aiokafka-0.15.0";
+  Observation run = consumer_of(3);
+  run.services = {
+      {.instances = {"instance-1"}, .other_clients = ServiceTraits::Clients::common_address}};
+  for (Event& event : run.history.events) {
+    event.client = event.member = id;
+    if (event.assignment)
+      event.assignment = std::make_shared<Assignment>(Assignment{{id, {{"t", {0}}}}});
+  }
+  const Plan plan(run, default_faults());
+  std::string all;
+  for (std::size_t i = 0; i < plan.injections.size(); ++i) all += to_cpp(plan.schedule({{i}}));
+  EXPECT_THAT(all, HasSubstr("assign(\"g\", {{\"explorer\""));
+  EXPECT_THAT(all, Not(HasSubstr(id)));
+}
+
+TEST(Planning, AnOutageThatDoesNotFitNamesTheOneThingThatIsMissing) {
+  Observation run = consumer_of(3);
+  const auto need = [&] { return Plan(run, {Fault::outage}).unfit.at(Fault::outage); };
+  EXPECT_EQ(need(), "what the service does not use: a producer");
+  run.history.events.push_back(
+      {.kind = EventKind::appended, .partition = 0, .client = "other", .topic = "t"});
+  EXPECT_THAT(need(), HasSubstr("can be restarted"));
+  run.services = {{.instances = {"c"}}};
+  EXPECT_EQ(need(), "a test in which only the service writes");
+}
+
 TEST(Planning, FaultsAreLifelikeOnlyOnTheVirtualClock) {
   Observation run = consumer_of(3);
   const auto code = [&] { return to_cpp(Plan(run, {Fault::node_restart}).schedule({{0}})); };

@@ -42,7 +42,8 @@ Member& member_meant(Group& group, const ActionArguments& given) {
 void do_rebalance(Broker& broker, const ActionArguments& given) {
   Group& group = group_of(broker, given);
   if (group.members().empty()) refuse("group {} has no members to rebalance", group.id);
-  group.protocol->rebalance("the test asked for it");
+  group.protocol->rebalance(given.firing == nullptr ? "the test asked for it"
+                                                    : "a rule asked for it");
 }
 
 void do_evict_member(Broker& broker, const ActionArguments& given) {
