@@ -154,6 +154,12 @@ class SavedPage(PageTest):
 
     def test_touch_selects_pans_and_zooms(self):
         tab = self.open(lengthened(self.html, 500), size=(390, 760))
+        # First, since a browser ignores a tap that only stops the glide of a drag.
+        tab.middle(".events")
+        tab.value("document.querySelector('.events').scrollTop = 0")
+        tab.settle()
+        tab.tap("[aria-posinset='2']")
+        tab.until_text(".selected", "#2 ")
         x, y = tab.middle(".canvas")
         places = "timeline.lanes.events.slice(10, 12).map(each => timeline.drawing.axis.x(each))"
         first, second = tab.value(places)
@@ -162,11 +168,6 @@ class SavedPage(PageTest):
         tab.touch([(x, y)] * 4, [(x + step, y) for step in (40, 70, 100, 130)])
         zoomed = tab.value(places)
         self.assertGreater(zoomed[1] - zoomed[0], 1.5 * (second - first))
-        tab.middle(".events")
-        tab.value("document.querySelector('.events').scrollTop = 0")
-        tab.settle()
-        tab.tap("[aria-posinset='2']")
-        tab.until_text(".selected", "#2 ")
 
     def test_it_is_accessible(self):
         for size in ((1400, 760), (390, 760)):

@@ -58,6 +58,7 @@ def test_the_program_knows_every_field(kafka):
         "records": ["v"],
         "error": "NOT_COORDINATOR",
         "api": "Fetch",
+        "operation": "Read",
     }
 
     def filled(function):

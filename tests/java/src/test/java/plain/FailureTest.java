@@ -116,11 +116,12 @@ class FailureTest {
   }
 
   static TestExecutionSummary run(String method) {
+    Class<?> parameter = method.endsWith("Explorer") ? Explorer.class : Cluster.class;
     SummaryGeneratingListener listener = new SummaryGeneratingListener();
     LauncherFactory.create()
         .execute(
             LauncherDiscoveryRequestBuilder.request()
-                .selectors(selectMethod(Failing.class, method, Cluster.class))
+                .selectors(selectMethod(Failing.class, method, parameter))
                 .configurationParameter("failing", "true")
                 .build(),
             listener);
