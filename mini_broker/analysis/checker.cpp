@@ -259,9 +259,12 @@ class Checker {
          entry != partitions_.end() && entry->first.first == event.topic; ++entry) {
       PartitionState& partition = entry->second;
       // A group whose deliveries were all ambiguous may yet report on them.
-      for (const auto& [id, group] : groups_) {
-        if (group.topics.contains(event.topic) && partition.log.unattributed_end > 0)
-          reading({.partition = entry->first.second, .group = id, .topic = event.topic}, partition);
+      if (partition.log.unattributed_end > 0) {
+        for (const std::string_view id : groups_by_topic_[event.topic]) {
+          reading(
+              {.partition = entry->first.second, .group = std::string(id), .topic = event.topic},
+              partition);
+        }
       }
       check_committed_work(partition);
       forget_from(partition, 0);
@@ -314,12 +317,15 @@ class Checker {
       group.rebalancing_since = nullptr;
       group.generation = event.generation;
     }
+    const auto note_topic = [&](std::string_view topic) {
+      if (group.topics.try_emplace(topic, event.sequence).second)
+        groups_by_topic_[topic].push_back(event.group);
+    };
     if (event.extra) {
-      for (const std::string& topic : event.extra->topics)
-        group.topics.try_emplace(topic, event.sequence);
+      for (const std::string& topic : event.extra->topics) note_topic(topic);
     }
     if (event.topic.empty() || event.kind == commit_refused) return;
-    group.topics.try_emplace(event.topic, event.sequence);
+    note_topic(event.topic);
     if (group.shares) {
       PartitionState& partition = partition_of(event);
       return checks_in(partition.sharings, event, partition).on_event(event);
@@ -352,6 +358,7 @@ class Checker {
   std::unordered_set<std::int64_t> aborted_;
   std::map<std::pair<std::string_view, int>, PartitionState> partitions_;
   std::map<std::string, GroupProgress, std::less<>> groups_;
+  std::map<std::string_view, std::vector<std::string_view>> groups_by_topic_;
   // The appends of each, by transactional id.
   std::map<std::string_view, std::vector<const Event*>> open_transactions_;
 };

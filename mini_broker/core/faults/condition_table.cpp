@@ -28,19 +28,10 @@ Unmet is_stable(Broker& broker, const Arguments& given) {
   return std::nullopt;
 }
 
-Unmet has_committed(const Group& group, const TopicPartition& partition, std::int64_t record) {
-  const CommittedOffset* committed = group.offsets.find(partition);
-  if (committed == nullptr)
-    return fmt::format("group {} has committed nothing on {}", group.id, partition);
-  if (committed->offset > record) return std::nullopt;
-  return fmt::format("group {} has committed offset {} on {}, which does not cover record {}",
-                     group.id, committed->offset, partition, record);
-}
-
 Unmet is_committed(Broker& broker, const Arguments& given) {
   const Group* group = broker.groups.find(given.text("group"));
   if (group == nullptr) return no_group(given);
-  return has_committed(*group, given.partition(), *given.number("record"));
+  return why_uncommitted(*group, given.partition(), *given.number("record"));
 }
 
 }  // namespace
@@ -97,28 +88,7 @@ Unmet is_fetching(Broker& broker, const Arguments& given) {
 }
 
 Unmet is_drained(Broker& broker, const Arguments& given) {
-  const Group* group = broker.groups.find(given.text("group"));
-  if (group == nullptr) return no_group(given);
-  std::set<std::string> topics = group->subscribed_topics();
-  if (const auto* named = given.find<std::vector<std::string>>("topics");
-      named != nullptr && !named->empty()) {
-    topics = {named->begin(), named->end()};
-  } else if (group->members().empty()) {
-    topics = group->recent_topics();
-    std::erase_if(topics, [&](const auto& name) { return broker.topics.find(name) == nullptr; });
-    for (const auto& [partition, committed] : group->offsets.all()) topics.insert(partition.topic);
-  }
-  if (topics.empty()) return fmt::format("group {} reads no topic", group->id);
-  for (const std::string& name : topics) {
-    const TopicState* topic = broker.topics.find(name);
-    if (topic == nullptr) return fmt::format("topic {} does not exist", name);
-    for (const auto& partition : topic->partitions) {
-      const auto last = partition->last_shown();
-      if (!last) continue;
-      if (Unmet unmet = has_committed(*group, partition->id, *last)) return unmet;
-    }
-  }
-  return std::nullopt;
+  return DrainSearch().go_on(broker, given);
 }
 
 Unmet has_stable_assignment(Broker& broker, const Arguments& given) {
@@ -200,6 +170,7 @@ Unmet Watch::check(Broker& broker) {
     if (Unmet unmet = records_.go_on(broker, given)) return unmet;
     records_ = {};
   }
+  if (function_ == is_drained) return drain_.go_on(broker, given);
   if (function_ != nullptr) return function_(broker, given);
   // These two can stop being true, and a test that waits for them means now.
   if (condition_.name == "committed" &&

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "mini_broker/core/faults/drain_search.hpp"
 #include "mini_broker/core/faults/record_search.hpp"
 #include "mini_broker/model/arguments.hpp"
 #include "mini_broker/model/vocabulary.hpp"
@@ -33,6 +34,7 @@ class Watch {
   // Null for a point, which holds once the history has an event that matches it.
   ConditionFunction function_ = nullptr;
   RecordSearch records_;
+  DrainSearch drain_;
   std::int64_t searched_through_ = 0;
   bool saw_ambiguous_ = false;
   bool missed_events_ = false;

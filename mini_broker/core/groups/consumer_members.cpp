@@ -167,6 +167,7 @@ bool ConsumerProtocol::update_member(Member& member, const Request& request) {
   if (const auto& given = request.subscribed_topic_regex; given && *given != data.pattern_text) {
     data.pattern_text = *given;
     data.pattern = given->empty() ? nullptr : std::make_shared<const RE2>(*given, RE2::Quiet);
+    if (data.pattern) group_.broker.groups.topic_users.add_for_all(group_.id);
     changed = true;
   }
   if (changed) resolve_topics(member);

@@ -89,10 +89,17 @@ void Group::set_assigned(Member& member, Partitions partitions) {
 }
 
 void Group::set_topics(Member& member, std::vector<std::string> topics) {
-  for (const std::string& topic : topics) ++subscriber_counts_[topic];
+  for (const std::string& topic : topics) {
+    if (++subscriber_counts_[topic] == 1) broker.groups.topic_users.add(topic, id);
+  }
   recent_topics_.insert(topics.begin(), topics.end());
   for (const std::string& topic : std::exchange(member.topics, std::move(topics))) {
-    if (--subscriber_counts_[topic] == 0) subscriber_counts_.erase(topic);
+    if (--subscriber_counts_[topic] > 0) continue;
+    subscriber_counts_.erase(topic);
+    if (broker.topics.find(topic) != nullptr) continue;
+    broker.groups.topic_users.remove(topic, id);
+    // A member that follows a pattern would otherwise leave every topic that it ever matched.
+    if (!member.topics.empty()) recent_topics_.erase(topic);
   }
 }
 

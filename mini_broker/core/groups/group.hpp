@@ -87,6 +87,9 @@ class Group {
   Moment record_assignment();
   void set_topics(Member& member, std::vector<std::string> topics);
   [[nodiscard]] std::set<std::string> subscribed_topics() const;
+  [[nodiscard]] const std::map<std::string, int>& subscriber_counts() const {
+    return subscriber_counts_;
+  }
   [[nodiscard]] bool has_subscriber(const std::string& topic) const {
     return subscriber_counts_.contains(topic);
   }
@@ -134,6 +137,9 @@ class Group {
   [[nodiscard]] bool is_suspended() const { return suspended_; }
   // Keeps what a test has set up for a group that Kafka has deleted.
   void inherit_setup(Group& deleted);
+  [[nodiscard]] bool is_set_up() const {
+    return expected_members > 0 || !dictated_.empty() || !loading.expired();
+  }
 
   Broker& broker;
   const std::string id;

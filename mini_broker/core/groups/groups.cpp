@@ -2,11 +2,20 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <set>
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/groups/offsets_topic.hpp"
 
 namespace mini_broker {
+namespace {
+
+// Kafka keeps a share group until it is deleted.
+bool can_expire(const Group& group) {
+  return group.exists && !group.is_suspended() && !group.protocol->shares_partitions();
+}
+
+}  // namespace
 
 int internal_partition_for(const std::string& key, int partitions) {
   std::uint32_t hash = 0;
@@ -61,7 +70,25 @@ void Groups::erase(const std::string& id) {
     publish_offset(broker_, deleted.key(), partition, nullptr);
   if (!deleted.mapped().protocol->shares_partitions())
     publish_group_deletion(broker_, deleted.key(), deleted.mapped().protocol->type() == "classic");
+  topic_users.remove_group(deleted.key());
   prepare(deleted.key()).inherit_setup(deleted.mapped());
+
+  deleted_.push_back(deleted.key());
+  if (deleted_.size() <= deleted_kept) return;
+  const auto oldest = groups_.find(deleted_.front());
+  deleted_.pop_front();
+  if (oldest == groups_.end() || oldest->second.exists || oldest->second.is_set_up()) return;
+  topic_users.remove_group(oldest->first);
+  groups_.erase(oldest);
+}
+
+std::uint32_t Groups::count_join(const std::string& client) {
+  if (joins_.size() == names_kept && !joins_.contains(client)) {
+    // A name that comes back must not get the id of a former member.
+    for (const auto& [name, count] : joins_) forgotten_joins_ = std::max(forgotten_joins_, count);
+    joins_.clear();
+  }
+  return ++joins_.try_emplace(client, forgotten_joins_).first->second;
 }
 
 int Groups::coordinator_of(const std::string& id) const {
@@ -98,8 +125,26 @@ void Groups::nodes_changed() {
   }
 }
 
-void Groups::topics_changed() {
-  for (auto& [id, group] : groups_) group.protocol->topics_changed();
+void Groups::topic_changed(const std::string& name) {
+  for (const std::string& id : topic_users.of(name)) groups_.at(id).protocol->topics_changed();
+}
+
+void Groups::topic_deleted(const std::string& name) {
+  const auto is_of_topic = [&](const TopicPartition& partition, const CommittedOffset&) {
+    return partition.topic == name;
+  };
+  const std::set<std::string> users = topic_users.of(name);
+  for (const std::string& id : users)
+    groups_.at(id).offsets.remove_if(is_of_topic, {.reason = Reason::topic_deleted});
+  topic_changed(name);
+  for (const std::string& id : users) {
+    if (!groups_.at(id).has_subscriber(name)) topic_users.remove(name, id);
+  }
+}
+
+// A pattern that a member subscribes to may now reach other topics.
+void Groups::acls_changed() {
+  for (const std::string& id : topic_users.of_all()) groups_.at(id).protocol->topics_changed();
 }
 
 void Groups::connection_closed(ConnectionId connection) {
@@ -112,14 +157,10 @@ void Groups::connection_closed(ConnectionId connection) {
 }
 
 void Groups::expire_offsets() {
-  // Kafka's offsets.retention.check.interval.ms: an empty group may last this long in any case.
-  constexpr std::int64_t check_interval_ms = 600'000;
   const std::int64_t now = broker_.clock.now_ms();
   const std::int64_t retention_ms = broker_.config.number("offsets.retention.minutes") * 60'000;
-  std::vector<std::string> unused;
   for (auto& [id, group] : groups_) {
-    // Kafka keeps a share group until it is deleted.
-    if (!group.exists || group.is_suspended() || group.protocol->shares_partitions()) continue;
+    if (!can_expire(group)) continue;
     const GroupProtocol& protocol = *group.protocol;
     const auto has_expired = [&](const TopicPartition& partition, const CommittedOffset& offset) {
       const auto since = protocol.retained_since(offset.committed_at_ms);
@@ -127,9 +168,20 @@ void Groups::expire_offsets() {
       return offset.own_retention_ms ? now - offset.committed_at_ms >= *offset.own_retention_ms
                                      : now - *since >= retention_ms;
     };
+    const std::size_t had = group.offsets.all().size();
     group.offsets.remove_if(has_expired, {.reason = Reason::expired});
-    if (group.state() == GroupState::empty && group.offsets.empty() &&
-        now - group.empty_since_ms >= check_interval_ms) {
+    if (broker_.storage != nullptr && group.offsets.all().size() < had)
+      broker_.storage->offsets_expired(id, had - group.offsets.all().size());
+  }
+}
+
+void Groups::erase_unused() {
+  // Kafka's offsets.retention.check.interval.ms: an empty group may last this long in any case.
+  constexpr std::int64_t check_interval_ms = 600'000;
+  std::vector<std::string> unused;
+  for (const auto& [id, group] : groups_) {
+    if (can_expire(group) && group.state() == GroupState::empty && group.offsets.empty() &&
+        broker_.clock.now_ms() - group.empty_since_ms >= check_interval_ms) {
       unused.push_back(id);
     }
   }

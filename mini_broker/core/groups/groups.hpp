@@ -1,11 +1,14 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <optional>
 #include <string>
 
 #include "mini_broker/core/groups/group.hpp"
+#include "mini_broker/core/groups/topic_users.hpp"
 #include "mini_broker/core/share/sessions.hpp"
 
 namespace mini_broker {
@@ -13,6 +16,10 @@ namespace mini_broker {
 // The groups of a cluster, and which node coordinates each.
 class Groups {
  public:
+  // How many deleted groups keep their coordinator, and how many names their count of joins.
+  static constexpr std::size_t deleted_kept = 1000;
+  static constexpr std::size_t names_kept = 10'000;
+
   explicit Groups(Broker& broker) : share_sessions(broker), broker_(broker) {}
 
   // Includes those that a test has only set things up for.
@@ -23,7 +30,7 @@ class Groups {
   Group& require(const std::string& id);
   // Makes a place for the group if it has none, without making it exist.
   Group& prepare(const std::string& id);
-  // Deletes an empty group. Its coordinator, and what a test has set up for it, stay.
+  // Deletes an empty group. What a test has set up for it stays.
   void erase(const std::string& id);
 
   // -1 if no node is running.
@@ -34,13 +41,18 @@ class Groups {
   Pause move_coordinator(Group& group, int node);
 
   // Counted by name, so that a race between two clients changes the id of neither.
-  std::uint32_t count_join(const std::string& client) { return ++joins_[client]; }
+  std::uint32_t count_join(const std::string& client);
 
   void nodes_changed();
-  void topics_changed();
+  // It was created or has grown.
+  void topic_changed(const std::string& name);
+  void topic_deleted(const std::string& name);
+  void acls_changed();
   void connection_closed(ConnectionId connection);
-  // Applies offsets.retention.minutes, and deletes the empty groups that have no offsets left.
+  // Applies offsets.retention.minutes.
   void expire_offsets();
+  // Deletes the groups that have long had no members, and have no offsets.
+  void erase_unused();
 
   // A group that is waiting on this connection proceeds when it closes.
   void watch_connection(ConnectionId connection, const std::string& id) {
@@ -48,12 +60,17 @@ class Groups {
   }
 
   ShareSessions share_sessions;
+  TopicUsers topic_users;
 
  private:
   Broker& broker_;
   std::map<std::string, Group> groups_;
   std::map<ConnectionId, std::string> watched_;
   std::map<std::string, std::uint32_t> joins_;
+  // No name that `joins_` has forgotten got further than this.
+  std::uint32_t forgotten_joins_ = 0;
+  // The oldest first.
+  std::deque<std::string> deleted_;
 };
 
 // The partition of Kafka's internal topic to which this key belongs, and the node that leads it.

@@ -21,7 +21,12 @@ void Offsets::store(const TopicPartition& partition, CommittedOffset offset, Eve
 }
 
 void Offsets::move_share_start(const TopicPartition& partition, CommittedOffset offset) {
-  offsets_[partition] = std::move(offset);
+  set(partition, std::move(offset));
+}
+
+void Offsets::set(const TopicPartition& partition, CommittedOffset offset) {
+  if (offsets_.insert_or_assign(partition, std::move(offset)).second)
+    broker_.groups.topic_users.add(partition.topic, group_);
   note_change(partition);
 }
 
@@ -32,6 +37,7 @@ void Offsets::note_change(const TopicPartition& partition) const {
 void Offsets::stage(StagedOffset staged) {
   has_had_client_ = true;
   note_change(staged.partition);
+  broker_.groups.topic_users.add(staged.partition.topic, group_);
   auto& waiting = staged_[staged.partition];
   std::erase_if(waiting, [&](const StagedOffset& earlier) {
     return earlier.producer_id == staged.producer_id;
@@ -84,8 +90,7 @@ void Offsets::write(const TopicPartition& partition, CommittedOffset offset, Eve
   event.offset = offset.offset;
   broker_.journal.add(std::move(event));
   publish_offset(broker_, group_, partition, &offset);
-  offsets_[partition] = std::move(offset);
-  note_change(partition);
+  set(partition, std::move(offset));
   if (on_replaced) on_replaced(partition);
 }
 

@@ -84,6 +84,7 @@ class Offsets {
   };
 
   void write(const TopicPartition& partition, CommittedOffset offset, Event event);
+  void set(const TopicPartition& partition, CommittedOffset offset);
   void note_change(const TopicPartition& partition) const;
   [[nodiscard]] int requests_from(std::deque<Change>::const_iterator first) const;
 

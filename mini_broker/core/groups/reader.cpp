@@ -233,7 +233,8 @@ void note_out_of_range(const Call& call, Partition& partition, std::int64_t offs
 
 void record_delivery(const Call& call, Partition& partition, std::int64_t first,
                      std::int64_t last) {
-  Event event = partition.about(call.event(EventKind::delivered));
+  Event event = call.event(EventKind::delivered);
+  partition.name_in(event);
   attribute(call.broker, partition, event);
   event.first = first;
   event.last = last;

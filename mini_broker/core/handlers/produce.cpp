@@ -96,7 +96,7 @@ class ProduceCall final : public Exchange<ProduceRequest> {
 
   [[nodiscard]] Event producer_event(EventKind kind) const {
     Event made = event(kind);
-    made.transactional_id = request.transactional_id.value_or("");
+    if (request.transactional_id) made.transactional_id = *request.transactional_id;
     return made;
   }
 

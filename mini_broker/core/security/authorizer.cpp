@@ -61,8 +61,7 @@ void Authorizer::remove(const Acl& acl) {
 
 void Authorizer::changed() {
   ++changes_;
-  // A pattern that a member subscribes to may now reach other topics.
-  broker_.groups.topics_changed();
+  broker_.groups.acls_changed();
 }
 
 bool Authorizer::allows(Caller caller, AclOperation operation, Resource resource) const {

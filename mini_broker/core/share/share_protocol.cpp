@@ -215,7 +215,9 @@ const SharePartition* ShareProtocol::find(const TopicPartition& partition) const
 }
 
 SharePartition& ShareProtocol::prepare(Partition& partition) {
-  return partitions_.try_emplace(partition.id, group_, partition).first->second;
+  const auto [entry, is_new] = partitions_.try_emplace(partition.id, group_, partition);
+  if (is_new) group_.broker.groups.topic_users.add(partition.id.topic, group_.id);
+  return entry->second;
 }
 
 const Member* ShareProtocol::holder_of(const TopicPartition& partition, std::int64_t record) const {

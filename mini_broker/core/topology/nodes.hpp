@@ -67,6 +67,7 @@ class Nodes {
   [[nodiscard]] const std::vector<ListenerPlan>& listeners() const { return listeners_; }
   [[nodiscard]] const ListenerPlan& listener(const Origin& origin) const;
   void set_port(const Entrance& entrance, int node, int port);
+  void forget_ports(const Entrance& entrance) { ports_.erase(entrance); }
   [[nodiscard]] const PortTable& ports() const { return ports_; }
   [[nodiscard]] bool has_ports(const std::string& owner) const { return ports_.contains({owner}); }
   // Where a client that came this way finds the nodes.

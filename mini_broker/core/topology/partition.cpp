@@ -6,10 +6,14 @@
 namespace mini_broker {
 
 Event Partition::about(Event event) const {
+  name_in(event);
+  return event;
+}
+
+void Partition::name_in(Event& event) const {
   event.topic = id.topic;
   event.partition = id.partition;
   event.topic_id = topic_id;
-  return event;
 }
 
 Replica* Partition::replica_on(int node) {

@@ -94,6 +94,8 @@ struct Partition {
 
   // The event, with this partition filled in.
   [[nodiscard]] Event about(Event event) const;
+  // The same in place, for what happens to every batch: an Event is dear to move.
+  void name_in(Event& event) const;
   [[nodiscard]] Replica* replica_on(int node);
   [[nodiscard]] const Replica* replica_on(int node) const;
   [[nodiscard]] std::vector<int> replica_nodes() const;

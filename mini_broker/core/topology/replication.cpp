@@ -73,7 +73,7 @@ void elect_if_possible(Broker& broker, Partition& partition) {
 }  // namespace
 
 Appended append_batch(Broker& broker, Partition& partition, protocol::Bytes batch,
-                      const protocol::BatchHeader& header, Event producer) {
+                      const protocol::BatchHeader& header, Event&& producer) {
   Appended appended;
   appended.first = partition.log.append(std::move(batch), header, broker.clock.now_ms());
   appended.last = partition.log.end() - 1;
@@ -84,7 +84,8 @@ Appended append_batch(Broker& broker, Partition& partition, protocol::Bytes batc
     producer.producer_id = header.producer_id;
     producer.first = appended.first;
     producer.last = appended.last;
-    appended.event = broker.journal.add(partition.about(std::move(producer)));
+    partition.name_in(producer);
+    appended.event = broker.journal.add(std::move(producer));
   }
   replicate(broker, partition);
   return appended;

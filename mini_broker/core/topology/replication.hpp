@@ -19,7 +19,7 @@ struct Appended {
 
 // Stores a batch that has passed its checks. `producer` says who sent it, if a client did.
 Appended append_batch(Broker& broker, Partition& partition, protocol::Bytes batch,
-                      const protocol::BatchHeader& header, Event producer = {});
+                      const protocol::BatchHeader& header, Event&& producer = {});
 // `why` has the reason, and who asked if a client did.
 void trim_log(Broker& broker, Partition& partition, std::int64_t start, Event why);
 // Drops what the topic's retention settings no longer cover.

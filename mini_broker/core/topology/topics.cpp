@@ -190,7 +190,7 @@ TopicState& Topics::create(const std::string& name, const Placement& placement, 
     offsets_topic = &topic;
     if (!former_id) fill_offsets_topic(broker_);
   }
-  broker_.groups.topics_changed();
+  broker_.groups.topic_changed(name);
   return topic;
 }
 
@@ -201,7 +201,7 @@ void Topics::grow(TopicState& topic, const Placement& placement) {
   broker_.journal.add({.kind = EventKind::partitions_added,
                        .topic = topic.name,
                        .detail = fmt::format("now {} partitions", topic.partitions.size())});
-  broker_.groups.topics_changed();
+  broker_.groups.topic_changed(topic.name);
 }
 
 void Topics::add_partitions(TopicState& topic, const Placement& placement) {
@@ -278,15 +278,10 @@ void Topics::remove(TopicState& topic) {
   by_metric_name_.erase(metric_name(name));
   if (offsets_topic == &topic) offsets_topic = nullptr;
   topics_.erase(name);
-  constexpr std::size_t deletions_kept = 100'000;
+  constexpr std::size_t deletions_kept = 10'000;
   if (just_deleted_.size() == deletions_kept) just_deleted_.clear();
   just_deleted_.try_emplace(name);
-  for (auto& [id, group] : broker_.groups.all()) {
-    group.offsets.remove_if([&](const TopicPartition& partition,
-                                const CommittedOffset&) { return partition.topic == name; },
-                            {.reason = Reason::topic_deleted});
-  }
-  broker_.groups.topics_changed();
+  broker_.groups.topic_deleted(name);
 }
 
 bool Topics::stays_deleted(const std::string& name) {
