@@ -1,5 +1,8 @@
 #include "mini_broker/runtime/net/node_ports.hpp"
 
+#include <sys/resource.h>
+
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <stdexcept>
@@ -27,6 +30,19 @@ void NodePorts::open_node(int node, bool anywhere) {
   std::erase_if(ports_, [](const Port& port) { return !port.listener; });
   while (former_.size() > most_former) former_.pop_front();
   keep(std::move(opened));
+}
+
+void NodePorts::close_entrance(const Entrance& entrance) {
+  std::erase_if(ports_, [&](const Port& port) { return port.entrance == entrance; });
+  nodes_.forget_ports(entrance);
+}
+
+bool NodePorts::are_many() const {
+  // The system has only some 28,000 free ports, however many descriptors it allows.
+  constexpr rlim_t most_ports = 4096;
+  rlimit descriptors{};
+  ::getrlimit(RLIMIT_NOFILE, &descriptors);
+  return ports_.size() >= std::min(descriptors.rlim_cur / 2, most_ports);
 }
 
 void NodePorts::open(std::vector<Port>& opened, const Entrance& entrance, int node, bool anywhere,

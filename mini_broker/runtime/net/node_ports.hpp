@@ -37,6 +37,10 @@ class NodePorts {
   void open_entrance(const Entrance& entrance);
   // In place of those that it has. With `anywhere`, fixed ports give way to free ones.
   void open_node(int node, bool anywhere);
+  // This one needs the lock too.
+  void close_entrance(const Entrance& entrance);
+  // Whether the ports take so many descriptors that unused ones should make room.
+  [[nodiscard]] bool are_many() const;
 
   void set_listening(int node, bool listening);
   [[nodiscard]] std::vector<int> numbers() const;

@@ -20,6 +20,7 @@
 #include "mini_broker/runtime/net/held_traffic.hpp"
 #include "mini_broker/runtime/net/io_thread.hpp"
 #include "mini_broker/runtime/net/node_ports.hpp"
+#include "mini_broker/runtime/net/own_addresses.hpp"
 #include "mini_broker/runtime/net/pollers.hpp"
 #include "mini_broker/runtime/net/session.hpp"
 #include "mini_broker/runtime/net/tls_context.hpp"
@@ -103,7 +104,11 @@ class Runtime::Shell final : Session::Owner, NodePorts::Owner, DrivenCluster {
   void listen_for(const std::string& client) {
     on_io_thread([&] {
       const std::lock_guard lock(mutex_);
-      if (!broker_.nodes.has_ports(client)) ports_.open_entrance({client});
+      if (!broker_.nodes.has_ports(client)) {
+        close_unused_addresses();
+        ports_.open_entrance({client});
+      }
+      own_addresses_.handed_out(client, now());
     });
   }
 
@@ -149,6 +154,23 @@ class Runtime::Shell final : Session::Owner, NodePorts::Owner, DrivenCluster {
     });
     interrupt_driver();
     done.get();
+  }
+
+  // With the broker locked.
+  void close_unused_addresses() {
+    // The virtual clock takes a port to be ours for good, and an outage keeps every client away.
+    if (is_virtual_ || broker_.nodes.running().empty()) return;
+    const auto may_return = [this](const std::string& client) {
+      return broker_.clients.is_unheard(client) ||
+             std::ranges::any_of(broker_.groups.all(), [&](const auto& entry) {
+               return entry.second.has_client(client);
+             });
+    };
+    while (ports_.are_many()) {
+      const auto client = own_addresses_.take_unused(now(), may_return);
+      if (!client) return;
+      ports_.close_entrance({*client});
+    }
   }
 
   void interrupt_driver() const {
@@ -259,6 +281,7 @@ class Runtime::Shell final : Session::Owner, NodePorts::Owner, DrivenCluster {
             ? nullptr
             : std::make_unique<TlsStream>(tls_->get(), listener.tls == Tls::mutual));
     sessions_[id] = session;
+    if (!entrance.owner.empty()) own_addresses_.connected(entrance.owner, id);
     io_step([&] {
       if (listener.sasl.wanted() && driver_ == nullptr)
         broker_.connections.clock_drift = wall_time() - broker_.started_at - broker_.pacing.now();
@@ -294,6 +317,7 @@ class Runtime::Shell final : Session::Owner, NodePorts::Owner, DrivenCluster {
 
   void on_end(ConnectionId id, const std::string& fault) override {
     sessions_.erase(id);
+    own_addresses_.disconnected(id, now());
     const auto end = [this, id, fault] {
       io_step([&] {
         fault.empty() ? broker_.connections.closed(id) : broker_.connections.reject(id, fault);
@@ -397,6 +421,7 @@ class Runtime::Shell final : Session::Owner, NodePorts::Owner, DrivenCluster {
   asio::io_context io_{1};
   asio::steady_timer timer_{io_};
   NodePorts ports_{*this, io_, broker_.nodes, broker_.options};
+  OwnAddresses own_addresses_;
   std::unordered_map<ConnectionId, std::shared_ptr<Session>> sessions_;
   ConnectionId connections_opened_ = 0;
   // Last, so that it stops before anything else is destroyed.
