@@ -155,9 +155,19 @@ class SqliteDataDir final : public DataDir {
     try {
       folder_.write(changes);
     } catch (const std::exception& error) {
+      halt_if_removed();
       halt_(problem_with(path_, fmt::format("cannot write: {}. Stopping; everything that was "
                                             "acknowledged is stored",
                                             error.what())));
+    }
+    halt_if_removed();
+  }
+
+  void halt_if_removed() const {
+    if (const auto file = folder_.removed_file()) {
+      halt_(problem_with(path_, fmt::format("{} was deleted or replaced while in use. Stopping, "
+                                            "since nothing more can be stored",
+                                            *file)));
     }
   }
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 
 #include <cerrno>
 #include <span>
@@ -112,12 +113,19 @@ std::string claim_file(const fs::path& folder, const Descriptor& lock) {
   return file;
 }
 
+// 0 if there is no such file. A folder that was only moved still has its files.
+ino_t inode_in(const Descriptor& folder, const char* name) {
+  struct stat status {};
+  return ::fstatat(folder.get(), name, &status, 0) == 0 ? status.st_ino : 0;
+}
+
 }  // namespace
 
 Folder::Folder(const fs::path& path)
     : lock_(open_folder(path)),
       progress_(path / progress_name, path / log_name),
-      database_(claim_file(path, lock_)) {
+      database_(claim_file(path, lock_)),
+      files_{{database_name, inode_in(lock_, database_name)}} {
   if (database_.ask("PRAGMA application_id") != std::to_string(application_id))
     throw std::runtime_error(fmt::format("{} was not written by mini-broker", database_name));
   const int format = std::stoi(database_.ask("PRAGMA user_version"));
@@ -149,7 +157,8 @@ Folder::Folder(const fs::path& path)
 }
 
 void Folder::write(const std::function<void()>& changes) {
-  if (!std::exchange(has_written_, true)) {
+  const bool is_first = !progress_.is_written();
+  if (is_first) {
     if (format_to_upgrade_) database_.execute("ROLLBACK");
     progress_.write(writes_);
     database_.begin_writing();
@@ -161,6 +170,14 @@ void Folder::write(const std::function<void()>& changes) {
     database_.put("progress", {1, writes_ + 1});
   });
   progress_.write(++writes_);
+  if (is_first) files_.emplace_back(log_name, inode_in(lock_, log_name));
+}
+
+std::optional<std::string> Folder::removed_file() const {
+  for (const auto& [name, inode] : files_) {
+    if (inode_in(lock_, name) != inode) return name;
+  }
+  return std::nullopt;
 }
 
 }  // namespace mini_broker::store

@@ -1,10 +1,14 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "mini_broker/base/descriptor.hpp"
 #include "mini_broker/store/database.hpp"
@@ -26,6 +30,9 @@ class Folder {
 
   // As Database::transaction. The first also brings the file up to the current format.
   void write(const std::function<void()>& changes);
+  // The name of a file that was deleted or replaced while in use. Writes to it still succeed, but
+  // nothing will read them.
+  [[nodiscard]] std::optional<std::string> removed_file() const;
 
  private:
   Descriptor lock_;
@@ -35,7 +42,8 @@ class Folder {
   std::optional<int> format_to_upgrade_;
   std::optional<std::string> loss_;
   std::int64_t writes_ = 0;
-  bool has_written_ = false;
+  // The files as they were opened, by name.
+  std::vector<std::pair<const char*, ino_t>> files_;
 };
 
 }  // namespace mini_broker::store

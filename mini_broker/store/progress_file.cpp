@@ -26,7 +26,7 @@ ProgressFile::ProgressFile(std::filesystem::path path, std::filesystem::path log
 
 ProgressFile::~ProgressFile() {
   std::error_code error;
-  if (file_.get() >= 0 && !std::filesystem::exists(log_, error) && !error)
+  if (is_written() && !std::filesystem::exists(log_, error) && !error)
     std::filesystem::remove(path_, error);
 }
 
@@ -43,7 +43,7 @@ std::optional<std::int64_t> ProgressFile::read() const {
 
 void ProgressFile::write(std::int64_t writes) {
   const std::string text = progress_text(writes);
-  if (file_.get() < 0) {
+  if (!is_written()) {
     // The file gets its name only once it is whole.
     const std::string draft = path_.string() + ".new";
     write_file(draft, text);

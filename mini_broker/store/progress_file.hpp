@@ -21,6 +21,7 @@ class ProgressFile {
 
   // What an earlier process wrote: 0 if it stopped cleanly, and nothing if the count is lost.
   [[nodiscard]] std::optional<std::int64_t> read() const;
+  [[nodiscard]] bool is_written() const { return file_.get() >= 0; }
   // Throws std::runtime_error or UsageError.
   void write(std::int64_t writes);
 
