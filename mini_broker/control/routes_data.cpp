@@ -1,3 +1,6 @@
+#include <optional>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
@@ -6,6 +9,7 @@
 #include "mini_broker/base/json/bytes.hpp"
 #include "mini_broker/control/handlers.hpp"
 #include "mini_broker/model/json/forms.hpp"
+#include "mini_broker/runtime/stored_records.hpp"
 
 // Topics, records and committed offsets.
 namespace mini_broker::control {
@@ -33,26 +37,32 @@ void add_decoded(std::string& object, std::string_view field, const Decoded& dec
                         decoded.json.value_or(json::compact(json::encode_prose(decoded.problem))));
 }
 
-std::string decoded_list(const std::vector<Message>& records, const SchemaRegistry& registry) {
-  std::string list = "[";
+// With a registry, each record is also decoded.
+std::string records_text(const StoredRecords& records, const SchemaRegistry* registry) {
+  std::string text = R"({"records":[)";
+  // A string that grows is held twice for a moment, while room that stays unused costs no memory.
+  constexpr std::size_t bytes_around_record = 128;
+  const StoredRecords::Size size = records.rough_size();
+  text.reserve(size.bytes * 3 / 2 + size.records * bytes_around_record);
   std::size_t decoded_bytes = 0;
-  for (const Message& record : records) {
+  records.each([&](const Message& record) {
     std::string object = json::compact(json::write_message(record));
     const std::size_t plain_bytes = object.size();
-    if (record.key) {
+    if (registry != nullptr && record.key) {
       add_decoded(object, "decoded_key",
-                  registry.decode(*record.key, record.headers, RecordPart::key));
+                  registry->decode(*record.key, record.headers, RecordPart::key));
     }
-    if (record.value)
-      add_decoded(object, "decoded_value", registry.decode(*record.value, record.headers));
+    if (registry != nullptr && record.value)
+      add_decoded(object, "decoded_value", registry->decode(*record.value, record.headers));
     decoded_bytes += object.size() - plain_bytes;
     if (decoded_bytes > max_decoded_bytes) {
       throw UsageError(fmt::format("the decoded records are larger than {} MiB; set a lower limit",
                                    max_decoded_bytes >> 20));
     }
-    list.append(list.size() == 1 ? "\n" : ",\n").append(object);
-  }
-  return list + ']';
+    text.append(text.back() == '[' ? "\n" : ",\n").append(object);
+  });
+  text += "]}";
+  return text;
 }
 
 bool asks_for(const Query& query, const char* flag) {
@@ -71,13 +81,11 @@ void get_records(const Call& call) {
   ReadOptions options{.read_committed = asks_for(call.query, "read_committed")};
   if (call.query.has("from")) options.from = Offset{call.query.number("from")};
   if (call.query.has("limit")) options.limit = call.query.number("limit");
-  const std::vector<Message> records =
-      call.query.has("partition") ? call.cluster.records(call.query.partition(), options)
-                                  : call.cluster.topic(call.query.name("topic")).records(options);
-  const std::string list = asks_for(call.query, "decode")
-                               ? decoded_list(records, call.service.registry)
-                               : json::list_text(records, json::write_message);
-  call.reply({.body = "{\"records\":" + list + '}'});
+  std::optional<int> partition;
+  if (call.query.has("partition")) partition = call.query.partition().partition;
+  const StoredRecords records(call.cluster, call.query.name("topic"), partition, options);
+  call.reply({.body = records_text(
+                  records, asks_for(call.query, "decode") ? &call.service.registry : nullptr)});
 }
 
 void get_batches(const Call& call) {

@@ -29,28 +29,6 @@ Failure placed(Failure failure, SourceLine where) {
   return failure;
 }
 
-// They share their bytes with the log, so they can be decoded without the lock.
-struct BatchesFrom {
-  std::int64_t start = 0;
-  std::int64_t end = 0;
-  std::vector<StoredBatch> batches;
-};
-
-BatchesFrom batches_from(Runtime& runtime, const TopicPartition& name, std::int64_t offset,
-                         bool read_committed = false) {
-  return runtime.run([&](Broker& broker) {
-    const Partition& partition = broker.topics.require(name);
-    const std::int64_t end = read_committed ? partition.visible_end(true) : partition.log.end();
-    BatchesFrom found{std::max(offset, partition.log.start()), end};
-    for (const StoredBatch& batch : partition.log.from(offset)) {
-      if (batch.first >= end) break;
-      if (!read_committed || !partition.producers.hides(batch, true))
-        found.batches.push_back(batch);
-    }
-    return found;
-  });
-}
-
 }  // namespace
 
 Runtime& Runtime::of(const Cluster& cluster) { return *cluster.runtime_; }
@@ -113,29 +91,15 @@ Topic Cluster::create_topic(const std::string& name, const TopicOptions& options
   return topic(name);
 }
 
-std::vector<Message> Cluster::records(const TopicPartition& partition,
-                                      const ReadOptions& options) const {
-  const auto [start, end, batches] =
-      batches_from(*runtime_, partition, options.from.value, options.read_committed);
-  std::vector<Message> messages;
-  for (const StoredBatch& batch : batches) {
-    if (protocol::read_batch_header(batch.bytes).control) continue;
-    for (auto& record : protocol::read_records(batch.bytes)) {
-      if (messages.size() == options.limit) return messages;
-      if (record.offset >= start && record.offset < end)
-        messages.push_back(message_of(std::move(record), partition.partition));
-    }
-  }
-  return messages;
-}
-
 std::vector<BatchInfo> Cluster::batches(const TopicPartition& partition) const {
   std::vector<BatchInfo> infos;
-  for (const StoredBatch& batch : batches_from(*runtime_, partition, 0).batches) {
-    infos.push_back({batch.first, batch.last,
-                     std::string(name_of(protocol::read_batch_header(batch.bytes).compression)),
-                     batch.bytes.size()});
-  }
+  runtime_->run([&](Broker& broker) {
+    for (const StoredBatch& batch : broker.topics.require(partition).log.from(0)) {
+      infos.push_back({batch.first, batch.last,
+                       std::string(name_of(protocol::read_batch_header(batch.bytes).compression)),
+                       batch.bytes.size()});
+    }
+  });
   return infos;
 }
 

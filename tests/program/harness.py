@@ -19,6 +19,8 @@ HAS_CLOCK = os.environ.get("MINI_BROKER_HAS_VIRTUAL_CLOCK", "1") == "1"
 PATIENCE_S = 60
 ORDERS_0 = {"topic": "orders", "partition": 0}
 NEVER = {"condition": "has_members", "group": "nobody", "count": 1}
+# A sanitizer reserves terabytes of addresses, and is several times slower.
+SANITIZED = any(name in Path(PROGRAM).read_bytes() for name in (b"__asan_init", b"__tsan_init"))
 
 
 def numbered(count):

@@ -3,16 +3,13 @@
 import resource
 import struct
 from contextlib import ExitStack
-from pathlib import Path
 
 from confluent_kafka import KafkaError
-from harness import ORDERS_0, PROGRAM, ProgramTest, numbered
+from harness import ORDERS_0, SANITIZED, ProgramTest, numbered
 from kafka.record.util import calc_crc32c, encode_varint
 from raw_kafka import NULL_TEXT, compact, connect, exchange, frame, produce, read_reply, text
 
 MIB = 1 << 20
-# A sanitizer reserves terabytes of addresses, and is several times slower.
-SANITIZED = any(name in Path(PROGRAM).read_bytes() for name in (b"__asan_init", b"__tsan_init"))
 API_VERSIONS = frame(18, 0, b"")
 
 
