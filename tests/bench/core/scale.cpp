@@ -1,8 +1,13 @@
 // Whether ten times the job takes ten times the time and memory.
+#include <future>
 #include <list>
 
 #include <fmt/format.h>
+#include <mini_broker/page.hpp>
+#include <mini_broker/report.hpp>
+#include <mini_broker/trace.hpp>
 
+#include "mini_broker/runtime/net/runtime.hpp"
 #include "protocol/consumer_protocol.hpp"
 #include "tests/bench/core/sides.hpp"
 #include "tests/wire/raw_socket.hpp"
@@ -99,6 +104,47 @@ void use_consumer_members(int count, const std::function<void()>& at_peak) {
   all_beat();
 }
 
+void add_and_delete_topics(mini_broker::Cluster& cluster, int count,
+                           const std::function<void()>& between) {
+  for (int i = 0; i < count; ++i) {
+    const std::string name = fmt::format("t{}", i);
+    cluster.create_topic(name);
+    cluster.perform(mini_broker::commit(name, {name, 0}, mini_broker::Offset{0}));
+  }
+  between();
+  for (int i = 0; i < count; ++i) cluster.perform(mini_broker::delete_topic(fmt::format("t{}", i)));
+}
+
+void use_topics(int count, const std::function<void()>& at_peak) {
+  Ours side;
+  add_and_delete_topics(side.cluster, count, at_peak);
+}
+
+void show_topics(int count, const std::function<void()>& at_peak) {
+  Ours side;
+  add_and_delete_topics(side.cluster, count, [] {});
+  const mini_broker::History history = side.cluster.history();
+  static_cast<void>(mini_broker::check(history));
+  static_cast<void>(mini_broker::timeline_page(history, side.cluster.snapshot()));
+  static_cast<void>(mini_broker::to_otlp_json(history));
+  at_peak();
+}
+
+void drain_partitions(int count, const std::function<void()>& at_peak) {
+  std::promise<bool> is_drained;
+  Ours side({count, 1});
+  std::vector<mini_broker::Message> records = mini_broker::numbered(count);
+  for (int partition = 0; partition < count; ++partition) records[partition].partition = partition;
+  side.cluster.topic(side.topic).append(std::move(records));
+  mini_broker::Runtime::of(side.cluster)
+      .wait(mini_broker::drained("g"), std::chrono::minutes{10},
+            [&](const auto& failure) { is_drained.set_value(!failure); });
+  for (int partition = 0; partition < count; ++partition)
+    side.cluster.perform(mini_broker::commit("g", {side.topic, partition}, mini_broker::Offset{1}));
+  if (!is_drained.get_future().get()) throw std::runtime_error("the group did not drain");
+  at_peak();
+}
+
 void use_clusters(int count, const std::function<void()>& at_peak) {
   const std::list<Ours> clusters(count);
   for (const Ours& side : clusters)
@@ -131,6 +177,10 @@ void compare_sizes(const std::string& what, int size, Job job) {
 void scale() {
   compare_sizes("Partitions: create, append, list, fetch, commit, snapshot", 10'000,
                 use_partitions);
+  compare_sizes("Topics with a group each: create, commit, delete", 10'000, use_topics);
+  compare_sizes("The same, and then its report, page and trace", 10'000, show_topics);
+  compare_sizes("Partitions: commit one by one during a wait for drained", 10'000,
+                drain_partitions);
   compare_sizes("Members of a classic group: join, sync, leave", 500, use_classic_members);
   compare_sizes("Members of a KIP-848 group: join, reconcile, leave", 500, use_consumer_members);
   compare_sizes("Three-node clusters in one process", 200, use_clusters);
