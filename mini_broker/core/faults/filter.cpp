@@ -36,6 +36,12 @@ bool is_member_of(const Moment& moment, const std::string& client) {
          numbered_name(moment) == fmt::format("{}#{}", client, moment.member_ordinal);
 }
 
+// 0 if it matches. A path that lacks only its last slash is a nearer miss than another.
+int distance_of(const std::string& called, const std::string& wanted) {
+  if (!called.starts_with(wanted)) return 2;
+  return wanted.empty() || wanted.ends_with('/') || called == wanted ? 0 : 1;
+}
+
 void add_reason(std::string& reasons, const std::string& reason) {
   reasons += reasons.empty() ? reason : "; " + reason;
 }
@@ -94,10 +100,9 @@ int Filter::differences(const Moment& moment, std::string* reasons) const {
   compare("the transactional id", moment.transactional_id, transactional_id);
   if (moment.point == PointKind::registry_call) {
     compare("the method", moment.extra->method, method);
-    const std::string& called = moment.extra->path;
-    if (!path.ends_with('/') || !called.starts_with(path)) compare("the path", called, path);
-    // A path that lacks only its last slash is the nearer miss.
-    if (!called.starts_with(path)) ++count;
+    const int distance = distance_of(moment.extra->path, path);
+    if (distance > 0) differs("the path", moment.extra->path, path);
+    if (distance > 1) ++count;
   }
   if (!covers_group(moment))
     differs("the group", moment.groups.empty() ? "" : moment.groups.front(), group);
@@ -108,9 +113,13 @@ int Filter::differences(const Moment& moment, std::string* reasons) const {
   if (generation && *generation != moment.generation)
     differs("the generation", moment.generation, *generation);
 
+  return count + place_differences(moment, reasons);
+}
+
+int Filter::place_differences(const Moment& moment, std::string* reasons) const {
   if (topic.empty() ||
       std::ranges::any_of(moment.targets, [&](const Target& target) { return covers(target); })) {
-    return count;
+    return 0;
   }
   const bool right_partition = std::ranges::any_of(
       moment.targets, [&](const Target& target) { return covers_partition(target); });
@@ -119,7 +128,7 @@ int Filter::differences(const Moment& moment, std::string* reasons) const {
     add_reason(*reasons, right_partition ? fmt::format("it does not cover record {}", *record)
                                          : "the rule wants " + wanted);
   }
-  return count + (right_partition || !record ? 1 : 2);
+  return right_partition || !record ? 1 : 2;
 }
 
 std::optional<std::string> Filter::ambiguity(const Moment& moment) const {

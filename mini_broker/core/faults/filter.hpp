@@ -35,6 +35,10 @@ struct Filter {
   std::optional<int> node;
   std::optional<int> generation;
   std::optional<std::int64_t> record;
+
+ private:
+  // Those in the topic, the partition and the record.
+  int place_differences(const Moment& moment, std::string* reasons) const;
 };
 
 // For example "OffsetCommit from c1 for orders/0".

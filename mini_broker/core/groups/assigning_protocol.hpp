@@ -45,9 +45,11 @@ class AssigningProtocol : public GroupProtocol {
   void assign_for_played();
   void note_change();
 
+  // NOLINTBEGIN(readability-identifier-naming): only the two protocols see these.
   Group& group_;
   int target_epoch_ = first_epoch;
   std::weak_ptr<const void> assigning_;
+  // NOLINTEND(readability-identifier-naming)
 
  private:
   // The ids and sizes of the subscribed topics.

@@ -66,6 +66,10 @@ std::optional<std::int64_t> RequestFiller::current_number() {
     return session == nullptr ? 0 : session->epoch;
   }
   if (name_.ends_with("leader_epoch") && partition() != nullptr) return partition()->leader_epoch;
+  return usual_number();
+}
+
+std::optional<std::int64_t> RequestFiller::usual_number() {
   if (name_.ends_with("_epoch") || name_ == "replica_id") return -1;
   if (name_ == "session_id" || name_ == "key_type") return 0;
   if (name_ == "resource_type") return 2;

@@ -61,6 +61,7 @@ class RequestFiller {
   int count();
   std::int64_t number();
   std::optional<std::int64_t> current_number();
+  std::optional<std::int64_t> usual_number();
   std::string subject();
   std::string word();
   protocol::Bytes records();

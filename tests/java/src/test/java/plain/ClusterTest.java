@@ -70,7 +70,8 @@ class ClusterTest {
   @Test
   @MiniBroker(kafkaVersion = "3.6")
   void anOlderReleaseHasItsOwnMetadataVersion() throws Exception {
-    try (Admin admin = Admin.create(Map.<String, Object>of("bootstrap.servers", kafka.bootstrap()))) {
+    try (Admin admin =
+        Admin.create(Map.<String, Object>of("bootstrap.servers", kafka.bootstrap()))) {
       var features = admin.describeFeatures().featureMetadata().get().finalizedFeatures();
       assertThat(features.get("metadata.version").maxVersionLevel()).isEqualTo((short) 14);
     }

@@ -34,11 +34,16 @@ class ShareGroupTest {
     return stopping -> {
       Map<String, Object> config =
           Map.of(
-              "bootstrap.servers", instance.bootstrap(),
-              "client.id", instance.name(),
-              "group.id", "workers",
-              "fetch.max.wait.ms", 50,
-              "share.acknowledgement.mode", "explicit");
+              "bootstrap.servers",
+              instance.bootstrap(),
+              "client.id",
+              instance.name(),
+              "group.id",
+              "workers",
+              "fetch.max.wait.ms",
+              50,
+              "share.acknowledgement.mode",
+              "explicit");
       try (KafkaShareConsumer<String, String> consumer =
           new KafkaShareConsumer<>(config, new StringDeserializer(), new StringDeserializer())) {
         consumer.subscribe(List.of("jobs"));
