@@ -1,8 +1,10 @@
 """Publishes each customer's running total exactly once, and restores the totals from that topic."""
 
+import os
 import sys
 import time
 from contextlib import closing, suppress
+from threading import Timer
 from uuid import uuid4
 
 from confluent_kafka import (
@@ -76,7 +78,13 @@ class Meter:
         self.producer.begin_transaction()
         self.producer.produce("totals", b"%b %d" % (customer, self.totals[customer]))
         position = TopicPartition("orders", order.partition(), order.offset() + 1)
-        self.producer.send_offsets_to_transaction([position], self.membership)
+        # After a restart of the coordinator, librdkafka can wait here for ever: see docs/clients.md.
+        watchdog = Timer(30, os.execv, [sys.executable, sys.orig_argv])
+        watchdog.start()
+        try:
+            self.producer.send_offsets_to_transaction([position], self.membership)
+        finally:
+            watchdog.cancel()
         self.producer.commit_transaction()
 
     def run(self) -> None:
