@@ -78,7 +78,7 @@ class Meter:
         self.producer.begin_transaction()
         self.producer.produce("totals", b"%b %d" % (customer, self.totals[customer]))
         position = TopicPartition("orders", order.partition(), order.offset() + 1)
-        # After a restart of the coordinator, librdkafka can wait here for ever: see docs/clients.md.
+        # After its coordinator restarts, librdkafka can wait here for ever: see docs/clients.md.
         watchdog = Timer(30, os.execv, [sys.executable, sys.orig_argv])
         watchdog.start()
         try:
