@@ -32,6 +32,10 @@ std::vector<const Event*> events_for_page(const History& history) {
 
 json::Json write_described_event(const Event* event) {
   json::Json object = json::write_event(*event);
+  // The page reads none of these, and they would be a fifth of its size.
+  for (const char* field : {"topic_id", "api", "producer_id", "transactional_id"})
+    object.erase(field);
+  if (!event->topic.empty()) object.erase("connection");
   object["text"] = describe(*event);
   if (event->kind == EventKind::action) {
     const std::string client = Arguments(event->extra->term).text("client");
