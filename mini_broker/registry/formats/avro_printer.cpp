@@ -9,6 +9,8 @@
 #include "mini_broker/registry/formats/limits.hpp"
 
 // Writes a schema as Apache Avro's Java library does, which is Confluent's canonical form.
+#include "mini_broker/base/json/bytes.hpp"
+
 namespace mini_broker::registry {
 namespace {
 
