@@ -24,6 +24,7 @@ auto books(void (*service)(const Deployment&), const testing::Matcher<const Hist
                                                          {"enable.auto.offset.store", "false"}});
     Ledger ledger([&](const support::Received& order) {
       kafka.processed("billing", order.partition, order.record(), "billing-1");
+      return !kafka.why_not(processed("billing", order.partition, order.record()));
     });
     auto running = kafka.spawn_restartable("billing-1", [&](std::stop_token stop) {
       service({version, settings, ledger, std::move(stop)});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <set>
 #include <utility>
 
@@ -9,11 +10,13 @@
 // A service's database, which outlives any rebalance. It serves one partition and one thread.
 class Ledger {
  public:
-  explicit Ledger(Handler on_booking) : on_booking_(std::move(on_booking)) {}
+  // Returns whether the booking counts. A crashed thread runs on, but must not change the database.
+  using Booking = std::function<bool(const support::Received&)>;
+
+  explicit Ledger(Booking on_booking) : on_booking_(std::move(on_booking)) {}
 
   void book(const support::Received& order) {
-    booked_.insert(order.offset);
-    on_booking_(order);
+    if (on_booking_(order)) booked_.insert(order.offset);
   }
   [[nodiscard]] bool has(const support::Received& order) const {
     return booked_.contains(order.offset);
@@ -24,6 +27,6 @@ class Ledger {
   }
 
  private:
-  Handler on_booking_;
+  Booking on_booking_;
   std::set<std::int64_t> booked_;
 };

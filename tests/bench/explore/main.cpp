@@ -50,7 +50,7 @@ Runner plain_consumer(int records) {
     const Settings settings =
         support::with(kafka.client_config("billing-1"),
                       {{"group.id", "billing"}, {"enable.auto.commit", "false"}});
-    Ledger ledger([](const support::Received&) {});
+    Ledger ledger([](const support::Received&) { return true; });
     auto running = kafka.spawn([&](std::stop_token stop) {
       commit_errors_fatal({Version::fixed, settings, ledger, std::move(stop)});
     });
