@@ -4,13 +4,12 @@
 
 #include <fmt/format.h>
 
+#include "mini_broker/base/json/bytes.hpp"
 #include "mini_broker/base/json/path.hpp"
 #include "mini_broker/registry/formats/avro.hpp"
 #include "mini_broker/registry/formats/limits.hpp"
 
 // Writes a schema as Apache Avro's Java library does, which is Confluent's canonical form.
-#include "mini_broker/base/json/bytes.hpp"
-
 namespace mini_broker::registry {
 namespace {
 
