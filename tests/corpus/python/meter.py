@@ -1,9 +1,11 @@
 """Publishes each customer's running total exactly once, and restores the totals from that topic."""
 
 import os
+import signal
 import sys
 import time
 from contextlib import closing, suppress
+from select import select
 from threading import Timer
 from uuid import uuid4
 
@@ -19,6 +21,16 @@ from confluent_kafka import (
 from service import BOOTSTRAP, log, start, stopping
 
 BUG = start("restore_awaits_marker", "restore_stops_early", "watermark_error_is_fatal")
+
+# Python runs no handler while librdkafka blocks, so the watchdog learns of SIGTERM from this pipe.
+signals, wakeup = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+signal.set_wakeup_fd(wakeup)
+
+
+def start_over() -> None:
+    if select([signals], [], [], 0)[0]:
+        os._exit(0)
+    os.execv(sys.executable, sys.orig_argv)
 
 
 def new_consumer(group: str, settings: dict[str, object]) -> Consumer:
@@ -79,7 +91,7 @@ class Meter:
         self.producer.produce("totals", b"%b %d" % (customer, self.totals[customer]))
         position = TopicPartition("orders", order.partition(), order.offset() + 1)
         # After its coordinator restarts, librdkafka can wait here for ever: see docs/clients.md.
-        watchdog = Timer(30, os.execv, [sys.executable, sys.orig_argv])
+        watchdog = Timer(30, start_over)
         watchdog.start()
         try:
             self.producer.send_offsets_to_transaction([position], self.membership)
