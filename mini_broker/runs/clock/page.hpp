@@ -51,7 +51,7 @@ enum class Waker : std::uint32_t {
 };
 
 // The name that Linux gives a local socket that is bound to none.
-using SocketName = std::array<char, 8>;
+struct alignas(8) SocketName : std::array<char, 8> {};
 constexpr std::size_t socket_name_length = 6;
 
 // A descriptor that a thread polls, and for which events. Unused if there are none.
@@ -84,7 +84,7 @@ struct alignas(64) ThreadSlot {
   std::atomic<std::uint32_t> process_number;
   // Stands for who started the thread, and after how many others.
   std::atomic<std::uint64_t> lineage;
-  alignas(8) std::atomic<SocketName> address;
+  std::atomic<SocketName> address;
   // While this equals `wait`, only `end` or one of `watched` can wake the thread. The host then
   // need not ask the kernel about it, which is most of a step's cost.
   std::atomic<std::uint32_t> plain_wait;
