@@ -40,9 +40,6 @@ lint       git                 has_program git
 asan       clang-22            has_program clang++-22
 asan       libclang-rt-22-dev  has_clang_runtime 22 asan
 asan       llvm-22             has_program llvm-symbolizer-22
-fuzz       clang-14            has_program clang++-14
-fuzz       libclang-rt-14-dev  has_clang_runtime 14 fuzzer
-fuzz       llvm-14             has_program llvm-symbolizer-14
 java       openjdk-17-jdk-headless has_program javac
 java       maven               has_program mvn
 clients    python3-venv        has_module ensurepip
