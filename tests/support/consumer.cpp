@@ -101,7 +101,11 @@ Consumer::Consumer(const Settings& settings, Listener listener) : listener_(std:
 }
 
 Consumer::~Consumer() {
-  if (!closed_) close_handle();
+  const Owned<rd_kafka_queue_t, rd_kafka_queue_destroy> queue{
+      rd_kafka_queue_get_consumer(handle())};
+  closed_ = true;
+  closed_with_backlog_ = rd_kafka_queue_length(queue.get()) > 0;
+  rd_kafka_consumer_close(handle());
 }
 
 void Consumer::subscribe(const std::vector<std::string>& topics) {
@@ -167,12 +171,6 @@ Error Consumer::commit(const Positions& positions) {
   return rd_kafka_commit(handle(), to_native(positions).get(), 0);
 }
 
-Error Consumer::commit_async() { return rd_kafka_commit(handle(), nullptr, 1); }
-
-Error Consumer::commit_async(const Positions& positions) {
-  return rd_kafka_commit(handle(), to_native(positions).get(), 1);
-}
-
 Error Consumer::store(const Positions& positions) {
   const auto list = to_native(positions);
   return first_error(rd_kafka_offsets_store(handle(), list.get()), list.get());
@@ -195,22 +193,7 @@ void Consumer::resume(const PartitionList& partitions) {
   must(first_error(rd_kafka_resume_partitions(handle(), list.get()), list.get()), "resume");
 }
 
-void Consumer::close() {
-  if (closed_) return;
-  const Error error = close_handle();
-  if (error != RD_KAFKA_RESP_ERR_NO_ERROR) errors_.push_back(error);
-  rethrow_from_listener();
-}
-
-Error Consumer::close_handle() {
-  const Owned<rd_kafka_queue_t, rd_kafka_queue_destroy> queue{
-      rd_kafka_queue_get_consumer(handle())};
-  closed_ = true;
-  closed_with_backlog_ = rd_kafka_queue_length(queue.get()) > 0;
-  return rd_kafka_consumer_close(handle());
-}
-
-// librdkafka ends its group without waiting for a callback that was queued before `close`. A call
+// librdkafka ends its group without waiting for a callback that was queued before closing. A call
 // that this callback makes just then is never answered, so it lets the group end first.
 bool Consumer::group_ends_without(Error event) const {
   using namespace std::chrono_literals;

@@ -34,8 +34,8 @@ struct Received {
   [[nodiscard]] Positions done() const { return {{partition, Offset{offset + 1}}}; }
 };
 
-// Callbacks, which run inside `poll` and `close`. Under the cooperative protocol the lists hold
-// only the partitions that change hands. An exception in one comes out of that `poll` or `close`.
+// Callbacks, which run inside `poll` and the destructor. Under the cooperative protocol the lists
+// hold only the partitions that change hands. An exception in one comes out of that `poll`.
 struct Listener {
   // After the partitions are assigned.
   std::function<void(const PartitionList&)> assigned;
@@ -43,7 +43,7 @@ struct Listener {
   std::function<void(const PartitionList&)> revoked;
   // In place of `revoked` when the member has already lost them. Without it, `revoked` is called.
   std::function<void(const PartitionList&)> lost;
-  // The result of an automatic or asynchronous commit.
+  // The result of an automatic commit.
   std::function<void(Error, const Positions&)> committed;
   // Where to start a newly assigned partition, in place of its committed offset.
   std::function<std::optional<Offset>(const TopicPartition&)> start_at;
@@ -55,6 +55,7 @@ class Consumer {
   explicit Consumer(const Settings& settings, Listener listener = {});
   Consumer(const Consumer&) = delete;
   Consumer& operator=(const Consumer&) = delete;
+  // Revokes, makes the last automatic commit and leaves the group.
   ~Consumer();
 
   void subscribe(const std::vector<std::string>& topics);
@@ -74,12 +75,10 @@ class Consumer {
   // The errors that polls have met. Read it on the polling thread.
   [[nodiscard]] const std::vector<Error>& errors() const { return errors_; }
 
-  // Without an argument, these commit the stored offsets.
+  // Without an argument, it commits the stored offsets.
   Error commit();
   Error commit(const Received& record) { return commit(record.done()); }
   Error commit(const Positions& positions);
-  Error commit_async();
-  Error commit_async(const Positions& positions);
   // For enable.auto.offset.store=false.
   Error store(const Received& record) { return store(record.done()); }
   Error store(const Positions& positions);
@@ -88,13 +87,9 @@ class Consumer {
   void pause(const PartitionList& partitions);
   void resume(const PartitionList& partitions);
 
-  // Revokes, makes the last automatic commit and leaves the group. The destructor does it too.
-  void close();
-
   [[nodiscard]] rd_kafka_t* handle() const { return handle_.get(); }
 
  private:
-  Error close_handle();
   [[nodiscard]] bool group_ends_without(Error event) const;
   void rebalance(Error event, rd_kafka_topic_partition_list_t* partitions);
   // Keeps an exception from crossing librdkafka's C frames.

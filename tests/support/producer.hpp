@@ -29,10 +29,8 @@ class Producer {
   // Queues the message, waiting for room. Throws if the client refuses it.
   void produce(const std::string& topic, const mini_broker::Message& message);
   void produce(const std::string& topic, const std::vector<mini_broker::Message>& messages);
-  // Waits for the result of every queued message, throws at the timeout, and returns `deliveries`.
+  // Waits for every queued message, or throws at the timeout. Returns all results so far, in order.
   const std::vector<Delivery>& flush(std::chrono::milliseconds timeout = std::chrono::seconds{30});
-  // All results so far, in the order that they came.
-  [[nodiscard]] const std::vector<Delivery>& deliveries() const { return deliveries_; }
 
   [[nodiscard]] rd_kafka_t* handle() const { return handle_.get(); }
 

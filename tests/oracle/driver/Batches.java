@@ -78,7 +78,6 @@ final class Batches {
       case "stub" -> batch.limit(10);
       case "empty" -> batch.limit(0);
       case "twice" -> ByteBuffer.allocate(2 * size).put(batch.duplicate()).put(batch).flip();
-      case "trailing" -> ByteBuffer.allocate(size + 3).put(batch).rewind();
       case "length" -> batch.putInt(8, 5);
       case "magic" -> batch.put(16, (byte) 3);
       case "control" -> resealed(batch.putShort(ATTRIBUTES_AT, (short) 0x20));
@@ -90,7 +89,6 @@ final class Batches {
       case "count" -> resealed(batch.putInt(57, 7));
       case "noRecords" -> resealed(batch.putInt(57, 0));
       case "missingRecords" -> resealed(batch.putInt(23, 6).putInt(57, 7));
-      case "payload" -> resealed(batch.putLong(61, -1));
       default -> throw new IllegalArgumentException("there is no damage called " + damage);
     };
   }
