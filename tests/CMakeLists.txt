@@ -1,3 +1,6 @@
+# Debian's python3-kafka is installed for this interpreter, whichever one comes first on the PATH.
+find_program(MINI_BROKER_TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
+
 add_subdirectory(script)
 add_subdirectory(support)
 add_subdirectory(unit)

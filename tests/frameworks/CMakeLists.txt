@@ -1,5 +1,3 @@
-find_program(MINI_BROKER_TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
-
 foreach(framework catch2 doctest)
   add_executable(${framework}_cases cases.cpp ../../examples/billing/billing_service.cpp)
   mini_broker_configure(${framework}_cases)

@@ -1,4 +1,2 @@
-find_program(MINI_BROKER_TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
-
 add_test(NAME layers COMMAND ${MINI_BROKER_TEST_PYTHON} -B -m unittest test_layers
          WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})

@@ -1,6 +1,3 @@
-# Debian's python3-kafka is installed for this interpreter, whichever one comes first on the PATH.
-find_program(MINI_BROKER_TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
-
 set(has_clock MINI_BROKER_HAS_VIRTUAL_CLOCK=$<BOOL:${MINI_BROKER_HAS_VIRTUAL_CLOCK}>)
 file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
 foreach(module IN LISTS modules)

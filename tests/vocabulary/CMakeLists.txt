@@ -9,7 +9,6 @@ mini_broker_add_test(vocabulary_tests LIBRARIES mini_broker::broker test_script)
 target_sources(vocabulary_tests PRIVATE
   vocabulary_test.cpp samples.cpp ${CMAKE_CURRENT_BINARY_DIR}/printed_rules.cpp printed.inc)
 
-find_program(MINI_BROKER_TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
 add_test(NAME generator COMMAND ${MINI_BROKER_TEST_PYTHON} -B -m unittest test_generator
          WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 set_tests_properties(generator PROPERTIES ENVIRONMENT
