@@ -58,6 +58,7 @@ class Rules(JobTest):
     def test_a_delayed_call_is_answered(self):
         self.served.post("/v1/rules", self.rule({"do": "delay", "ms": 1}))
         self.assertEqual(self.registry.add("a", "int"), 1)
+        self.assertEqual(self.served.get("/v1/unfired-rules"), {"unfired_rules": []})
 
     def test_a_dropped_call_gets_no_answer(self):
         self.served.post("/v1/rules", self.rule({"do": "disconnect"}))
