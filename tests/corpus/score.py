@@ -168,7 +168,7 @@ def parse_options(bugs: list[Case]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="tests/corpus/run", description=__doc__)
     add = parser.add_argument
     add("--case", action="append", metavar="PATTERN", help="like 'ledger/*'; may be repeated")
-    add("--set", choices=sorted({"reports", *(name for bug in bugs for name in bug.sets)}))
+    add("--set", choices=sorted({name for bug in bugs for name in bug.sets}))
     add("--fault", help="only the bugs that were written for this fault")
     mode = parser.add_mutually_exclusive_group().add_argument
     mode("--happy", action="store_true", help="run each form once, without faults")

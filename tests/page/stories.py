@@ -4,15 +4,12 @@ import json
 import re
 from contextlib import closing, suppress
 
+from folders import act
 from harness import ORDERS_0, numbered
 from kafka import KafkaConsumer, OffsetAndMetadata, TopicPartition
 from kafka.errors import CommitFailedError
 
 EMBEDDED = re.compile(r'(?<=<script type="application/json" id="data">).*?(?=</script>)', re.DOTALL)
-
-
-def act(served, name, **fields):
-    served.post("/v1/actions", {"do": name, **fields})
 
 
 def saved_page(served, **text):

@@ -3,11 +3,12 @@
 from contextlib import closing, suppress
 
 from confluent_kafka import Consumer
+from folders import act
 from harness import numbered
 from kafka import KafkaConsumer
 from kafka.errors import CommitFailedError
 from page_case import SELECTED, PageTest
-from stories import act, saved_page
+from stories import saved_page
 
 TOPICS = ["com.acme.payments.payment-events.v1", "com.acme.payments.refund-events.v1"]
 GROUP = "payments-reconciliation-service"

@@ -4,10 +4,11 @@ import threading
 from contextlib import closing
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from folders import act
 from harness import Served, free_port, numbered
 from page_case import LANES, SELECTED, PageTest, only_in_chromium
 from raw_kafka import ShareMember
-from stories import act, busy_cluster, headline_duplicate, lengthened, saved_page
+from stories import busy_cluster, headline_duplicate, lengthened, saved_page
 
 MARKUP = "</script><!--<script>window.ran=1</script><img src=x onerror=window.ran=1>"
 CORNER = "[...document.querySelector('.canvas').getContext('2d').getImageData(1, 1, 1, 1).data]"

@@ -4,10 +4,11 @@ import base64
 import json
 
 from confluent_kafka import Producer
+from folders import act
 from harness import PATIENCE_S, free_port, numbered
 from page_case import PageTest
 from registry_client import RegistryClient
-from stories import act, saved_page
+from stories import saved_page
 
 MONEY = {"type": "bytes", "logicalType": "decimal", "precision": 9, "scale": 2}
 

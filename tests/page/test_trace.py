@@ -10,11 +10,12 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from unittest import mock
 
+from folders import act
 from google.protobuf import json_format
 from harness import ORDERS_0, ProgramTest, run_program
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 from opentelemetry.proto.trace.v1.trace_pb2 import Span, Status
-from stories import act, busy_cluster, headline_duplicate
+from stories import busy_cluster, headline_duplicate
 
 
 def parsed(request):

@@ -14,8 +14,8 @@ from unittest import mock
 from urllib.parse import urlsplit
 
 PROGRAM = os.environ["MINI_BROKER_PROGRAM"]
-# Only a failing test waits this long.
 HAS_CLOCK = os.environ.get("MINI_BROKER_HAS_VIRTUAL_CLOCK", "1") == "1"
+# Only a failing test waits this long.
 PATIENCE_S = 60
 ORDERS_0 = {"topic": "orders", "partition": 0}
 NEVER = {"condition": "has_members", "group": "nobody", "count": 1}

@@ -1,6 +1,5 @@
 """What the trace's export sends, and what it makes of each kind of answer."""
 
-import os
 import socket
 import threading
 from http.client import parse_headers
@@ -26,7 +25,7 @@ class Export(ProgramTest):
             "MINI_BROKER_TRACE_ENDPOINT": f"http://127.0.0.1:{listener.getsockname()[1]}{path}",
             "MINI_BROKER_TRACE_HEADERS": headers,
         }
-        return self.serve(env=os.environ | variables).call("POST", "/v1/trace"), got
+        return self.serve(env=variables).call("POST", "/v1/trace"), got
 
     def test_any_2xx_is_success(self):
         for answer in (
@@ -69,6 +68,6 @@ class Export(ProgramTest):
                 "MINI_BROKER_TRACE_ENDPOINT": f"http://{login}127.0.0.1:{closed.getsockname()[1]}",
                 "MINI_BROKER_TRACE_HEADERS": headers,
             }
-            result = self.serve(env=os.environ | variables).call("POST", "/v1/trace")
+            result = self.serve(env=variables).call("POST", "/v1/trace")
             self.assert_refused(result, 502, cause)
             self.assertNotIn("s3cr3t", str(result))

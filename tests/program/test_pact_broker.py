@@ -1,6 +1,5 @@
 import base64
 import json
-import os
 import ssl
 import subprocess
 from pathlib import Path
@@ -21,7 +20,7 @@ class PactBroker(ProgramTest):
 
     def contract(self, *arguments, **variables):
         variables = {"PACT_BROKER_TOKEN": TOKEN + "\n", **variables}
-        result = run_program("contract", *arguments, env=os.environ | variables)
+        result = run_program("contract", *arguments, env=variables)
         self.assertNotIn("s3cr3t", result.stdout + result.stderr)
         return result
 

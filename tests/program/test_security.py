@@ -2,8 +2,6 @@
 
 import socket
 import ssl
-import tempfile
-from pathlib import Path
 
 from harness import PATIENCE_S, ProgramTest, run_program
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
@@ -59,9 +57,7 @@ class Security(ProgramTest):
         self.assertEqual(admin.list_topics(), [])
 
     def test_the_written_ca_passes_strict_checks_for_both_names(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        ca_file = Path(folder.name) / "tls" / "ca.pem"
+        ca_file = self.folder / "tls" / "ca.pem"
         served = self.serve("--tls", "--tls-dir", str(ca_file.parent))
         host, port = served.bootstrap.split(":")
         context = ssl.create_default_context(cafile=ca_file)
