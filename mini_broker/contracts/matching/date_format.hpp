@@ -8,7 +8,7 @@
 namespace mini_broker::pact {
 
 // A pattern of Java's DateTimeFormatter, read as Pact's libraries read it: numbers need no
-// leading zeros, and names are English in any case.
+// leading zeros, names are English in any case, and a weekday need not fit the date.
 class DateFormat {
  public:
   // A run of one letter, a bracket of an optional section, or (with letter 0) literal text.

@@ -54,7 +54,8 @@ TEST(Matchers, Dates) {
   expect_verdicts(time_of_day("HH:mm[:ss[.SSS]]XXX", "10:00Z"),
                   {"\"10:00:01.5+13:00\"", "\"10:00:01-03:30\""}, {"\"10:00.5Z\"", "\"10:00\""});
   expect_verdicts(date("EEE, d MMMM ''yy VV", "Mon, 1 May '23 UTC"),
-                  {"\"Tue, 2 May '23 America/New_York\""}, {"\"Tue, 2 May '23 Mars/Base\""});
+                  {"\"Tue, 2 May '23 America/New_York\"", "\"Fri, 2 May '23 UTC\""},
+                  {"\"Tue, 2 May '23 Mars/Base\""});
 }
 
 TEST(Matchers, Collections) {
