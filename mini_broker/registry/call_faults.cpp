@@ -1,5 +1,6 @@
 #include "mini_broker/registry/call_faults.hpp"
 
+#include <memory>
 #include <string>
 #include <utility>
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <mutex>
 
 #include "mini_broker/runtime/http/server.hpp"

@@ -44,4 +44,9 @@ auto refusing_as(Code code, const std::string& lead, const Step& step) {
   }
 }
 
+template <class Step>
+auto refusing_as_invalid_schema(const Step& step) {
+  return refusing_as(Code::invalid_schema, "Invalid schema: ", step);
+}
+
 }  // namespace mini_broker::registry

@@ -86,15 +86,13 @@ const StoredSchema& named_schema(const RestCall& call) {
 }
 
 Schema schema_in_body(const RestCall& call) {
-  return refusing_as(Code::invalid_schema,
-                     "Invalid schema: ", [&] { return read_schema(call.body); });
+  return refusing_as_invalid_schema([&] { return read_schema(call.body); });
 }
 
 Json schema_reply(const RestCall& call, const Prepared& content) {
   Json object = write_schema(content.schema);
-  object["schema"] = refusing_as(Code::invalid_schema, "Invalid schema: ", [&] {
-    return content.parsed->formatted(parameter(call, "format"));
-  });
+  object["schema"] = refusing_as_invalid_schema(
+      [&] { return content.parsed->formatted(parameter(call, "format")); });
   object["guid"] = content.guid;
   return object;
 }

@@ -8,7 +8,7 @@
 
 #include "mini_broker/base/crypto.hpp"
 #include "mini_broker/base/json/bytes.hpp"
-#include "mini_broker/base/json/input.hpp"
+#include "mini_broker/base/json/path.hpp"
 #include "mini_broker/registry/errors.hpp"
 #include "mini_broker/registry/formats/uuid_text.hpp"
 #include "mini_broker/registry/forms.hpp"
@@ -207,7 +207,7 @@ void State::require_free(const AddVersion& change) const {
 Prepared State::prepare(Schema given, bool normalize) const {
   if (normalize) put_in_order(given.references);
   const Targets targets = follow_references(*this, given.references);
-  return refusing_as(Code::invalid_schema, "Invalid schema: ", [&] {
+  return refusing_as_invalid_schema([&] {
     auto parsed = std::make_shared<const ParsedSchema>(given.type, given.text, targets.schemas);
     if (normalize)
       parsed =

@@ -111,7 +111,7 @@ void Store::complete(const std::string& subject, Schema& schema, int version,
           std::tie(former->text, former->type, former->references);
     inherit_metadata(schema, *former);
   }
-  refusing_as(Code::invalid_schema, "Invalid schema: ", [&] {
+  refusing_as_invalid_schema([&] {
     if (is_asked_for || metadata_property(schema, version_property))
       set_metadata_property(schema, version_property, std::to_string(version));
   });

@@ -13,8 +13,6 @@
 namespace mini_broker::pact {
 namespace {
 
-using Sides = std::pair<std::string, std::string>;
-
 constexpr std::size_t max_mismatches = 100;
 
 std::string path_of(const Place& place) {

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <mini_broker/pact/interaction.hpp>
@@ -21,6 +22,9 @@ struct Place {
   std::size_t index = 0;
 };
 
+// What was expected, and what is there.
+using Sides = std::pair<std::string, std::string>;
+
 // Compares the parts of one message with their plans. Each call returns whether its part fits.
 class Checker {
  public:
@@ -31,7 +35,7 @@ class Checker {
   bool value(const Node& node, const Value& actual, const Place& place);
   bool text(const Node& node, std::string_view actual, const Place& place);
 
-  // Notes a mismatch, and returns false. `describe` gives the expected and the actual value.
+  // Notes a mismatch, and returns false. `describe` gives its Sides.
   template <class Describe>
   bool fail(const Place& place, const Describe& describe) {
     if (wants_more()) note(place, describe());
@@ -53,7 +57,7 @@ class Checker {
   using RuleFits = bool (*)(const Rule&, const Value&, const Value&, PatternRun&);
 
   [[nodiscard]] bool wants_more() const;
-  void note(const Place& place, std::pair<std::string, std::string> expected_and_actual);
+  void note(const Place& place, Sides expected_and_actual);
   template <class Check>
   bool quietly(const Check& check);
 

@@ -1,12 +1,11 @@
 #include "mini_broker/contracts/matching/media_type.hpp"
 
-#include <algorithm>
 #include <array>
 #include <set>
 
 #include "mini_broker/base/errors.hpp"
 #include "mini_broker/base/json/bytes.hpp"
-#include "mini_broker/base/json/input.hpp"
+#include "mini_broker/base/json/path.hpp"
 #include "mini_broker/contracts/matching/ascii.hpp"
 #include "mini_broker/contracts/matching/value.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "mini_broker/base/errors.hpp"
-#include "mini_broker/base/json/input.hpp"
+#include "mini_broker/base/json/path.hpp"
 #include "mini_broker/contracts/matching/ascii.hpp"
 
 namespace mini_broker::pact {

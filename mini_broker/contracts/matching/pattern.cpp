@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "mini_broker/base/errors.hpp"
-#include "mini_broker/base/json/input.hpp"
+#include "mini_broker/base/json/path.hpp"
 #include "mini_broker/contracts/matching/java_regex.hpp"
 
 namespace mini_broker::pact {

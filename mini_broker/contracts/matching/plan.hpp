@@ -4,7 +4,6 @@
 #include <deque>
 #include <map>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "mini_broker/contracts/matching/rules.hpp"

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include "mini_broker/contracts/matching/rules.hpp"
 #include "mini_broker/contracts/matching/value.hpp"
@@ -17,7 +16,7 @@ bool container_fits(const Rule& rule, bool inherited, const Value& example, cons
 
 // "a decimal number"
 std::string demand_of(const Rule& rule, const Value& example);
-// "a string, like "EUR""
+// "a string like "EUR""
 std::string kind_like(const Value& example);
 
 }  // namespace mini_broker::pact

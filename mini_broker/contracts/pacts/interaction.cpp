@@ -13,8 +13,6 @@
 namespace mini_broker::pact {
 namespace {
 
-using Sides = std::pair<std::string, std::string>;
-
 bool payload_fits(const Interaction::Compiled& expected, const Message& message, Checker& checker) {
   const Place root{.key = "$"};
   const std::string_view payload = message.value ? *message.value : std::string_view();

@@ -33,8 +33,8 @@ struct Pact::Contents {
   Json extensions = Json::object();
   std::string fingerprint;
   std::vector<Interaction> interactions;
-  // For each interaction, where it stands in the document and its compiled form.
-  std::vector<std::pair<Json::json_pointer, std::shared_ptr<const Interaction::Compiled>>> places;
+  // For each interaction, where it stands in the document.
+  std::vector<Json::json_pointer> places;
   std::vector<std::string> others;
 
  private:
@@ -87,7 +87,7 @@ Pact::Contents::Contents(Json source) : document(std::make_shared<Json>(std::mov
 
   std::vector<std::string> demands;
   for (const auto& place : places) {
-    demands.push_back(json::compact(demands_of(document->at(place.first))));
+    demands.push_back(json::compact(demands_of(document->at(place))));
   }
   std::ranges::sort(demands);
   fingerprint = short_hash(json::compact(Json::array({demands, strict, extensions})));
@@ -123,9 +123,8 @@ void Pact::Contents::read_interactions(const Input& root, const char* list,
       others.push_back(item.at("description").text());
       continue;
     }
-    const auto compiled = compile(document, item, specification, strict);
-    interactions.emplace_back(compiled);
-    places.emplace_back(Json::json_pointer() / list / index, compiled);
+    interactions.emplace_back(compile(document, item, specification, strict));
+    places.push_back(Json::json_pointer() / list / index);
   }
 }
 
@@ -175,10 +174,11 @@ std::vector<Message> Pact::examples() const {
 Pact Pact::strict() const {
   if (is_strict()) return *this;
   Json changed = contents_->with(strict_field, true);
-  for (const auto& [place, compiled] : contents_->places) {
-    if (compiled->form != PayloadForm::json) continue;
-    Json& rules = changed[place]["matchingRules"];
-    rules["body"] = strict_rules(compiled->payload_plan->root());
+  for (std::size_t index = 0; index < interactions().size(); ++index) {
+    const Interaction::Compiled& compiled = interactions()[index].compiled();
+    if (compiled.form != PayloadForm::json) continue;
+    Json& rules = changed[contents_->places[index]]["matchingRules"];
+    rules["body"] = strict_rules(compiled.payload_plan->root());
     rules.erase("content");
     rules.erase("contents");
   }

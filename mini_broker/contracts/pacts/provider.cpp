@@ -7,7 +7,7 @@
 #include <mini_broker/trace.hpp>
 
 #include "mini_broker/base/errors.hpp"
-#include "mini_broker/base/json/input.hpp"
+#include "mini_broker/base/json/path.hpp"
 #include "mini_broker/contracts/pacts/reports.hpp"
 
 namespace mini_broker::pact {

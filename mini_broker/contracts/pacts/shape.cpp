@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "mini_broker/base/errors.hpp"
-#include "mini_broker/base/json/input.hpp"
+#include "mini_broker/base/json/path.hpp"
 #include "mini_broker/contracts/matching/path.hpp"
 #include "mini_broker/contracts/pacts/shape_parts.hpp"
 

@@ -68,6 +68,7 @@ using AvroNames = std::map<std::string, const AvroType*>;
 // Nothing unless the name is a word of Avro's own, such as "int" or "record".
 std::optional<AvroKind> avro_kind(std::string_view name);
 std::string avro_namespace(const std::string& full_name);
+std::string_view avro_simple_name(std::string_view full_name);
 
 struct AvroStyle {
   bool sort_keys = false;

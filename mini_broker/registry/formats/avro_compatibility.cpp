@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "mini_broker/base/json/input.hpp"
+#include "mini_broker/base/json/path.hpp"
 #include "mini_broker/registry/formats/avro.hpp"
 
 namespace mini_broker::registry {
@@ -12,12 +12,10 @@ bool promotes(AvroKind from, AvroKind to) {
          (from == AvroKind::string && to == AvroKind::bytes);
 }
 
-std::string_view unqualified(std::string_view name) { return name.substr(name.rfind('.') + 1); }
-
 // Whether the kinds and names match. Fields and items are compared later.
 bool pairs_with(const AvroType& reader, const AvroType& writer) {
   if (reader.kind != writer.kind) return promotes(writer.kind, reader.kind);
-  return unqualified(reader.name) == unqualified(writer.name) ||
+  return avro_simple_name(reader.name) == avro_simple_name(writer.name) ||
          reader.aliases.contains(writer.name);
 }
 
@@ -41,7 +39,7 @@ class AvroResolution {
                                   json::quote(reader.name)));
     }
     if (reader.kind <= AvroKind::string) return Verdict::yes;
-    return walk_.once({&reader, &writer, 0}, [&] { return reads_inside(reader, writer); });
+    return walk_.once({&reader, &writer}, [&] { return reads_inside(reader, writer); });
   }
 
   Verdict some_branch_reads(const AvroType& reader, const AvroType& writer) {

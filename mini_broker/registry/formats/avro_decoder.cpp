@@ -8,7 +8,7 @@
 #include <fmt/ranges.h>
 
 #include "mini_broker/base/json/bytes.hpp"
-#include "mini_broker/base/json/input.hpp"
+#include "mini_broker/base/json/path.hpp"
 #include "mini_broker/registry/formats/avro.hpp"
 #include "mini_broker/registry/formats/decoded_text.hpp"
 #include "mini_broker/registry/formats/limits.hpp"

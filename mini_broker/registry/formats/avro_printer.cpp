@@ -54,7 +54,7 @@ class AvroPrinter {
 
  private:
   static std::string relative(const std::string& name, const std::string& space) {
-    const std::string last = name.substr(name.rfind('.') + 1);
+    const std::string last(avro_simple_name(name));
     return avro_namespace(name) == space && !avro_kind(last) ? last : name;
   }
 
@@ -66,7 +66,7 @@ class AvroPrinter {
     const OrderedJson& source = *type.source;
     const std::string space = avro_namespace(type.name);
     member(source, "type", "{");
-    text += R"("name":)" + json::prose_literal(type.name.substr(type.name.rfind('.') + 1)) + ',';
+    text += R"("name":)" + json::prose_literal(avro_simple_name(type.name)) + ',';
     if (space != outer) text += R"("namespace":)" + json::prose_literal(space) + ',';
     member(source, "doc");
     if (type.kind == AvroKind::record) {

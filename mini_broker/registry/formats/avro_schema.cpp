@@ -1,11 +1,9 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <limits>
 #include <utility>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include "mini_broker/base/json/input.hpp"
@@ -179,7 +177,7 @@ class AvroParser {
     const Input name = input.at("name");
     const auto own_space = input.find("namespace");
     type.name = full_name(name.text(), own_space ? own_space->text() : space);
-    require_name(name, std::string_view(type.name).substr(type.name.rfind('.') + 1));
+    require_name(name, avro_simple_name(type.name));
     if (type.name.size() > max_name_bytes) {
       name.refuse(fmt::format("the full name is longer than {} bytes", max_name_bytes));
     }
@@ -318,6 +316,10 @@ std::optional<AvroKind> avro_kind(std::string_view name) {
 std::string avro_namespace(const std::string& full_name) {
   const std::size_t dot = full_name.rfind('.');
   return dot == std::string::npos ? "" : full_name.substr(0, dot);
+}
+
+std::string_view avro_simple_name(std::string_view full_name) {
+  return full_name.substr(full_name.rfind('.') + 1);
 }
 
 AvroSchema::AvroSchema(Json& document, OrderedJson source,

@@ -7,7 +7,7 @@
 #include <set>
 #include <string>
 #include <string_view>
-#include <tuple>
+#include <utility>
 #include <vector>
 
 namespace mini_broker::registry {
@@ -31,7 +31,8 @@ struct Outcome {
 class Comparison {
  public:
   using Check = std::function<Verdict()>;
-  using Question = std::tuple<const void*, const void*, unsigned>;
+  // A part of the reader, and a part of the writer.
+  using Question = std::pair<const void*, const void*>;
 
   // Past a limit, the verdict is unknown.
   Outcome run(const Check& check);

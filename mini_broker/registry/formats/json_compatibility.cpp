@@ -145,7 +145,7 @@ class JsonRules {
   Verdict reads(Side read, Side written) {
     read.shape = read.shapes->followed(read.shape);
     written.shape = written.shapes->followed(written.shape);
-    return walk_.once({read.shape, written.shape, 0}, [&] { return reads_shape(read, written); });
+    return walk_.once({read.shape, written.shape}, [&] { return reads_shape(read, written); });
   }
 
   bool would_read(Side read, Side written) {

@@ -8,7 +8,6 @@
 #include <nlohmann/json.hpp>
 
 #include "mini_broker/base/json/input.hpp"
-#include "mini_broker/base/text.hpp"
 #include "mini_broker/registry/formats/json_syntax.hpp"
 #include "mini_broker/registry/formats/limits.hpp"
 #include "mini_broker/runtime/http/query.hpp"

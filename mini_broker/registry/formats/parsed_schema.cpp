@@ -4,15 +4,18 @@
 #include <nlohmann/json.hpp>
 
 #include "mini_broker/base/json/bytes.hpp"
-#include "mini_broker/base/json/input.hpp"
+#include "mini_broker/base/json/path.hpp"
 #include "mini_broker/base/json/syntax.hpp"
 #include "mini_broker/registry/formats/limits.hpp"
 
 namespace mini_broker::registry {
+namespace {
 
 std::string_view without_bom(std::string_view text) {
   return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
 }
+
+}  // namespace
 
 ParsedSchema::ParsedSchema(SchemaType type, std::string_view text, const References& references)
     : type_(type) {

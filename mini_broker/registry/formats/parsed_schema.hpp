@@ -68,6 +68,4 @@ class ParsedSchema {
   std::string problem_;
 };
 
-std::string_view without_bom(std::string_view text);
-
 }  // namespace mini_broker::registry

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <set>
 
 #include <fmt/format.h>
@@ -81,7 +80,7 @@ class ProtobufRules {
   }
 
   Verdict message(const pb::Descriptor& read, const pb::Descriptor& written) {
-    return walk_.once({&read, &written, 0}, [&] {
+    return walk_.once({&read, &written}, [&] {
       walk_.spend(read.field_count() + written.field_count());
       Verdict verdict = Verdict::yes;
       for (int index = 0; index < written.field_count(); ++index) {

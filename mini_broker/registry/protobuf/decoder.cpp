@@ -8,7 +8,6 @@
 #include <google/protobuf/util/json_util.h>
 
 #include "mini_broker/base/json/bytes.hpp"
-#include "mini_broker/base/json/document.hpp"
 #include "mini_broker/base/json/path.hpp"
 #include "mini_broker/registry/formats/decoded_text.hpp"
 #include "mini_broker/registry/protobuf/files.hpp"

@@ -1,8 +1,6 @@
-#include <algorithm>
 #include <set>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "mini_broker/base/json/path.hpp"
 #include "mini_broker/base/text.hpp"
