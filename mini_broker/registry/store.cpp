@@ -82,8 +82,8 @@ Config Store::config(const std::string& subject) const {
 Mode Store::mode(const std::string& subject) const {
   const auto own = state_.modes.find(subject);
   const auto shared = state_.modes.find("");
-  if (own != state_.modes.end()) return own->second;
-  return shared == state_.modes.end() ? Mode::read_write : shared->second;
+  const Mode general = shared == state_.modes.end() ? Mode::read_write : shared->second;
+  return own == state_.modes.end() || general == Mode::read_only_override ? general : own->second;
 }
 
 void Store::require_writable(const std::string& subject) const {

@@ -24,7 +24,7 @@ class Store {
   explicit Store(const RegistryOptions& options);
 
   [[nodiscard]] const State& state() const { return state_; }
-  // The subject's own, else the registry's.
+  // The subject's own, else the registry's. The registry's READONLY_OVERRIDE wins over any mode.
   [[nodiscard]] Config config(const std::string& subject) const;
   [[nodiscard]] Mode mode(const std::string& subject) const;
 

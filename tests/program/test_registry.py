@@ -188,6 +188,8 @@ class Registry(ProgramTest):
         self.registry.ok("PUT", "/mode/a", {"mode": "READWRITE"})
         self.assertEqual(self.registry.add("a", "long"), 101)
         self.assertEqual(self.get("/subjects/a/versions"), [7, 8])
+        self.registry.ok("PUT", "/mode", {"mode": "READONLY_OVERRIDE"})
+        self.assert_code(42205, "DELETE", "/subjects/a")
 
     def test_records_are_decoded_on_request(self):
         self.registry.add("a", "int")
