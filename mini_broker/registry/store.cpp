@@ -82,8 +82,8 @@ Config Store::config(const std::string& subject) const {
 Mode Store::mode(const std::string& subject) const {
   const auto own = state_.modes.find(subject);
   const auto shared = state_.modes.find("");
-  if (own != state_.modes.end()) return own->second;
-  return shared == state_.modes.end() ? Mode::read_write : shared->second;
+  const Mode general = shared == state_.modes.end() ? Mode::read_write : shared->second;
+  return own == state_.modes.end() || general == Mode::read_only_override ? general : own->second;
 }
 
 void Store::require_writable(const std::string& subject) const {
@@ -111,7 +111,7 @@ void Store::complete(const std::string& subject, Schema& schema, int version,
           std::tie(former->text, former->type, former->references);
     inherit_metadata(schema, *former);
   }
-  refusing_as(Code::invalid_schema, "Invalid schema: ", [&] {
+  refusing_as_invalid_schema([&] {
     if (is_asked_for || metadata_property(schema, version_property))
       set_metadata_property(schema, version_property, std::to_string(version));
   });
