@@ -84,6 +84,8 @@ std::string sentence(const Event& event) {
       return format("{} processed {}{}", actor(event, "the application"), records,
                     other_owner(event));
     case processing_abandoned:
+      if (event.reason == Reason::after_crash)
+        return format("{} finished {} only after its crash", actor(event, "a client"), records);
       return format("{} did not finish {}", actor(event, "the application"), records);
     case member_joined:
       return format("{} joined{}", event.member, remark(event.detail));

@@ -112,6 +112,10 @@ void ReadingChecks::on_committed(const Event& event) {
                     "committed without being delivered", {last_delivery_, &event});
     }
   }
+  for (const Range& done : done_after_crash_.within({0, last_covered_by(event.offset)})) {
+    done_after_crash_.remove(done);
+    processed_.add(done);
+  }
   committed_ = last_committed_ = event.offset;
   last_commit_ = &event;
 }
@@ -149,14 +153,23 @@ void ReadingChecks::on_reset(const Event& event) {
   if (!event.error.empty() || last_commit_ != nullptr || event.offset > event.first)
     last_setback_ = &event;
   committed_.reset();
+  // A reset passes over records without asking whether they are done.
+  done_after_crash_.remove({0, last_covered_by(event.offset)});
 }
 
 void ReadingChecks::on_work(const Event& event) {
-  if (event.kind == EventKind::processing_abandoned) return;
+  const bool is_after_crash = event.reason == Reason::after_crash;
+  if (event.kind == EventKind::processing_abandoned && !is_after_crash) return;
   // Nobody has been sent the record that has this offset now, so the word is about the old one.
   if (event.first >= std::max(reached_.value_or(0), log_.unattributed_end) &&
       late_.has(event.first)) {
     if (event.kind == EventKind::processed) late_.remove({event.first, event.first});
+    return;
+  }
+  if (is_after_crash) {
+    // What was committed first is lost to a real crash, whatever the thread went on to do.
+    if (event.first >= last_committed_.value_or(0))
+      done_after_crash_.add({event.first, event.first});
     return;
   }
   if (event.kind == EventKind::processed) on_processed(event);
@@ -216,7 +229,8 @@ void ReadingChecks::on_truncated(std::int64_t end) {
   }
   for (const Range& unfinished : processed_.gaps({end, log_.unattributed_end - 1}))
     late_.add(unfinished);
-  for (Ranges* offsets : {&owed_, &excused_, &processed_}) offsets->remove({end, no_end});
+  for (Ranges* offsets : {&owed_, &excused_, &processed_, &done_after_crash_})
+    offsets->remove({end, no_end});
   if (attempted_record_ >= end) attempts_ = 0;
   std::erase_if(first_processed_, [end](const auto& entry) { return entry.first >= end; });
   if (furthest_processed_ != nullptr && furthest_processed_->first >= end)

@@ -103,6 +103,9 @@ class ReadingChecks {
   int attempts_ = 0;
 
   Ranges processed_;
+  // A crashed thread runs on, and the next start may find its work done and skip it. So these count
+  // as processed once the group commits past them, but never as duplicates.
+  Ranges done_after_crash_;
   std::unordered_map<std::int64_t, const Event*> first_processed_;
   const Event* furthest_processed_ = nullptr;
   // The latest work by a member that was entitled to it.

@@ -23,9 +23,7 @@ void ShareChecks::on_event(const Event& event) {
       return;
     case EventKind::acknowledged:
       answered_.add(records);
-      if (event.reason != Reason::accepted) return;
-      for (const Range& stored : log_.records.within(records))
-        accepted_.emplace_back(stored, &event);
+      if (event.reason == Reason::accepted) on_accepted(event);
       return;
     case EventKind::released:
     case EventKind::delivery_limit_reached:
@@ -38,8 +36,21 @@ void ShareChecks::on_event(const Event& event) {
       return on_reset(event);
     case EventKind::processed:
       return on_processed(event);
+    case EventKind::processing_abandoned:
+      if (event.reason == Reason::after_crash) done_after_crash_.add(records);
+      return;
     default:
       return;
+  }
+}
+
+void ShareChecks::on_accepted(const Event& event) {
+  for (const Range& stored : log_.records.within({event.first, event.last})) {
+    for (const Range& done : done_after_crash_.within(stored)) {
+      findings_.looked(Check::lost_processing);
+      excused_.add(done);
+    }
+    for (const Range& due : done_after_crash_.gaps(stored)) accepted_.emplace_back(due, &event);
   }
 }
 
@@ -93,7 +104,7 @@ void ShareChecks::on_processed(const Event& event) {
 // The group's state outlasts the cut, so what it has accepted there no longer says anything.
 void ShareChecks::on_truncated(std::int64_t end) {
   for (const Range& lost : sent_.within({end, no_end})) late_.add(lost);
-  for (Ranges* offsets : {&excused_, &sent_, &processed_, &answered_})
+  for (Ranges* offsets : {&excused_, &sent_, &processed_, &done_after_crash_, &answered_})
     offsets->remove({end, no_end});
   for (Ranges& offsets : timed_out_) offsets.remove({end, no_end});
   for (auto& [records, event] : accepted_) records.last = std::min(records.last, end - 1);

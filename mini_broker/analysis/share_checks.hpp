@@ -35,6 +35,7 @@ class ShareChecks {
   void check_misnamed_work(const Event& word);
 
  private:
+  void on_accepted(const Event& event);
   void on_reset(const Event& event);
   void on_lock_ended(const Event& event);
   void on_processed(const Event& event);
@@ -46,6 +47,8 @@ class ShareChecks {
   Ranges excused_;
   Ranges sent_;
   Ranges processed_;
+  // What a crashed thread went on to finish. It is excused if the group accepts it afterwards.
+  Ranges done_after_crash_;
   // Sent before the log lost them, so a report on these offsets may mean either record.
   Ranges late_;
   // What its members have accepted, rejected or released.

@@ -77,6 +77,7 @@ constexpr ReasonText reason_texts[] = {
     {"lock_timeout", "lock timed out"},
     {"session_closed", "session closed"},
     {"new_leader", "new leader"},
+    {"after_crash", "after its crash"},
     {"played", "played by the broker"},
     {"left", "left"},
     {"replaced", "replaced by a new instance"},

@@ -8,9 +8,11 @@ namespace mini_broker {
 void note_work(Broker& broker, EventKind kind, const std::string& group_id,
                const TopicPartition& partition, Record record, const std::string& client,
                Pause caller) {
+  Reason reason = Reason::none;
   if (broker.clients.has_crashed(client)) {
     // A thread that runs on after `crash` stands for a process that finished nothing more.
     if (kind == EventKind::processing) return;
+    if (kind == EventKind::processed) reason = Reason::after_crash;
     kind = EventKind::processing_abandoned;
   }
   Event fact{.kind = kind,
@@ -20,6 +22,7 @@ void note_work(Broker& broker, EventKind kind, const std::string& group_id,
              .topic = partition.topic,
              .first = record.offset,
              .last = record.offset};
+  fact.reason = reason;
   const Member* member = nullptr;
   if (const Group* group = broker.groups.find(group_id)) {
     const ShareProtocol* share = ShareProtocol::of(group);

@@ -105,6 +105,8 @@ enum class Reason : std::uint8_t {
   lock_timeout,
   session_closed,
   new_leader,
+  // processing_abandoned
+  after_crash,  // The client said that it had finished, but it had crashed by then.
   // member_joined
   played,
   // member_left

@@ -220,6 +220,47 @@ TEST_F(Checks, CommitPastUnprocessedRecords) {
               ElementsAre("g: records 4-5 of orders/0 were committed but never processed"));
 }
 
+TEST_F(Checks, NextStartMaySkipOrRepeatWhatACrashedThreadFinished) {
+  deliver(0, 9);
+  process_all(0, 3);
+  commit(4);
+  finish_after_crash(4);
+  finish_after_crash(5);
+  EXPECT_EQ(unprocessed(history, "g").at(0).first, 4);
+  deliver(4, 9);
+  commit(5);
+  process_all(5, 9);
+  commit(10);
+  EXPECT_THAT(found(), IsEmpty());
+  EXPECT_EQ(verdict(Check::lost_processing), Verdict::passed);
+  EXPECT_THAT(unprocessed(history, "g"), IsEmpty());
+}
+
+TEST_F(Checks, WhatWasCommittedBeforeACrashedThreadFinishedItIsLost) {
+  deliver(0, 9);
+  commit(1);
+  finish_after_crash(0);
+  process_all(1, 9);
+  commit(10);
+  EXPECT_THAT(found(), ElementsAre("g: record 0 of orders/0 was committed but never processed"));
+}
+
+TEST_F(Checks, ResetPastWhatACrashedThreadFinishedLosesIt) {
+  deliver(0, 9);
+  process_all(0, 8);
+  finish_after_crash(9);
+  reset(0, 10, Reason::latest);
+  commit(10);
+  EXPECT_THAT(found(), ElementsAre("g: record 9 of orders/0 was committed but never processed"));
+}
+
+TEST_F(Checks, AbandonedWorkExcusesNothing) {
+  deliver(0, 9);
+  add(EventKind::processing_abandoned, 0, 0);
+  commit(1);
+  EXPECT_THAT(found(), ElementsAre("g: record 0 of orders/0 was committed but never processed"));
+}
+
 TEST_F(Checks, AbortedRecordsAndMarkersNeedNoProcessing) {
   append(10, 12).transactional_id = "t";
   in_log(EventKind::transaction_aborted).transactional_id = "t";

@@ -54,6 +54,9 @@ struct Story {
   Event& process(std::int64_t record, const std::string& client = "c1") {
     return add(EventKind::processed, record, record, client);
   }
+  void finish_after_crash(std::int64_t record) {
+    add(EventKind::processing_abandoned, record, record).reason = Reason::after_crash;
+  }
   void process_all(std::int64_t first, std::int64_t last) {
     for (auto record = first; record <= last; ++record) process(record);
   }

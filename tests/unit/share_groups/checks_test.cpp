@@ -38,6 +38,21 @@ TEST_F(ShareChecksTest, AcceptingWhatWasNotProcessedIsALossAndRejectingIsNot) {
   EXPECT_EQ(missing[0].message, "g: records 2-5 of jobs/0 were never processed");
 }
 
+TEST_F(ShareChecksTest, WorkAfterACrashCountsOnlyForWhatIsAcceptedLater) {
+  a.fetch();
+  a.acknowledge(0, 0);
+  script.perform(crash(b.name));
+  for (const int record : {0, 1})
+    note_work(script.broker, EventKind::processed, "g", jobs, Record{record}, b.name, {});
+  process(a, 2, 5);
+  a.acknowledge(1, 5);
+  EXPECT_THAT(findings(),
+              testing::ElementsAre("g: record 0 of jobs/0 was accepted but never processed"));
+  const auto missing = unprocessed(history(), "g");
+  ASSERT_EQ(missing.size(), 1);
+  EXPECT_EQ(missing[0].message, "g: record 0 of jobs/0 was never processed");
+}
+
 TEST_F(ShareChecksTest, AMemberThatNeverAnswersIsStuck) {
   for (int round = 0; round < 3; ++round) {
     EXPECT_THAT(findings(), testing::IsEmpty());
