@@ -68,7 +68,7 @@ Child::~Child() {
   for (auto left = children_marked(mark_); !left.empty(); left = children_marked(mark_)) {
     bool killed = false;
     for (const pid_t pid : left) {
-      if (::kill(pid, SIGKILL) == 0) killed = ::waitpid(pid, nullptr, 0) == pid;
+      if (::kill(pid, SIGKILL) == 0 && ::waitpid(pid, nullptr, 0) == pid) killed = true;
     }
     if (!killed) return;
   }
