@@ -63,8 +63,9 @@ function topicTable([name, partitions]) {
 const showCluster = onChange(({ nodes, topics, groups, resets }) => {
   const section = (title, tables) => element("section", {}, element("h2", {}, title),
     ...(tables.length ? tables : [element("p", {}, absent("None"))]));
+  const resetsByPlace = new Map(resets);
   byId("cluster").replaceChildren(
-    section("Groups", Object.entries(groups).map((group) => groupTable(group, topics, new Map(resets)))),
+    section("Groups", Object.entries(groups).map((group) => groupTable(group, topics, resetsByPlace))),
     section("Topics", Object.entries(topics).map(topicTable)),
     section("Nodes", [table([], ["#Node", "State"],
       nodes.map((node) => [`${node.id}`, node.running ? "running" : alarming("stopped")]))]));
