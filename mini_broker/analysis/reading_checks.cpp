@@ -238,7 +238,6 @@ void ReadingChecks::on_truncated(std::int64_t end) {
 }
 
 void ReadingChecks::on_topic_deleted() {
-  on_truncated(0);
   reached_in_deleted_topic_ =
       std::max(reached_in_deleted_topic_, std::exchange(reached_before_truncation_, 0));
   if (start_) start_ = 0;

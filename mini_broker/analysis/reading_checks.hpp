@@ -47,6 +47,7 @@ class ReadingChecks {
   void on_work(const Event& event);
   // The offsets from here on will name other records.
   void on_truncated(std::int64_t end);
+  // After on_truncated(0).
   void on_topic_deleted();
 
   void check_progress();

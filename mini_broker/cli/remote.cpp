@@ -1,7 +1,6 @@
 // The subcommands that act on a running cluster.
 #include <chrono>
 #include <memory>
-#include <optional>
 
 #include <CLI/App.hpp>
 #include <nlohmann/json.hpp>
@@ -51,7 +50,7 @@ Command action_command(CLI::App& app, const char* examples, std::function<Action
     cluster.perform(action);
     std::string text = printable(fmt::format("Done: {}", to_string(action))) + '\n';
     for (const std::string& line : diff(before, cluster.snapshot(), Compare::layout))
-      text += fmt::format("  {}\n", printable(line));
+      text += fmt::format("  {}\n", line);
     print(text);
     return ExitStatus::passed;
   };
@@ -189,7 +188,7 @@ Command diff_command(CLI::App& app) {
     std::string text;
     for (const std::string& line :
          diff(first, second, *layout ? Compare::layout : Compare::everything))
-      text += printable(line) + '\n';
+      text += line + '\n';
     print(text);
     return text.empty() ? ExitStatus::passed : ExitStatus::check_failed;
   };

@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <string>
-#include <vector>
 
 #include <mini_broker/explore.hpp>
 #include <mini_broker/page.hpp>

@@ -4,7 +4,6 @@
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <string>
 
 #include "mini_broker/cli/runs/json_lines.hpp"
 #include "mini_broker/runs/deployment.hpp"

@@ -1,7 +1,6 @@
 #include "mini_broker/cli/runs/exploring.hpp"
 
 #include <algorithm>
-#include <filesystem>
 #include <iostream>
 
 #include <fmt/format.h>

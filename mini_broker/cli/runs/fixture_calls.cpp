@@ -6,7 +6,6 @@
 #include <nlohmann/json.hpp>
 
 #include "mini_broker/base/json/bytes.hpp"
-#include "mini_broker/core/broker.hpp"
 #include "mini_broker/model/json/forms.hpp"
 #include "mini_broker/runs/artifacts.hpp"
 #include "mini_broker/runs/virtual_clock.hpp"

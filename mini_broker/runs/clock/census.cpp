@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <set>
 #include <utility>
 
 #include "mini_broker/runs/clock/shared_page.hpp"

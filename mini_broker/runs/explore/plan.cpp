@@ -17,8 +17,9 @@ namespace {
 
 bool moves_partitions(Fault fault) {
   using enum Fault;
-  return Faults{rebalance, handover, eviction, crash, lost_commit, expired_offsets, redeploy}
-      .contains(fault);
+  static const Faults moving{rebalance,   handover,        eviction, crash,
+                             lost_commit, expired_offsets, redeploy};
+  return moving.contains(fault);
 }
 
 // The client is not waiting for the broker there, so how far it gets before it hears of the fault

@@ -1,7 +1,5 @@
 #include "mini_broker/runs/explore/stalls.hpp"
 
-#include <vector>
-
 #include <fmt/format.h>
 
 #include "mini_broker/base/text.hpp"
@@ -32,11 +30,10 @@ std::string outstanding_lines(Broker& broker) {
     const std::int64_t last = partition.last_shown().value_or(-1);
     if (first > last || ++count > most_lines) return;
     const Member* owner = group.owner_of(partition.id);
-    text += '\n' + printable(fmt::format(
-                       "Outstanding: group {} has not committed {} of {}, which {} owns", group.id,
-                       first == last ? fmt::format("record {}", first)
-                                     : fmt::format("records {}-{}", first, last),
-                       partition.id, owner == nullptr ? "nobody" : group.name_of(*owner)));
+    text += '\n' +
+            printable(fmt::format("Outstanding: group {} has not committed {} of {}, which {} owns",
+                                  group.id, describe_records(first, last), partition.id,
+                                  owner == nullptr ? "nobody" : group.name_of(*owner)));
   });
   return count > most_lines ? fmt::format("{}\n             and {} more", text, count - most_lines)
                             : text;

@@ -11,7 +11,6 @@
 #include <climits>
 #include <cstring>
 #include <string_view>
-#include <utility>
 
 #include "mini_broker/runs/clock/hooks/polling.hpp"
 #include "mini_broker/runs/clock/hooks/replies.hpp"
