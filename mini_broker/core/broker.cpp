@@ -71,6 +71,7 @@ void Broker::settle() {
   // Nobody may be told of what was not saved.
   if (storage != nullptr && !ran_without_bug(*this, [this] { storage->save(*this); }))
     connections.withdraw_replies();
+  transactions.erase_expired();
   ran_without_bug(*this, [this] { rules.input_ended(); });
   ran_without_bug(*this, [this] { guards.review(); });
   // After a failure every wait ends, without a look at its condition.

@@ -22,8 +22,13 @@ void expire_old_data(Broker& broker, Retention retention) {
   if (retention == Retention::all || broker.config.given().contains("offsets.retention.minutes"))
     broker.groups.expire_offsets();
   broker.groups.erase_unused();
-  broker.topics.each_partition(
-      [&](Partition& partition) { expire_records(broker, partition, retention); });
+  const std::int64_t idle_since_ms =
+      broker.clock.now_ms() - broker.config.number("producer.id.expiration.ms");
+  broker.topics.each_partition([&](Partition& partition) {
+    expire_records(broker, partition, retention);
+    if (partition.producers.forget_idle_since(idle_since_ms))
+      broker.topics.partition_changed(partition);
+  });
 }
 
 }  // namespace mini_broker

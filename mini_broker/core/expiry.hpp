@@ -11,7 +11,8 @@ enum class Retention {
   set_by_user,
 };
 
-// Drops the records and offsets that their retention no longer covers.
+// Drops the records and offsets that their retention no longer covers, unused groups, and
+// what partitions know of idle producers.
 void expire_old_data(Broker& broker, Retention retention);
 
 }  // namespace mini_broker

@@ -288,7 +288,7 @@ constexpr Setting of_brokers[] = {
     {"principal.builder.class", refused, java_class, "org.apache.kafka.common.security.authenticator.DefaultKafkaPrincipalBuilder", alterable},
     {"process.roles", applied, list, unset, fixed, one_of("broker controller")},
     {"producer.id.expiration.check.interval.ms", ignored, int32, "600000", unlisted, from(1)},
-    {"producer.id.expiration.ms", ignored, int32, "86400000", alterable, from(1)},
+    {"producer.id.expiration.ms", applied, int32, "86400000", alterable, from(1)},
     {"producer.purgatory.purge.interval.requests", ignored, int32, "1000", fixed},
     {"queued.max.request.bytes", ignored, int64, "-1", fixed},
     {"queued.max.requests", ignored, int32, "500", fixed, from(1)},

@@ -94,6 +94,7 @@ void ProducerStates::remember(const StoredBatch& stored) {
     state.epoch = batch.producer_epoch;
   }
   state.last_timestamp = stored.max_timestamp;
+  state.last_append_ms = stored.appended_at_ms;
   if (batch.control) return remember_marker(stored, batch.producer_id, state);
   if (batch.transactional && !state.open_since) {
     state.open_since = stored.first;
@@ -108,7 +109,7 @@ void ProducerStates::remember(const StoredBatch& stored) {
 void ProducerStates::recall(std::int64_t producer_id, std::int16_t epoch, const Written& written) {
   State& state = states_[producer_id];
   state.epoch = epoch;
-  state.last_timestamp = written.timestamp;
+  state.last_timestamp = state.last_append_ms = written.timestamp;
   state.recent.push_back(written);
 }
 
@@ -134,7 +135,9 @@ void ProducerStates::rebuild(const Log& log) {
   const ProducerStates before = std::exchange(*this, {});
   for (const auto& [producer_id, state] : before.states_) {
     for (const Written& written : state.recent) {
-      if (written.last_offset < log.start()) recall(producer_id, state.epoch, written);
+      if (written.last_offset >= log.start()) continue;
+      recall(producer_id, state.epoch, written);
+      states_.at(producer_id).last_append_ms = state.last_append_ms;
     }
   }
   for (const auto& [first, producer_id] : before.open_at(log.start()))
@@ -144,6 +147,13 @@ void ProducerStates::rebuild(const Log& log) {
 
 void ProducerStates::forget_before(std::int64_t start) {
   ended_.erase(ended_.begin(), std::ranges::lower_bound(ended_, start, {}, &Ended::marker));
+}
+
+bool ProducerStates::forget_idle_since(std::int64_t time_ms) {
+  const auto is_idle = [&](const auto& entry) {
+    return !entry.second.open_since && entry.second.last_append_ms <= time_ms;
+  };
+  return std::erase_if(states_, is_idle) != 0;
 }
 
 const ProducerStates::State* ProducerStates::find(std::int64_t producer_id) const {

@@ -25,6 +25,8 @@ class ProducerStates {
     std::int16_t epoch = -1;
     std::vector<Written> recent;  // The last five batches of this epoch.
     std::int64_t last_timestamp = -1;
+    // On the cluster clock. For a recalled write, only its timestamp is known.
+    std::int64_t last_append_ms = 0;
     std::int32_t coordinator_epoch = -1;
     std::optional<std::int64_t> open_since;  // The first offset of a transaction with no marker.
   };
@@ -54,6 +56,8 @@ class ProducerStates {
   void rebuild(const Log& log);
   // After the log has lost its head.
   void forget_before(std::int64_t start);
+  // Forgets those with no later append and no open transaction. Says whether there were any.
+  bool forget_idle_since(std::int64_t time_ms);
 
   [[nodiscard]] const std::map<std::int64_t, State>& all() const { return states_; }
   [[nodiscard]] const State* find(std::int64_t producer_id) const;

@@ -234,6 +234,7 @@ void Transaction::expire_when_idle() {
         producer_ = {};
         last_.reset();
         move_to(TransactionState::empty);
+        broker_.transactions.note_expired(id);
       });
 }
 

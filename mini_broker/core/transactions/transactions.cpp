@@ -2,7 +2,7 @@
 
 #include "mini_broker/core/transactions/transactions.hpp"
 
-#include <algorithm>
+#include <utility>
 
 #include "mini_broker/core/broker.hpp"
 
@@ -61,6 +61,16 @@ void Transactions::nodes_changed() {
       transaction.move_coordinator(coordinator_for_key(broker_, id));
     }
     transaction.proceed();
+  }
+}
+
+void Transactions::erase_expired() {
+  // A cluster that is still being set up puts its saving off until a client connects.
+  if (expired_.empty() || !broker_.connections.ever_opened()) return;
+  for (const std::string& id : std::exchange(expired_, {})) {
+    const auto found = transactions_.find(id);
+    if (found != transactions_.end() && !found->second.exists() && found->second.loading.expired())
+      transactions_.erase(found);
   }
 }
 

@@ -38,6 +38,10 @@ class Transactions {
   [[nodiscard]] ErrorCode check_coordinator(const std::string& id, int node) const;
   void nodes_changed();
 
+  void note_expired(const std::string& id) { expired_.push_back(id); }
+  // Frees the ids that have expired. It must follow a save, which reads them.
+  void erase_expired();
+
   // What the leader of a partition hears when it asks whether the producer may write there.
   [[nodiscard]] ErrorCode check_write(const std::string& id, ProducerEpoch producer,
                                       const TopicPartition& partition,
@@ -59,6 +63,7 @@ class Transactions {
  private:
   Broker& broker_;
   std::map<std::string, Transaction> transactions_;
+  std::vector<std::string> expired_;
 };
 
 // PRODUCER_FENCED for a version that knows it, else INVALID_PRODUCER_EPOCH.
