@@ -77,7 +77,9 @@ void Group::set_assigned(Member& member, Partitions partitions) {
       if (owner != owners_.end() && owner->second == &member) owners_.erase(owner);
     }
   }
+  broker.groups.assignees.remove(id, member);
   member.assigned = normalised(std::move(partitions));
+  broker.groups.assignees.add(id, member);
   for (const auto& [topic, numbers] : member.assigned) {
     for (const int number : numbers) {
       owners_[{topic, number}] = &member;
@@ -204,7 +206,9 @@ GroupState Group::set_state(GroupState next) {
             "group {} cannot move from {} to {}", id, mini_broker::name_of(state_),
             mini_broker::name_of(next));
   if (broker.storage != nullptr) broker.storage->group_changed(id);
-  return std::exchange(state_, next);
+  const GroupState former = std::exchange(state_, next);
+  broker.groups.state_changed(*this);
+  return former;
 }
 
 void Group::revert_to(GroupState stored) {

@@ -117,6 +117,14 @@ Pause Groups::move_coordinator(Group& group, int node) {
   return loading;
 }
 
+void Groups::state_changed(const Group& group) {
+  if (group.state() == GroupState::completing) {
+    completing_.insert(group.id);
+  } else {
+    completing_.erase(group.id);
+  }
+}
+
 void Groups::nodes_changed() {
   for (auto& [id, group] : groups_) {
     if (broker_.nodes.is_running(group.coordinator)) continue;

@@ -5,8 +5,10 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 
+#include "mini_broker/core/groups/assignees.hpp"
 #include "mini_broker/core/groups/group.hpp"
 #include "mini_broker/core/groups/topic_users.hpp"
 #include "mini_broker/core/share/sessions.hpp"
@@ -59,12 +61,19 @@ class Groups {
     watched_[connection] = id;
   }
 
+  // Follows each change of a group's state.
+  void state_changed(const Group& group);
+  // The classic groups that wait for their leader's assignment.
+  [[nodiscard]] const std::set<std::string>& completing() const { return completing_; }
+
   ShareSessions share_sessions;
+  Assignees assignees;
   TopicUsers topic_users;
 
  private:
   Broker& broker_;
   std::map<std::string, Group> groups_;
+  std::set<std::string> completing_;
   std::map<ConnectionId, std::string> watched_;
   std::map<std::string, std::uint32_t> joins_;
   // No name that `joins_` has forgotten got further than this.

@@ -71,8 +71,9 @@ Fetcher& prepare_fetcher(const Call& call, Partition& partition, Reader& reader,
   Fetcher* fetcher = find_fetcher(reader, origin.connection);
   if (fetcher == nullptr) {
     // The partition may be newer than its assignment, as when its topic was made again.
-    for (const auto& [id, group] : broker.groups.all()) {
-      const Member* owner = group.owner_of(partition.id);
+    for (const std::string& id :
+         broker.groups.assignees.groups_of(origin.client, partition.id.topic)) {
+      const Member* owner = broker.groups.all().at(id).owner_of(partition.id);
       if (owner != nullptr && !owner->played && owner->client == origin.client &&
           std::ranges::count(reader.claims, id, &Claim::group) == 0) {
         add_claim(broker, reader, origin.client, {id, owner->connection});

@@ -163,8 +163,9 @@ class MetadataCall final : public Exchange<MetadataRequest> {
   // Null on a member's own connection, since the assignment waits for that reply.
   [[nodiscard]] Group* group_being_assigned() const {
     Group* found = nullptr;
-    for (auto& [name, group] : broker.groups.all()) {
-      if (group.state() != GroupState::completing || !group.has_client(origin.client)) continue;
+    for (const std::string& name : broker.groups.completing()) {
+      Group& group = broker.groups.all().at(name);
+      if (!group.has_client(origin.client)) continue;
       for (const auto& [id, member] : group.members()) {
         if (member.connection == origin.connection) return nullptr;
       }

@@ -63,6 +63,23 @@ TEST_F(Growth, AChangeToATopicConcernsOnlyItsOwnGroups) {
   EXPECT_EQ(users.size(), 1U);
 }
 
+TEST_F(Growth, AFetchConcernsOnlyTheGroupsThatAssignItsClientTheTopic) {
+  const Assignees& assignees = broker.groups.assignees;
+  settle_two();
+  EXPECT_THAT(assignees.groups_of("c1", "orders"), ElementsAre("g"));
+  EXPECT_THAT(assignees.groups_of("c1", "other"), IsEmpty());
+  EXPECT_THAT(assignees.groups_of("c3", "orders"), IsEmpty());
+  for (const char* client : {"c1", "c2"}) perform(evict_member("g", client));
+  EXPECT_TRUE(assignees.empty());
+}
+
+TEST_F(Growth, AGroupCountsAsCompletingOnlyUntilItsLeaderSyncs) {
+  const Joined leader = rejoin("c1");
+  EXPECT_THAT(broker.groups.completing(), ElementsAre("g"));
+  sync(coordinator("c1", "g"), "g", leader);
+  EXPECT_THAT(broker.groups.completing(), IsEmpty());
+}
+
 TEST_F(Growth, AMemberThatMovesOnLeavesNoDeletedTopicsBehind) {
   perform(add_member("g", "m", {"orders"}));
   Member& member = group().require_member("m");
