@@ -65,6 +65,8 @@ const Setting* setting_named(std::span<const Setting> table, std::string_view na
 // The same for a broker setting that may be for one listener, as in listener.name.NAME.SETTING.
 const Setting* broker_setting_named(std::string_view name);
 
+// Without the blanks at either end.
+std::string_view without_blanks(std::string_view text);
 // The items of a list setting.
 std::vector<std::string> list_items(std::string_view value);
 // The same, as parts of the value.

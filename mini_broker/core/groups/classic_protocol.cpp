@@ -235,21 +235,8 @@ Blockers ClassicProtocol::blockers() const {
   }
   Blockers found;
   const char* step = group_.state() == GroupState::preparing ? "rejoin" : "sync";
-  for (const Member* member : awaited_members()) {
-    Blocker& blocker = found.emplace_back(Blocker{
-        fmt::format("group {} waits for {} to {}", group_.id, group_.name_of(*member), step)});
-    const auto session = member->session.remaining();
-    const auto phase = phase_timer_.remaining();
-    if (session && !group_.is_live(*member) && (!phase || *session <= *phase)) {
-      blocker.message += fmt::format(
-          "; it is gone, and only its session timeout ends that: advance({}ms)", session->count());
-      blocker.remedy = mini_broker::advance(*session);
-    } else if (phase) {
-      blocker.message +=
-          fmt::format("; the rebalance timeout ends that: advance({}ms)", phase->count());
-      blocker.remedy = mini_broker::advance(*phase);
-    }
-  }
+  for (const Member* member : awaited_members())
+    found.push_back(group_.waiting_for(*member, step, phase_timer_.remaining()));
   if (group_.state() == GroupState::preparing && awaits_pending_member()) {
     found.push_back(
         {fmt::format("group {} waits for a new member to come back with its id", group_.id)});

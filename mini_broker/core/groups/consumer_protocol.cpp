@@ -1,6 +1,4 @@
 // What can be asked of a consumer group without changing it: checks, descriptions and blockers.
-#include <mini_broker/actions.hpp>
-
 #include "mini_broker/core/groups/consumer_protocol.hpp"
 
 #include <algorithm>
@@ -165,21 +163,9 @@ Blocker ConsumerProtocol::blocker(const Member& member, const MemberData& data) 
   if (data.away) step = "come back";
   if (!data.revoking.empty())
     step = "revoke " + mini_broker::describe(named(keys_in(data.revoking)));
-  Blocker blocker{
-      fmt::format("group {} waits for {} to {}", group_.id, group_.name_of(member), step)};
-  const auto session = member.session.remaining();
   auto deadline = data.revocation.remaining();
   if (!deadline && data.classic) deadline = data.classic->deadline.remaining();
-  if (session && !group_.is_live(member) && (!deadline || *session <= *deadline)) {
-    blocker.message += fmt::format(
-        "; it is gone, and only its session timeout ends that: advance({}ms)", session->count());
-    blocker.remedy = mini_broker::advance(*session);
-  } else if (deadline) {
-    blocker.message +=
-        fmt::format("; the rebalance timeout ends that: advance({}ms)", deadline->count());
-    blocker.remedy = mini_broker::advance(*deadline);
-  }
-  return blocker;
+  return group_.waiting_for(member, step, deadline);
 }
 
 Blockers ConsumerProtocol::blockers() const {

@@ -7,6 +7,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "mini_broker/core/groups/group_protocol.hpp"
@@ -71,6 +72,9 @@ class Group {
   // At the start of an `advance`: members that are connected and audible outlast it.
   void extend_live_sessions();
   [[nodiscard]] bool is_live(const Member& member) const;
+  // That a rebalance waits for the member to take this step, and which timeout would end that.
+  [[nodiscard]] Blocker waiting_for(const Member& member, std::string_view step,
+                                    std::optional<Millis> rebalance_timeout) const;
   // Says why in a failure of the test, and takes the played members out.
   void remove_played_members(const std::string& why);
 

@@ -2,6 +2,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include <mini_broker/actions.hpp>
+
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/groups/group.hpp"
 
@@ -222,6 +224,22 @@ void Group::start_session(Member& member) {
 bool Group::is_live(const Member& member) const {
   return member.played || (!member.superseded && broker.connections.is_open(member.connection) &&
                            !broker.clients.is_unheard(member.client));
+}
+
+Blocker Group::waiting_for(const Member& member, std::string_view step,
+                           std::optional<Millis> rebalance_timeout) const {
+  Blocker blocker{fmt::format("group {} waits for {} to {}", id, name_of(member), step)};
+  const auto session = member.session.remaining();
+  if (session && !is_live(member) && (!rebalance_timeout || *session <= *rebalance_timeout)) {
+    blocker.message += fmt::format(
+        "; it is gone, and only its session timeout ends that: advance({}ms)", session->count());
+    blocker.remedy = mini_broker::advance(*session);
+  } else if (rebalance_timeout) {
+    blocker.message +=
+        fmt::format("; the rebalance timeout ends that: advance({}ms)", rebalance_timeout->count());
+    blocker.remedy = mini_broker::advance(*rebalance_timeout);
+  }
+  return blocker;
 }
 
 void Group::extend_live_sessions() {

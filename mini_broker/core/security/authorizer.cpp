@@ -8,6 +8,7 @@
 #include "mini_broker/base/text.hpp"
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/security/acl_text.hpp"
+#include "mini_broker/core/setting.hpp"
 
 namespace mini_broker {
 namespace {
@@ -19,17 +20,11 @@ constexpr std::string_view known_authorizers[] = {standard_authorizer,
                                                   "kafka.security.authorizer.AclAuthorizer",
                                                   "kafka.security.auth.SimpleAclAuthorizer"};
 
-std::string without_outer_spaces(std::string_view text) {
-  const std::size_t first = text.find_first_not_of(" \t\r\n");
-  if (first == std::string::npos) return {};
-  return std::string(text.substr(first, text.find_last_not_of(" \t\r\n") + 1 - first));
-}
-
 }  // namespace
 
 Authorizer::Authorizer(Broker& broker) : broker_(broker) {
   const Config& config = broker.config;
-  const std::string name = without_outer_spaces(config.text("authorizer.class.name"));
+  const std::string_view name = without_blanks(config.text("authorizer.class.name"));
   is_on_ = !name.empty();
   if (!is_on_) return;
   if (std::ranges::count(known_authorizers, name) == 0) {
@@ -39,7 +34,7 @@ Authorizer::Authorizer(Broker& broker) : broker_(broker) {
   allows_without_acl_ = config.flag("allow.everyone.if.no.acl.found");
   std::istringstream users{std::string(config.text("super.users"))};
   for (std::string item; std::getline(users, item, ';');) {
-    std::string user = without_outer_spaces(item);
+    std::string user(without_blanks(item));
     if (user.empty()) continue;
     if (user.find(':') == std::string::npos)
       refuse("super.users has \"{}\"; write them as in User:alice;User:bob", user);

@@ -9,6 +9,7 @@
 #include "mini_broker/base/errors.hpp"
 #include "mini_broker/base/json/bytes.hpp"
 #include "mini_broker/base/json/document.hpp"
+#include "mini_broker/core/setting.hpp"
 
 namespace mini_broker {
 namespace {
@@ -25,11 +26,6 @@ json::Json object_in(std::string_view part) {
   } catch (const UsageError&) {
     return {};
   }
-}
-
-std::string_view without_blanks(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
 }
 
 // As in Kafka, a string is one scope even if it has spaces.

@@ -37,12 +37,8 @@ std::string listener_word(std::string_view text) {
 std::vector<std::string> listed_in(const Settings& given, const std::string& setting) {
   const auto found = given.find(setting);
   if (found == given.end()) return {};
-  std::vector<std::string> items;
-  for (const std::string& item : list_items(found->second)) {
-    const std::size_t first = item.find_first_not_of(" \t\r\n");
-    if (first != std::string::npos)
-      items.push_back(item.substr(first, item.find_last_not_of(" \t\r\n") + 1 - first));
-  }
+  std::vector<std::string> items = list_items(found->second);
+  std::erase(items, "");
   return items;
 }
 
