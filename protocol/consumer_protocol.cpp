@@ -1,7 +1,6 @@
 #include "protocol/consumer_protocol.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "protocol/decode_error.hpp"
 #include "protocol/field.hpp"

@@ -1,6 +1,5 @@
 #include "protocol/writer.hpp"
 
-#include <algorithm>
 #include <bit>
 #include <stdexcept>
 #include <utility>

@@ -1,11 +1,11 @@
-#include <mini_broker/actions.hpp>
-
 #include "mini_broker/core/faults/diagnosis.hpp"
 
 #include <algorithm>
 #include <map>
 #include <set>
 #include <utility>
+
+#include <mini_broker/actions.hpp>
 
 #include "mini_broker/base/text.hpp"
 #include "mini_broker/core/broker.hpp"

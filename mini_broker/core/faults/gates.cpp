@@ -1,9 +1,9 @@
-#include <mini_broker/actions.hpp>
-
 #include "mini_broker/core/faults/gates.hpp"
 
 #include <algorithm>
 #include <utility>
+
+#include <mini_broker/actions.hpp>
 
 #include "mini_broker/base/errors.hpp"
 

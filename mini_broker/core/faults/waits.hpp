@@ -4,7 +4,6 @@
 #include <functional>
 #include <list>
 #include <optional>
-#include <string>
 
 #include "mini_broker/core/faults/condition_table.hpp"
 #include "mini_broker/core/timers.hpp"

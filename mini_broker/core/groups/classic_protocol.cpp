@@ -1,9 +1,9 @@
 // What a classic group does outside JoinGroup and SyncGroup: checks, departures and timeouts.
-#include <mini_broker/actions.hpp>
-
 #include "mini_broker/core/groups/classic_protocol.hpp"
 
 #include <algorithm>
+
+#include <mini_broker/actions.hpp>
 
 #include "mini_broker/base/find_round.hpp"
 #include "mini_broker/core/broker.hpp"

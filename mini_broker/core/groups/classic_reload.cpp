@@ -1,5 +1,4 @@
 // What a classic group keeps when its coordinator changes.
-#include <algorithm>
 #include <vector>
 
 #include "mini_broker/core/broker.hpp"

@@ -1,13 +1,11 @@
 #pragma once
 
-#include <cstddef>
 #include <map>
 #include <memory>
 #include <optional>
 #include <set>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "mini_broker/core/groups/assigning_protocol.hpp"
 #include "mini_broker/core/groups/classic_protocol.hpp"

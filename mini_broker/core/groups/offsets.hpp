@@ -7,14 +7,15 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <mini_broker/event.hpp>
-
-#include "mini_broker/core/journal.hpp"
-#include "mini_broker/core/storage.hpp"
+#include <mini_broker/values.hpp>
 
 namespace mini_broker {
+
+class Broker;
 
 struct CommittedOffset {
   std::int64_t offset = -1;

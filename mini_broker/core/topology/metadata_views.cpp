@@ -1,6 +1,6 @@
-#include <mini_broker/actions.hpp>
-
 #include "mini_broker/core/topology/metadata_views.hpp"
+
+#include <mini_broker/actions.hpp>
 
 #include "mini_broker/core/broker.hpp"
 

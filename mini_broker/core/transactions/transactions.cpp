@@ -1,8 +1,8 @@
-#include <mini_broker/actions.hpp>
-
 #include "mini_broker/core/transactions/transactions.hpp"
 
 #include <utility>
+
+#include <mini_broker/actions.hpp>
 
 #include "mini_broker/core/broker.hpp"
 

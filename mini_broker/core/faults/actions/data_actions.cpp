@@ -2,7 +2,6 @@
 #include "mini_broker/core/faults/actions/action_functions.hpp"
 #include "mini_broker/core/topology/compaction.hpp"
 #include "mini_broker/core/topology/seeding.hpp"
-#include "mini_broker/core/wire/api.hpp"
 
 namespace mini_broker {
 
