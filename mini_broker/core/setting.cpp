@@ -13,7 +13,7 @@ namespace mini_broker {
 namespace {
 
 std::string lowered_word(std::string_view text) {
-  std::string word(without_blanks(text));
+  std::string word(without_outer_blanks(text));
   for (char& letter : word)
     letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   return word;
@@ -46,7 +46,7 @@ std::optional<std::string> number_expectation(const Setting& setting, std::strin
 }
 
 std::optional<std::string> real_expectation(const Setting& setting, std::string_view value) {
-  const std::string text(without_blanks(value));
+  const std::string text(without_outer_blanks(value));
   char* end = nullptr;
   const double real = std::strtod(text.c_str(), &end);
   const bool is_number = !text.empty() && end == text.c_str() + text.size();
@@ -64,7 +64,7 @@ std::optional<std::string> real_expectation(const Setting& setting, std::string_
 std::optional<std::string> list_expectation(const Setting& setting, std::string_view value) {
   for (const std::string_view item : list_item_views(value)) {
     if (!is_choice(setting, item)) return fmt::format("a list of: {}", setting.valid.choices);
-    if (setting.name.ends_with("throttled.replicas") && without_blanks(value) != "*" &&
+    if (setting.name.ends_with("throttled.replicas") && without_outer_blanks(value) != "*" &&
         !is_replica(item))
       return "\"*\" or a list of PARTITION:NODE";
   }
@@ -104,7 +104,7 @@ std::size_t edits_between(std::string_view one, std::string_view other) {
 
 }  // namespace
 
-std::string_view without_blanks(std::string_view text) {
+std::string_view without_outer_blanks(std::string_view text) {
   constexpr std::string_view blanks = " \t\r\n";
   text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
   return text.substr(0, text.find_last_not_of(blanks) + 1);
@@ -133,7 +133,7 @@ std::vector<std::string_view> list_item_views(std::string_view value) {
   std::vector<std::string_view> items;
   for (std::size_t from = 0; from < value.size();) {
     const std::size_t to = std::min(value.find(',', from), value.size());
-    items.push_back(without_blanks(value.substr(from, to - from)));
+    items.push_back(without_outer_blanks(value.substr(from, to - from)));
     from = to + 1;
   }
   return items;
@@ -145,7 +145,7 @@ std::vector<std::string> list_items(std::string_view value) {
 }
 
 std::optional<std::int64_t> setting_number(std::string_view value) {
-  std::string_view text = without_blanks(value);
+  std::string_view text = without_outer_blanks(value);
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   std::int64_t number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
@@ -157,8 +157,8 @@ bool setting_flag(std::string_view value) { return lowered_word(value) == "true"
 
 std::optional<std::int64_t> reset_duration_ms(std::string_view value) {
   constexpr std::string_view prefix = "by_duration:";
-  if (!without_blanks(value).starts_with(prefix)) return std::nullopt;
-  const std::string duration = lowered_word(without_blanks(value).substr(prefix.size()));
+  if (!without_outer_blanks(value).starts_with(prefix)) return std::nullopt;
+  const std::string duration = lowered_word(without_outer_blanks(value).substr(prefix.size()));
   std::string_view rest = duration;
   if (rest.size() < 3 || !rest.starts_with('p') || rest.ends_with('t')) return std::nullopt;
   rest.remove_prefix(1);
@@ -193,7 +193,7 @@ std::string plain_value(const Setting& setting, std::string_view value) {
     const std::string text = fmt::format("{}", std::strtod(std::string(value).c_str(), nullptr));
     return text.size() == 1 ? text + ".0" : text;
   }
-  return std::string(without_blanks(value));
+  return std::string(without_outer_blanks(value));
 }
 
 Refusal check_value(const Setting& setting, std::string_view name, const std::string& value) {

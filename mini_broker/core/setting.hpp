@@ -66,7 +66,7 @@ const Setting* setting_named(std::span<const Setting> table, std::string_view na
 const Setting* broker_setting_named(std::string_view name);
 
 // Without the blanks at either end.
-std::string_view without_blanks(std::string_view text);
+std::string_view without_outer_blanks(std::string_view text);
 // The items of a list setting.
 std::vector<std::string> list_items(std::string_view value);
 // The same, as parts of the value.

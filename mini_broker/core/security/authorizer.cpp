@@ -24,7 +24,7 @@ constexpr std::string_view known_authorizers[] = {standard_authorizer,
 
 Authorizer::Authorizer(Broker& broker) : broker_(broker) {
   const Config& config = broker.config;
-  const std::string_view name = without_blanks(config.text("authorizer.class.name"));
+  const std::string_view name = without_outer_blanks(config.text("authorizer.class.name"));
   is_on_ = !name.empty();
   if (!is_on_) return;
   if (std::ranges::count(known_authorizers, name) == 0) {
@@ -34,7 +34,7 @@ Authorizer::Authorizer(Broker& broker) : broker_(broker) {
   allows_without_acl_ = config.flag("allow.everyone.if.no.acl.found");
   std::istringstream users{std::string(config.text("super.users"))};
   for (std::string item; std::getline(users, item, ';');) {
-    std::string user(without_blanks(item));
+    std::string user(without_outer_blanks(item));
     if (user.empty()) continue;
     if (user.find(':') == std::string::npos)
       refuse("super.users has \"{}\"; write them as in User:alice;User:bob", user);

@@ -31,7 +31,7 @@ json::Json object_in(std::string_view part) {
 // As in Kafka, a string is one scope even if it has spaces.
 bool grants_scope(const json::Json& claim, const std::string& scope) {
   const auto is_it = [&](const json::Json& item) {
-    return item.is_string() && without_blanks(item.get_ref<const std::string&>()) == scope;
+    return item.is_string() && without_outer_blanks(item.get_ref<const std::string&>()) == scope;
   };
   return claim.is_array() ? std::any_of(claim.begin(), claim.end(), is_it) : is_it(claim);
 }
@@ -59,7 +59,7 @@ TokenVerdict check_token(std::string_view token, const TokenRules& rules, std::i
   const auto issued = claimed_time_ms(claims["iat"]);
   const auto expires = claimed_time_ms(claims["exp"]);
   const json::Json& name = claims[rules.principal_claim];
-  if (!name.is_string() || without_blanks(name.get_ref<const std::string&>()).empty())
+  if (!name.is_string() || without_outer_blanks(name.get_ref<const std::string&>()).empty())
     return {fmt::format("the token has no name in its claim \"{}\"", rules.principal_claim)};
   TokenVerdict verdict{.principal = name.get<std::string>(), .expires_at_ms = expires.value_or(0)};
   if (!expires) {
