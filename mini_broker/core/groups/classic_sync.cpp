@@ -1,5 +1,4 @@
 // The SyncGroup phase of a classic group, in which a test may dictate the assignment.
-
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/groups/assignors.hpp"
 #include "mini_broker/core/groups/classic_protocol.hpp"

@@ -1,4 +1,3 @@
-
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/faults/actions/action_functions.hpp"
 
