@@ -1,3 +1,4 @@
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -14,8 +15,6 @@
 // Topics, records and committed offsets.
 namespace mini_broker::control {
 namespace {
-
-constexpr std::size_t max_decoded_bytes = std::size_t{256} << 20;
 
 json::Json write_batch(const BatchInfo& batch) {
   json::Json object;
@@ -34,36 +33,43 @@ void add_decoded(std::string& object, std::string_view field, const Decoded& dec
   object += fmt::format(R"(,"{}":{{"schema_id":{},"{}":{}}}}})", field,
                         decoded.schema_id ? std::to_string(*decoded.schema_id) : "null",
                         decoded.json ? "json" : "problem",
-                        decoded.json.value_or(json::compact(json::encode_prose(decoded.problem))));
+                        decoded.json.value_or(json::prose_literal(decoded.problem)));
 }
 
-// With a registry, each record is also decoded.
-std::string records_text(const StoredRecords& records, const SchemaRegistry* registry) {
-  std::string text = R"({"records":[)";
-  // A string that grows is held twice for a moment, while room that stays unused costs no memory.
-  constexpr std::size_t bytes_around_record = 128;
-  const StoredRecords::Size size = records.rough_size();
-  text.reserve(size.bytes * 3 / 2 + size.records * bytes_around_record);
-  std::size_t decoded_bytes = 0;
-  records.each([&](const Message& record) {
-    std::string object = json::compact(json::write_message(record));
-    const std::size_t plain_bytes = object.size();
-    if (registry != nullptr && record.key) {
-      add_decoded(object, "decoded_key",
-                  registry->decode(*record.key, record.headers, RecordPart::key));
+// Writes the answer a piece at a time, since a topic may be large.
+class RecordsText {
+ public:
+  // With a registry, each record is also decoded.
+  RecordsText(StoredRecords records, const SchemaRegistry* registry)
+      : records_(std::move(records)), registry_(registry) {}
+
+  // False if this piece is the last.
+  bool append_piece(std::string& text) {
+    constexpr std::size_t piece_bytes = std::size_t{256} << 10;
+    while (text.size() < piece_bytes) {
+      const auto record = records_.next();
+      if (!record) {
+        text += "]}";
+        return false;
+      }
+      text += std::exchange(separator_, ",\n");
+      json::append_message(text, *record);
+      if (registry_ == nullptr) continue;
+      if (record->key) {
+        add_decoded(text, "decoded_key",
+                    registry_->decode(*record->key, record->headers, RecordPart::key));
+      }
+      if (record->value)
+        add_decoded(text, "decoded_value", registry_->decode(*record->value, record->headers));
     }
-    if (registry != nullptr && record.value)
-      add_decoded(object, "decoded_value", registry->decode(*record.value, record.headers));
-    decoded_bytes += object.size() - plain_bytes;
-    if (decoded_bytes > max_decoded_bytes) {
-      throw UsageError(fmt::format("the decoded records are larger than {} MiB; set a lower limit",
-                                   max_decoded_bytes >> 20));
-    }
-    text.append(text.back() == '[' ? "\n" : ",\n").append(object);
-  });
-  text += "]}";
-  return text;
-}
+    return true;
+  }
+
+ private:
+  StoredRecords records_;
+  const SchemaRegistry* registry_;
+  std::string_view separator_ = "\n";
+};
 
 bool asks_for(const Query& query, const char* flag) {
   const json::Json choice = query.has(flag) ? json::encode_prose(query.text(flag)) : "false";
@@ -83,9 +89,13 @@ void get_records(const Call& call) {
   if (call.query.has("limit")) options.limit = call.query.number("limit");
   std::optional<int> partition;
   if (call.query.has("partition")) partition = call.query.partition().partition;
-  const StoredRecords records(call.cluster, call.query.name("topic"), partition, options);
-  call.reply({.body = records_text(
-                  records, asks_for(call.query, "decode") ? &call.service.registry : nullptr)});
+  const auto records = std::make_shared<RecordsText>(
+      StoredRecords(call.cluster, call.query.name("topic"), partition, options),
+      asks_for(call.query, "decode") ? &call.service.registry : nullptr);
+  Response response{.body = R"({"records":[)"};
+  if (records->append_piece(response.body))
+    response.more = [records](std::string& text) { return records->append_piece(text); };
+  call.reply(std::move(response));
 }
 
 void get_batches(const Call& call) {

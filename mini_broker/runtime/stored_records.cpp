@@ -12,15 +12,14 @@ namespace mini_broker {
 
 StoredRecords::StoredRecords(const Cluster& cluster, const std::string& topic,
                              std::optional<int> partition, const ReadOptions& options)
-    : limit_(options.limit.value_or(std::numeric_limits<std::size_t>::max())) {
+    : records_left_(options.limit.value_or(std::numeric_limits<std::size_t>::max())) {
   const auto add = [&](const Partition& read) {
-    const std::int64_t from = options.from.value;
-    Part& part =
-        parts_.emplace_back(Part{read.id.partition, std::max(from, read.log.start()),
-                                 options.read_committed ? read.visible_end(true) : read.log.end()});
-    for (const StoredBatch& batch : read.log.from(from)) {
-      if (batch.first >= part.end) break;
-      if (!read.producers.hides(batch, options.read_committed)) part.batches.push_back(batch);
+    const std::int64_t start = std::max(options.from.value, read.log.start());
+    const std::int64_t end = options.read_committed ? read.visible_end(true) : read.log.end();
+    for (const StoredBatch& batch : read.log.from(options.from.value)) {
+      if (batch.first >= end) break;
+      if (!read.producers.hides(batch, options.read_committed))
+        unread_.push_back({read.id.partition, start, end, batch.bytes});
     }
   };
   Runtime::of(cluster).run([&](Broker& broker) {
@@ -29,46 +28,37 @@ StoredRecords::StoredRecords(const Cluster& cluster, const std::string& topic,
   });
 }
 
-void StoredRecords::each(const std::function<void(Message&&)>& visit) const {
-  std::size_t left = limit_;
-  for (const Part& part : parts_) {
-    for (const StoredBatch& batch : part.batches) {
-      for (auto& record : protocol::read_records(batch.bytes)) {
-        if (left == 0) return;
-        if (record.offset < part.start || record.offset >= part.end) continue;
-        visit(message_of(std::move(record), part.partition));
-        --left;
-      }
+std::optional<Message> StoredRecords::next() {
+  while (records_left_ > 0 && !(decoded_.empty() && unread_.empty())) {
+    if (decoded_.empty()) {
+      current_ = std::move(unread_.front());
+      unread_.pop_front();
+      decoded_ = protocol::read_records(current_.bytes);
+      std::ranges::reverse(decoded_);
+      continue;
     }
+    protocol::Record record = std::move(decoded_.back());
+    decoded_.pop_back();
+    if (record.offset < current_.start || record.offset >= current_.end) continue;
+    --records_left_;
+    return message_of(std::move(record), current_.partition);
   }
+  return std::nullopt;
 }
 
-std::vector<Message> StoredRecords::all() const {
+std::vector<Message> StoredRecords::rest() {
   std::vector<Message> messages;
-  each([&](Message&& message) { messages.push_back(std::move(message)); });
+  while (auto message = next()) messages.push_back(std::move(*message));
   return messages;
-}
-
-StoredRecords::Size StoredRecords::rough_size() const {
-  Size size;
-  for (const Part& part : parts_) {
-    for (const StoredBatch& batch : part.batches) {
-      size.records +=
-          static_cast<std::size_t>(protocol::read_batch_header(batch.bytes).record_count);
-      size.bytes += batch.bytes.size();
-      if (size.records >= limit_) return {limit_, size.bytes};
-    }
-  }
-  return size;
 }
 
 std::vector<Message> Cluster::records(const TopicPartition& partition,
                                       const ReadOptions& options) const {
-  return StoredRecords(*this, partition.topic, partition.partition, options).all();
+  return StoredRecords(*this, partition.topic, partition.partition, options).rest();
 }
 
 std::vector<Message> Topic::records(ReadOptions options) const {
-  return StoredRecords(*cluster_, name_, std::nullopt, options).all();
+  return StoredRecords(*cluster_, name_, std::nullopt, options).rest();
 }
 
 }  // namespace mini_broker

@@ -2,14 +2,15 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
+#include <deque>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include <mini_broker/cluster.hpp>
 
-#include "mini_broker/core/log/log.hpp"
+#include "protocol/bytes.hpp"
+#include "protocol/record_batch.hpp"
 
 namespace mini_broker {
 
@@ -21,27 +22,23 @@ class StoredRecords {
   StoredRecords(const Cluster& cluster, const std::string& topic, std::optional<int> partition,
                 const ReadOptions& options);
 
-  void each(const std::function<void(Message&&)>& visit) const;
-  [[nodiscard]] std::vector<Message> all() const;
-
-  struct Size {
-    std::size_t records = 0;
-    // As stored, and so perhaps compressed.
-    std::size_t bytes = 0;
-  };
-  // By the batches' headers alone.
-  [[nodiscard]] Size rough_size() const;
+  [[nodiscard]] std::optional<Message> next();
+  [[nodiscard]] std::vector<Message> rest();
 
  private:
-  struct Part {
+  struct Batch {
     int partition = 0;
+    // The offsets that were asked for.
     std::int64_t start = 0;
     std::int64_t end = 0;
-    std::vector<StoredBatch> batches;
+    protocol::Bytes bytes;
   };
 
-  std::vector<Part> parts_;
-  std::size_t limit_;
+  std::deque<Batch> unread_;
+  Batch current_;
+  // What is left of the current batch, with the next record last.
+  std::vector<protocol::Record> decoded_;
+  std::size_t records_left_;
 };
 
 }  // namespace mini_broker

@@ -1,5 +1,8 @@
 #include "mini_broker/base/json/bytes.hpp"
 
+#include <algorithm>
+
+#include <fmt/format.h>
 #include <boost/archive/iterators/base64_from_binary.hpp>
 #include <boost/archive/iterators/binary_from_base64.hpp>
 #include <boost/archive/iterators/dataflow_exception.hpp>
@@ -67,6 +70,34 @@ std::string encode_prose(std::string_view text) {
     text.remove_prefix(end + 1);
   }
   return escaped + printable(text);
+}
+
+void append_literal(std::string& out, std::string_view utf8) {
+  constexpr std::string_view special = "\"\\\b\f\n\r\t";
+  constexpr std::string_view letters = "\"\\bfnrt";
+  const auto needs_escape = [](unsigned char byte) {
+    return byte < ' ' || byte == '"' || byte == '\\';
+  };
+  out += '"';
+  while (true) {
+    const std::size_t plain = std::ranges::find_if(utf8, needs_escape) - utf8.begin();
+    out.append(utf8.data(), plain);
+    if (plain == utf8.size()) break;
+    out += '\\';
+    if (const std::size_t known = special.find(utf8[plain]); known != std::string_view::npos) {
+      out += letters[known];
+    } else {
+      out += fmt::format("u{:04x}", static_cast<int>(utf8[plain]));
+    }
+    utf8.remove_prefix(plain + 1);
+  }
+  out += '"';
+}
+
+std::string prose_literal(std::string_view text) {
+  std::string literal;
+  append_literal(literal, encode_prose(text));
+  return literal;
 }
 
 }  // namespace mini_broker::json

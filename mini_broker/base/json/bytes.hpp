@@ -20,7 +20,8 @@ std::optional<std::string> decode_name(std::string_view text);
 // Text for people. If it is not UTF-8, the offending bytes are escaped.
 std::string encode_prose(std::string_view text);
 
-// That text as a JSON string with its quotes, for output too long to build as a Json.
+// JSON strings with their quotes, for output too long to build as a Json.
+void append_literal(std::string& out, std::string_view utf8);
 std::string prose_literal(std::string_view text);
 
 }  // namespace mini_broker::json

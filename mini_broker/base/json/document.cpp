@@ -1,6 +1,6 @@
 #include "mini_broker/base/json/document.hpp"
 
-#include <set>
+#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
@@ -8,7 +8,6 @@
 
 #include <mini_broker/values.hpp>
 
-#include "mini_broker/base/json/bytes.hpp"
 #include "mini_broker/base/json/input.hpp"
 #include "mini_broker/base/json/syntax.hpp"
 #include "mini_broker/base/text.hpp"
@@ -16,31 +15,37 @@
 namespace mini_broker::json {
 namespace {
 
-// Refuses what the parser would let through. A parser callback could do the same, but it takes
-// quadratic time over a list of objects.
-class DocumentCheck : public nlohmann::json_sax<Json> {
+// Builds the document in the same pass that refuses what the parser would let through. A parser
+// callback could do that too, but it takes quadratic time over a list of objects.
+class DocumentBuilder {
  public:
-  explicit DocumentCheck(const Syntax& syntax) : syntax_(syntax) {}
+  // Without `keeps`, each value is dropped once it has been checked.
+  DocumentBuilder(const Syntax& syntax, bool keeps) : syntax_(syntax), keeps_(keeps) {}
 
-  bool null() override { return true; }
-  bool boolean(bool /*value*/) override { return true; }
-  bool number_integer(number_integer_t /*value*/) override { return true; }
-  bool number_unsigned(number_unsigned_t /*value*/) override { return true; }
-  bool number_float(number_float_t /*value*/, const string_t& /*text*/) override { return true; }
-  bool string(string_t& /*value*/) override { return true; }
-  bool binary(binary_t& /*value*/) override { return true; }
-  bool start_object(std::size_t /*size*/) override { return enter(); }
-  bool end_object() override { return leave(); }
-  bool start_array(std::size_t /*size*/) override { return enter(); }
-  bool end_array() override { return leave(); }
+  Json take() { return std::move(document_); }
 
-  bool key(string_t& key) override {
-    if (keys_.back().insert(key).second) return true;
-    throw UsageError(fmt::format("the key {} appears twice in one object", quote(key)));
+  bool null() { return add(nullptr); }
+  bool boolean(bool value) { return add(value); }
+  bool number_integer(Json::number_integer_t value) { return add(value); }
+  bool number_unsigned(Json::number_unsigned_t value) { return add(value); }
+  bool number_float(double value, const std::string& /*text*/) { return add(value); }
+  bool string(const std::string& value) { return add(value); }
+  bool binary(Json::binary_t& value) { return add(std::move(value)); }
+  bool start_object(std::size_t /*size*/) { return enter(Json::value_t::object); }
+  bool end_object() { return leave(); }
+  bool start_array(std::size_t /*size*/) { return enter(Json::value_t::array); }
+  bool end_array() { return leave(); }
+
+  bool key(const std::string& key) {
+    const auto [member, is_new] = open_.back()->get_ref<Json::object_t&>().try_emplace(key);
+    if (!is_new)
+      throw UsageError(fmt::format("the key {} appears twice in one object", quote(key)));
+    last_ = &member->second;
+    return true;
   }
 
   bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
-                   const Json::exception& error) override {
+                   const Json::exception& error) const {
     // The library's message begins with its own error number, and ends with the whole last token.
     std::string_view message = error.what();
     message.remove_prefix(message.find("] ") + 2);
@@ -53,26 +58,39 @@ class DocumentCheck : public nlohmann::json_sax<Json> {
   }
 
  private:
-  bool enter() {
-    if (keys_.size() == syntax_.max_depth) {
+  bool add(Json value) {
+    if (!open_.empty() && open_.back()->is_array()) {
+      if (!keeps_) open_.back()->clear();
+      last_ = &open_.back()->emplace_back();
+    }
+    *last_ = std::move(value);
+    return true;
+  }
+
+  bool enter(Json::value_t type) {
+    if (open_.size() == syntax_.max_depth) {
       throw UsageError(fmt::format("the JSON is nested more than {} deep", syntax_.max_depth));
     }
-    keys_.emplace_back();
+    add(type);
+    open_.push_back(last_);
     return true;
   }
 
   bool leave() {
-    keys_.pop_back();
+    if (!keeps_) open_.back()->clear();
+    open_.pop_back();
     return true;
   }
 
   Syntax syntax_;
-  std::vector<std::set<std::string>> keys_;
+  bool keeps_;
+  Json document_;
+  // The lists and objects that have begun and not ended, and the place of the latest value.
+  std::vector<Json*> open_;
+  Json* last_ = &document_;
 };
 
-}  // namespace
-
-void check_syntax(std::string_view text, const Syntax& syntax) {
+Json read_document(std::string_view text, const Syntax& syntax, bool keeps) {
   if (text.size() > max_document_bytes) {
     throw UsageError(fmt::format("the JSON is larger than {} MiB", max_document_bytes >> 20));
   }
@@ -80,20 +98,24 @@ void check_syntax(std::string_view text, const Syntax& syntax) {
   if (text.find('\0') != std::string_view::npos) {
     throw UsageError("not valid JSON: it holds a NUL byte, as UTF-16 does; JSON must be UTF-8");
   }
-  DocumentCheck events(syntax);
-  Json::sax_parse(text, &events, Json::input_format_t::json, /*strict=*/true, syntax.comments);
+  DocumentBuilder builder(syntax, keeps);
+  Json::sax_parse(text, &builder, Json::input_format_t::json, /*strict=*/true, syntax.comments);
+  return builder.take();
+}
+
+}  // namespace
+
+void check_syntax(std::string_view text, const Syntax& syntax) {
+  read_document(text, syntax, /*keeps=*/false);
 }
 
 Json parse(std::string_view text, const Syntax& syntax) {
-  check_syntax(text, syntax);
-  return Json::parse(text, nullptr, /*allow_exceptions=*/true, syntax.comments);
+  return read_document(text, syntax, /*keeps=*/true);
 }
 
 Json parse(std::string_view text) { return parse(text, Syntax{}); }
 
 std::string compact(const Json& value) { return value.dump(); }
-
-std::string prose_literal(std::string_view text) { return compact(encode_prose(text)); }
 
 std::string indented(const Json& value) { return value.dump(2); }
 

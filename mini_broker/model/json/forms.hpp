@@ -24,6 +24,8 @@ Json write_names(const std::vector<std::string>& names);
 Json write_prose(const std::vector<std::string>& lines);
 Json write_settings(const Settings& settings);
 Json write_assignment(const Assignment& assignment);
+// As text, for where there are a great many.
+void append_message(std::string& out, const Message& message);
 Json write_message(const Message& message);
 Json write_messages(const std::vector<Message>& messages);
 

@@ -11,11 +11,19 @@
 namespace mini_broker::json {
 namespace {
 
-// Bytes stand in `field` if they are UTF-8, and otherwise in `field`_base64.
-std::optional<std::string> read_bytes(const Input& input, const std::string& field) {
-  const auto plain = input.find(field);
-  const auto encoded = input.find(field + "_base64");
-  if (plain && encoded) input.refuse(fmt::format("give {0} or {0}_base64, not both", field));
+// Bytes stand in the first field if they are UTF-8, and otherwise in the second.
+struct BytesField {
+  std::string_view plain;
+  std::string_view encoded;
+};
+constexpr BytesField key_field{"key", "key_base64"};
+constexpr BytesField value_field{"value", "value_base64"};
+
+std::optional<std::string> read_bytes(const Input& input, BytesField field) {
+  const auto plain = input.find(field.plain);
+  const auto encoded = input.find(field.encoded);
+  if (plain && encoded)
+    input.refuse(fmt::format("give {} or {}, not both", field.plain, field.encoded));
   if (plain) return plain->text();
   if (!encoded) return {};
   auto bytes = from_base64(encoded->text());
@@ -23,21 +31,29 @@ std::optional<std::string> read_bytes(const Input& input, const std::string& fie
   return bytes;
 }
 
-void write_bytes(Json& object, const std::string& field, const std::optional<std::string>& bytes) {
+void append_bytes(std::string& out, BytesField field, std::optional<std::string_view> bytes) {
+  const bool is_plain = !bytes || is_utf8(*bytes);
+  out.append("\"").append(is_plain ? field.plain : field.encoded).append("\":");
   if (!bytes) {
-    object[field] = nullptr;
-  } else if (is_utf8(*bytes)) {
-    object[field] = *bytes;
+    out += "null";
+  } else if (is_plain) {
+    append_literal(out, *bytes);
   } else {
-    object[field + "_base64"] = to_base64(*bytes);
+    append_literal(out, to_base64(*bytes));
   }
 }
 
+void append_number(std::string& out, std::string_view field, std::int64_t number) {
+  const fmt::format_int digits(number);
+  out.append(",\"").append(field).append("\":").append(digits.data(), digits.size());
+}
+
 Header read_header(const Input& input) {
-  input.allow_only({"key", "key_base64", "value", "value_base64"});
-  auto key = read_bytes(input, "key");
+  static const std::vector<std::string_view> fields{"key", "key_base64", "value", "value_base64"};
+  input.allow_only(fields);
+  auto key = read_bytes(input, key_field);
   if (!key) input.refuse("missing field \"key\"");
-  return {.key = std::move(*key), .value = read_bytes(input, "value")};
+  return {.key = std::move(*key), .value = read_bytes(input, value_field)};
 }
 
 }  // namespace
@@ -72,9 +88,10 @@ Assignment read_assignment(const Input& input) {
 }
 
 Message read_message(const Input& input) {
-  input.allow_only({"key", "key_base64", "value", "value_base64", "headers", "partition",
-                    "timestamp", "offset"});
-  Message message{.key = read_bytes(input, "key"), .value = read_bytes(input, "value")};
+  static const std::vector<std::string_view> fields{
+      "key", "key_base64", "value", "value_base64", "headers", "partition", "timestamp", "offset"};
+  input.allow_only(fields);
+  Message message{.key = read_bytes(input, key_field), .value = read_bytes(input, value_field)};
   if (const auto field = input.find("headers")) message.headers = field->list(read_header);
   if (const auto field = input.find("partition")) message.partition = field->small_number(0);
   if (const auto field = input.find("timestamp")) message.timestamp = field->number(-1);
@@ -113,19 +130,30 @@ Json write_assignment(const Assignment& assignment) {
   return object;
 }
 
-Json write_message(const Message& message) {
-  Json object;
-  write_bytes(object, "key", message.key);
-  write_bytes(object, "value", message.value);
-  for (const Header& header : message.headers) {
-    Json& written = object["headers"].emplace_back();
-    write_bytes(written, "key", header.key);
-    write_bytes(written, "value", header.value);
+void append_message(std::string& out, const Message& message) {
+  out += '{';
+  if (!message.headers.empty()) {
+    out += R"("headers":[)";
+    for (const Header& header : message.headers) {
+      append_bytes(out += '{', key_field, header.key);
+      append_bytes(out += ',', value_field, header.value);
+      out += "},";
+    }
+    out.back() = ']';
+    out += ',';
   }
-  if (message.partition) object["partition"] = *message.partition;
-  if (message.timestamp) object["timestamp"] = *message.timestamp;
-  if (message.offset >= 0) object["offset"] = message.offset;
-  return object;
+  append_bytes(out, key_field, message.key);
+  if (message.offset >= 0) append_number(out, "offset", message.offset);
+  if (message.partition) append_number(out, "partition", *message.partition);
+  if (message.timestamp) append_number(out, "timestamp", *message.timestamp);
+  append_bytes(out += ',', value_field, message.value);
+  out += '}';
+}
+
+Json write_message(const Message& message) {
+  std::string text;
+  append_message(text, message);
+  return Json::parse(text);
 }
 
 Json write_messages(const std::vector<Message>& messages) {

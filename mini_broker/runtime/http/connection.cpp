@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <exception>
 #include <functional>
 #include <optional>
 #include <sstream>
@@ -84,6 +85,7 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
 
  private:
   void read_request() {
+    std::string().swap(body_);  // An idle connection must not keep a large answer.
     parser_.emplace();
     parser_->header_limit(max_header_bytes);
     parser_->body_limit(site_->max_body_bytes);
@@ -166,14 +168,47 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
     head.set("X-Content-Type-Options", "nosniff");
     for (const auto& [name, value] : response.headers) head.set(name, value);
     // For the sake of a terminal.
-    if (response.content_type == "application/json") response.body += '\n';
-    head.content_length(response.body.size());
+    ending_ = response.content_type == "application/json" ? "\n" : "";
+    if (!response.more) {
+      response.body += ending_;
+      head.content_length(response.body.size());
+    } else if (request.version() >= 11) {
+      head.chunked(true);
+    } else {
+      keep_alive = false;  // Nothing else can show HTTP/1.0 where the body ends.
+    }
     head.keep_alive(keep_alive);
-    if (request.method() == wire::verb::head) response.body.clear();
     std::ostringstream text;
     text << head.base();
-    write(text.str(), std::move(response.body),
-          keep_alive ? &HttpConnection::read_request : &HttpConnection::close);
+    after_answer_ = keep_alive ? &HttpConnection::read_request : &HttpConnection::close;
+    if (request.method() == wire::verb::head) return write(text.str(), {}, after_answer_);
+    if (!response.more) return write(text.str(), std::move(response.body), after_answer_);
+    more_ = std::move(response.more);
+    write_piece(text.str(), std::move(response.body));
+  }
+
+  void send_next_piece() {
+    std::string piece = std::move(body_);
+    piece.clear();
+    try {
+      if (!more_(piece)) more_ = nullptr;
+    } catch (const std::exception&) {
+      return;  // Nothing else owns the connection.
+    }
+    if (!more_) piece += ending_;
+    write_piece({}, std::move(piece));
+  }
+
+  void write_piece(std::string head, std::string piece) {
+    if (parser_->get().version() >= 11) {
+      if (!piece.empty()) {
+        head += fmt::format("{:x}\r\n", piece.size());
+        piece += "\r\n";
+      }
+      if (!more_) piece += "0\r\n\r\n";
+    }
+    write(std::move(head), std::move(piece),
+          more_ ? &HttpConnection::send_next_piece : after_answer_);
   }
 
   void write(std::string head, std::string body, void (HttpConnection::*next)()) {
@@ -209,6 +244,9 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
   std::optional<wire::request_parser<ArrivingBody>> parser_;
   std::string head_;
   std::string body_;
+  std::function<bool(std::string&)> more_;
+  std::string_view ending_;
+  void (HttpConnection::*after_answer_)() = nullptr;
 };
 
 }  // namespace

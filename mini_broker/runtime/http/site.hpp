@@ -27,6 +27,9 @@ struct Response {
   std::vector<std::pair<std::string, std::string>> headers;
   // The connection is closed with nothing sent.
   bool is_dropped = false;
+  // For a body too large to hold. Once what came before is sent, this appends the next piece, and
+  // returns whether another follows. If it throws, the client finds the answer cut short.
+  std::function<bool(std::string& piece)> more;
 };
 
 // Sends the response. Any thread may call it, at any later time, and it never blocks.
