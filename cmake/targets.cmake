@@ -26,12 +26,9 @@ function(mini_broker_add_folders target)
   endforeach()
 endfunction()
 
-# In a fetched copy, compiles these folders of a target at -O1 where the build type asks for more.
-# That takes a quarter less time, so it suits what is off the path of Produce and Fetch.
+# Compiles these folders of a target at -O1 where the build type asks for more. That takes a quarter
+# less time, so it suits what is off the paths that records take.
 function(mini_broker_optimise_lightly target)
-  if(PROJECT_IS_TOP_LEVEL)
-    return()
-  endif()
   foreach(folder IN LISTS ARGN)
     string(MAKE_C_IDENTIFIER ${folder} unit)
     # Options on the sources themselves would take them out of their unit.

@@ -10,9 +10,8 @@ mini_broker_add_folders(mini_broker_broker
   runtime runtime/net
   runs runs/explore runs/fixture)
 mini_broker_optimise_lightly(mini_broker_broker
-  base base/http base/json model model/json analysis analysis/page analysis/trace
-  core/faults/actions core/groups core/security core/share core/transactions runtime runs
-  runs/explore runs/fixture)
+  base base/http model analysis analysis/page analysis/trace core/faults/actions core/security
+  core/share core/transactions runtime runs runs/explore runs/fixture)
 mini_broker_require_jthread(mini_broker_broker)
 include(analysis/page/embed.cmake)
 mini_broker_embed_page(mini_broker_broker)

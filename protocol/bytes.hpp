@@ -26,6 +26,9 @@ class Bytes {
   // Uninitialised bytes, in one allocation.
   static Bytes allocate(size_t size);
 
+  // A hint that this range is about to be written. One call costs far less than a fault a page.
+  void prepare_pages(size_t from, size_t to);
+
   // Never null, so that it may be passed to memcpy even when empty.
   const char* data() const { return data_ ? data_.get() : ""; }
   char* mutable_data() { return data_.get(); }

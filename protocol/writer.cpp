@@ -78,12 +78,8 @@ void Writer::write_length(int64_t length) {
 }
 
 void Writer::append(const Bytes& bytes) {
-  if (bytes.size() < smallest_spliced_size) {
-    buffer_ += bytes.view();
-  } else {
-    splices_.push_back({buffer_.size(), bytes});
-    spliced_size_ += bytes.size();
-  }
+  splices_.push_back({buffer_.size(), bytes});
+  spliced_size_ += bytes.size();
   check_size();
 }
 
@@ -141,19 +137,38 @@ std::vector<Bytes> Writer::take_frame_chunks() {
   check_size();
   store_big_endian(buffer_.data(),
                    static_cast<int32_t>(buffer_.size() + spliced_size_ - frame_prefix_size));
-  const Bytes copied{std::move(buffer_)};
-  std::vector<Bytes> chunks;
-  chunks.reserve(2 * splices_.size() + 1);
-  size_t done = 0;
-  const auto emit_up_to = [&](size_t position) {
-    if (position > done) chunks.push_back(copied.slice(done, position - done));
-    done = position;
-  };
-  for (Splice& splice : splices_) {
-    emit_up_to(splice.position);
-    chunks.push_back(std::move(splice.bytes));
+  if (splices_.empty()) return {Bytes{std::move(buffer_)}};
+
+  // The small parts are copied once, into memory of the right size.
+  size_t copied_size = buffer_.size();
+  for (const Splice& splice : splices_) {
+    if (splice.bytes.size() < smallest_spliced_size) copied_size += splice.bytes.size();
   }
-  emit_up_to(copied.size());
+  Bytes copied = Bytes::allocate(copied_size);
+  size_t filled = 0;
+  const auto copy = [&](std::string_view part) {
+    filled += part.copy(copied.mutable_data() + filled, part.size());
+  };
+  std::vector<Bytes> chunks;
+  size_t emitted = 0;
+  const auto emit_copied = [&] {
+    if (filled > emitted) chunks.push_back(copied.slice(emitted, filled - emitted));
+    emitted = filled;
+  };
+  const std::string_view written = buffer_;
+  size_t done = 0;
+  for (Splice& splice : splices_) {
+    copy(written.substr(done, splice.position - done));
+    done = splice.position;
+    if (splice.bytes.size() < smallest_spliced_size) {
+      copy(splice.bytes.view());
+    } else {
+      emit_copied();
+      chunks.push_back(std::move(splice.bytes));
+    }
+  }
+  copy(written.substr(done));
+  emit_copied();
   return chunks;
 }
 

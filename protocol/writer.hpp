@@ -59,7 +59,7 @@ class Writer {
  private:
   using VisitFields = void (*)(const void* self, Writer&);
 
-  // Bytes that go by reference, and the place in `buffer_` that they come before.
+  // Bytes that are not in `buffer_`, and the place there that they come before.
   struct Splice {
     size_t position;
     Bytes bytes;

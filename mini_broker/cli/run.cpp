@@ -8,6 +8,7 @@
 #include <CLI/App.hpp>
 #include <nlohmann/json.hpp>
 
+#include "mini_broker/base/environment.hpp"
 #include "mini_broker/base/errors.hpp"
 #include "mini_broker/cli/broker_settings.hpp"
 #include "mini_broker/cli/cluster_options.hpp"
@@ -123,9 +124,7 @@ std::filesystem::path artifacts_of(const JobArguments& arguments, const std::str
 
 // The command must not see it: a GoogleTest program would skip tests, or replay on its own.
 std::optional<std::string> take_variable(const char* name) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): no thread runs yet.
-  if (value == nullptr) return {};
-  const std::string text = value;
+  const std::string text = environment_variable(name);
   ::unsetenv(name);  // NOLINT(concurrency-mt-unsafe)
   return text.empty() ? std::nullopt : std::optional(text);
 }

@@ -2,6 +2,7 @@ add_library(mini_broker_registry STATIC)
 add_library(mini_broker::registry ALIAS mini_broker_registry)
 mini_broker_configure(mini_broker_registry)
 mini_broker_add_folders(mini_broker_registry . formats protobuf)
+mini_broker_optimise_lightly(mini_broker_registry . formats protobuf)
 set_target_properties(mini_broker_registry PROPERTIES EXPORT_NAME registry)
 target_link_libraries(mini_broker_registry
   PUBLIC mini_broker::broker

@@ -1,19 +1,16 @@
 #include "mini_broker/runs/artifacts.hpp"
 
 #include <cstdint>
-#include <cstdlib>
 #include <exception>
 
 #include <fmt/format.h>
 
+#include "mini_broker/base/environment.hpp"
 #include "mini_broker/base/text.hpp"
 
 namespace mini_broker::runs {
 
-std::string chosen_artifacts_root() {
-  const char* root = std::getenv("MINI_BROKER_ARTIFACTS");
-  return root == nullptr ? "" : root;
-}
+std::string chosen_artifacts_root() { return environment_variable("MINI_BROKER_ARTIFACTS"); }
 
 std::filesystem::path artifacts_root() {
   const std::string root = chosen_artifacts_root();

@@ -15,7 +15,6 @@ thread_local Polling* innermost_polling = nullptr;
 }  // namespace
 
 TimeLimit TimeLimit::of(std::optional<Millis> timeout) {
-  constexpr Millis longest = std::chrono::years{100};
   if (!timeout || *timeout > longest) return {};
   return {timeout, Waits::real_bound_of(*timeout), timeout};
 }

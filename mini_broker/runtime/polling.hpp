@@ -12,6 +12,9 @@ class Runtime;
 
 // How long a wait may take.
 struct TimeLimit {
+  // Anything longer is no limit.
+  static constexpr Millis longest = std::chrono::years{100};
+
   // In virtual time, with a bound in real time behind it.
   static TimeLimit of(std::optional<Millis> timeout);
 

@@ -138,8 +138,8 @@
 - what: A ShareFetch may get back at once the records that it releases.
   why: Kafka frees them a moment later, once it has stored that.
   patterns: []
-- what: A ShareFetch that passes its quota is throttled, and still brings its records.
-  why: Kafka leaves them out of the reply, locked until their timeout.
+- what: A ShareFetch that passes its quota comes back empty, and locks no records.
+  why: Kafka also leaves them out, but keeps them locked until their timeout.
   patterns: []
 - what: A share group that has acknowledged nothing keeps its start when the partition gets a new leader.
   why: Kafka applies `share.auto.offset.reset` again, which would lose records of a correct consumer.

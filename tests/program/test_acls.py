@@ -5,11 +5,12 @@ import os
 import re
 import signal
 import subprocess
+import unittest
 from pathlib import Path
 
 from confluent_kafka import KafkaError, Producer
 from folders import QUICK, consumer_for, producer_for, send
-from harness import PATIENCE_S, PROGRAM, ProgramTest, Served, run_program
+from harness import HAS_CLOCK, PATIENCE_S, PROGRAM, ProgramTest, Served, run_program
 from kafka import KafkaAdminClient, errors
 from kafka.admin import (
     ACL,
@@ -95,6 +96,7 @@ class Acls(ProgramTest):
         served.post("/v1/actions", {"do": "allow", **acl})
         self.assertEqual(first_message().value(), b"a")
 
+    @unittest.skipUnless(HAS_CLOCK, "needs the virtual clock")
     def test_a_run_that_times_out_names_a_missing_permission_once(self):
         script = 'kcat -L -b "$KAFKA_BOOTSTRAP_SERVERS" -t orders; sleep 600'
         options = ["--config", AUTHORIZER, "--clock", "virtual", "--until", "drained:billing"]

@@ -60,6 +60,7 @@ class Explore(JobTest):
         result = self.explore_billing("crash", "idempotent", options=["--replay", file])
         self.assert_status(result, 0, "restarted billing-1")
 
+    @unittest.skipUnless(HAS_CLOCK, "needs the virtual clock")
     def test_instances_share_a_folder_and_keep_their_names_through_a_pinned_redeploy(self):
         point = {"point": "committed", "group": "billing"}
         steps = [{"do": f"{verb}_instance", "client": "instance-2"} for verb in ("stop", "start")]

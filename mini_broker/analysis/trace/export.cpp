@@ -1,4 +1,3 @@
-#include <cstdlib>
 #include <stdexcept>
 
 #include <fmt/format.h>
@@ -6,6 +5,7 @@
 
 #include "mini_broker/analysis/trace/collector.hpp"
 #include "mini_broker/analysis/trace/otlp.hpp"
+#include "mini_broker/base/environment.hpp"
 #include "mini_broker/base/file.hpp"
 #include "mini_broker/base/http/url.hpp"
 #include "mini_broker/base/text.hpp"
@@ -22,12 +22,9 @@ void append_lines(const std::string& path, const std::vector<std::string>& lines
 }  // namespace
 
 TraceDestination TraceDestination::from_environment() {
-  const auto variable = [](const char* name) -> std::string {
-    const char* value = std::getenv(name);
-    return value == nullptr ? "" : value;
-  };
-  return {variable("MINI_BROKER_TRACE_FILE"), variable("MINI_BROKER_TRACE_ENDPOINT"),
-          variable("MINI_BROKER_TRACE_HEADERS")};
+  return {environment_variable("MINI_BROKER_TRACE_FILE"),
+          environment_variable("MINI_BROKER_TRACE_ENDPOINT"),
+          environment_variable("MINI_BROKER_TRACE_HEADERS")};
 }
 
 void export_trace(const History& history, const TracedTest& test,

@@ -1,20 +1,14 @@
 #include "mini_broker/base/http/url.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cstdint>
 
 #include <fmt/format.h>
 
+#include "mini_broker/base/read_number.hpp"
+
 namespace mini_broker::http {
 namespace {
-
-template <class Number>
-bool read_number(std::string_view text, Number& number, int base) {
-  const char* const end = text.data() + text.size();
-  const auto result = std::from_chars(text.data(), end, number, base);
-  return result.ec == std::errc{} && result.ptr == end;
-}
 
 char lower_case(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 

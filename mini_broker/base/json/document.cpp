@@ -8,7 +8,7 @@
 
 #include <mini_broker/values.hpp>
 
-#include "mini_broker/base/json/input.hpp"
+#include "mini_broker/base/json/path.hpp"
 #include "mini_broker/base/json/syntax.hpp"
 #include "mini_broker/base/text.hpp"
 

@@ -1,7 +1,6 @@
 #include "mini_broker/base/json/source_text.hpp"
 
 #include <algorithm>
-#include <array>
 #include <set>
 #include <system_error>
 

@@ -11,15 +11,11 @@
 #include <fstream>
 #include <system_error>
 
+#include "mini_broker/base/environment.hpp"
 #include "mini_broker/base/errors.hpp"
 
 namespace mini_broker::cli {
 namespace {
-
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets one now.
-  return value == nullptr ? "" : value;
-}
 
 [[noreturn]] void refuse_path(const std::filesystem::path& path) {
   refuse("cannot use {}: {}", path.string(), std::generic_category().message(errno));
@@ -27,7 +23,7 @@ std::string variable(const char* name) {
 
 // Whoever can write here could have a command sent elsewhere, and whoever can read gets tokens.
 std::filesystem::path private_folder() {
-  const std::string runtime = variable("XDG_RUNTIME_DIR");
+  const std::string runtime = environment_variable("XDG_RUNTIME_DIR");
   const std::filesystem::path base =
       runtime.empty() ? std::filesystem::temp_directory_path() : std::filesystem::path(runtime);
   std::filesystem::path folder = base / fmt::format("mini-broker-{}", ::geteuid());
@@ -80,6 +76,6 @@ std::vector<RunningCluster> running_clusters() {
   return clusters;
 }
 
-std::string token_from_environment() { return variable("MINI_BROKER_TOKEN"); }
+std::string token_from_environment() { return environment_variable("MINI_BROKER_TOKEN"); }
 
 }  // namespace mini_broker::cli

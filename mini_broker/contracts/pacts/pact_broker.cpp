@@ -1,10 +1,10 @@
 #include <algorithm>
-#include <cstdlib>
 
 #include <nlohmann/json.hpp>
 
 #include <mini_broker/pact/pact_broker.hpp>
 
+#include "mini_broker/base/environment.hpp"
 #include "mini_broker/base/errors.hpp"
 #include "mini_broker/base/json/bytes.hpp"
 #include "mini_broker/contracts/pacts/broker_calls.hpp"
@@ -80,12 +80,8 @@ bool is_wholly_checked(const PactResult& result) {
 }  // namespace
 
 BrokerLogin BrokerLogin::from_environment() {
-  const auto variable = [](const char* name) -> std::string {
-    const char* value = std::getenv(name);
-    return value == nullptr ? "" : value;
-  };
-  return {variable("PACT_BROKER_TOKEN"), variable("PACT_BROKER_USERNAME"),
-          variable("PACT_BROKER_PASSWORD")};
+  return {environment_variable("PACT_BROKER_TOKEN"), environment_variable("PACT_BROKER_USERNAME"),
+          environment_variable("PACT_BROKER_PASSWORD")};
 }
 
 PactBroker::PactBroker(std::string url, BrokerLogin login)

@@ -31,11 +31,25 @@ class HeartbeatCall final : public Exchange<protocol::HeartbeatRequest> {
       return reply(error);
     }
     found.group->changed.add(park(arrived_at + member.session_timeout / 3, [this](Wake) {
-      reply(verdict(find_classic_group(*this, request.group_id)));
+      if (!would_leave_asleep()) return answer_now();
+      timeout = broker.pacing.at(arrived_at + shortest_interval, [this] { answer_now(); });
     }));
   }
 
  private:
+  // A little over the interval of librdkafka's preset.
+  static constexpr Micros shortest_interval{1'020};
+
+  void answer_now() { reply(verdict(find_classic_group(*this, request.group_id))); }
+
+  // librdkafka sends a heartbeat only when something wakes it, an interval after the last. The
+  // OffsetFetch behind the first heartbeat of an assignment may be the last thing that does.
+  [[nodiscard]] bool would_leave_asleep() const {
+    return is_librdkafka(*this) && broker.options.clock != ClockMode::virtual_time &&
+           broker.pacing.now() < arrived_at + shortest_interval &&
+           broker.connections.next_api(origin.connection) == protocol::ApiKey::offset_fetch;
+  }
+
   // A Java consumer waits for its last heartbeat when it closes. Its LeaveGroup ends that wait, but
   // static members and Kafka Streams send none.
   [[nodiscard]] bool closes_in_silence(const Member& member, const ClassicProtocol& classic) const {

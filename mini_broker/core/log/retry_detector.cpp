@@ -1,5 +1,6 @@
 #include "mini_broker/core/log/retry_detector.hpp"
 
+#include <algorithm>
 #include <functional>
 
 #include <fmt/format.h>
@@ -19,7 +20,14 @@ std::size_t fingerprint(const protocol::Record& record, bool broker_set_the_time
 
 void RetryDetector::suspect(const std::string& client, const protocol::Bytes& batch,
                             Original original) {
+  // Clients with random names would otherwise pile up in a long-running cluster.
+  constexpr std::size_t clients_kept = 256;
+  if (suspects_.size() == clients_kept && !suspects_.contains(client)) {
+    suspects_.erase(std::ranges::min_element(
+        suspects_, {}, [](const auto& entry) { return entry.second.latest_event; }));
+  }
   Suspects& suspects = suspects_[client];
+  suspects.latest_event = original.event;
   suspects.batches_to_watch = 1000;
   const bool broker_time = protocol::read_batch_header(batch).log_append_time;
   for (const auto& record : protocol::read_records(batch)) {
@@ -32,7 +40,7 @@ std::optional<RetryDetector::Repeat> RetryDetector::find_repeat(const std::strin
                                                                 const IsOther& is_other) {
   const auto found = suspects_.find(client);
   if (found == suspects_.end()) return std::nullopt;
-  auto& [events, batches_to_watch] = found->second;
+  auto& events = found->second.by_record;
   const bool broker_time = protocol::read_batch_header(batch).log_append_time;
   std::optional<Repeat> repeat;
   for (const auto& record : protocol::read_records(batch)) {
@@ -42,7 +50,7 @@ std::optional<RetryDetector::Repeat> RetryDetector::find_repeat(const std::strin
     repeat->last = record.offset;
     events.erase(original);
   }
-  if (events.empty() || --batches_to_watch == 0) suspects_.erase(found);
+  if (events.empty() || --found->second.batches_to_watch == 0) suspects_.erase(found);
   return repeat;
 }
 

@@ -41,6 +41,7 @@ class RetryDetector {
     std::unordered_multimap<std::size_t, Original> by_record;
     // A retry comes within a few batches. After these the client's batches go unread again.
     int batches_to_watch = 0;
+    std::int64_t latest_event = 0;
   };
 
   std::map<std::string, Suspects> suspects_;

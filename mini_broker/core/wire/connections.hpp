@@ -3,6 +3,7 @@
 #include <deque>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -64,6 +65,8 @@ class Connections {
   [[nodiscard]] bool ever_opened() const { return ever_opened_; }
   // Whether a parked request must not wait, because another is behind it.
   [[nodiscard]] bool has_waiting(ConnectionId id) const;
+  // That of the request behind the current one.
+  [[nodiscard]] std::optional<protocol::ApiKey> next_api(ConnectionId id) const;
 
   void send(ConnectionId id, std::vector<protocol::Bytes> chunks);
   // The current request is over.

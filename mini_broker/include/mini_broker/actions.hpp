@@ -154,8 +154,8 @@ Action cut_off(std::string client, int node);
 // The client's requests and replies wait, as behind a broken link. After `restore` they arrive
 // late.
 Action silence(std::string client = {});
-// The client's connections close. Nothing that it sends is applied, and nothing that it reports
-// counts as processed. An instance is also killed, loses its sessions and starts again.
+// The client's connections close. Nothing that it sends is applied, and its reports count as work
+// after a crash. An instance is also killed, loses its sessions and starts again.
 Action crash(std::string client = {});
 // Ends `cut_off`, `silence` and `crash`. A restarted client of the same name needs it.
 Action restore(std::string client = {});

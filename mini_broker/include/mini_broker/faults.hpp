@@ -43,7 +43,8 @@ enum class Fault : std::uint8_t {
   node_restart,
   // Each node is down in turn.
   rolling_restart,
-  // An instance gets SIGTERM in mid-stream and starts again, or each does in turn.
+  // An instance gets SIGTERM in mid-stream and starts again, or each does in turn. With
+  // `node_restart`, it also does so while a node is down.
   redeploy,
   // One more instance joins, takes some partitions, makes progress and leaves.
   scale_out,

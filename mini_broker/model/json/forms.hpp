@@ -38,7 +38,7 @@ Json write_action(const Action& action);
 Json write_condition(const Condition& condition);
 Json write_rule(const RuleSpec& rule);
 
-// scenario.cpp
+// runtime/scenario.cpp
 ScenarioTopic read_topic(const Input& input);
 void create_filled(const ScenarioTopic& topic, Cluster& cluster);
 

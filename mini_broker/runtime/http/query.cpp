@@ -1,7 +1,6 @@
 #include "mini_broker/runtime/http/query.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <utility>
 
 #include <fmt/format.h>
@@ -10,18 +9,12 @@
 
 #include "mini_broker/base/json/bytes.hpp"
 #include "mini_broker/base/json/input.hpp"
+#include "mini_broker/base/read_number.hpp"
 
 namespace mini_broker::http {
 namespace {
 
 // The number that is the whole of the text.
-template <class Number>
-bool read_whole(std::string_view text, Number& number, int base) {
-  const char* const end = text.data() + text.size();
-  const auto result = std::from_chars(text.data(), end, number, base);
-  return result.ec == std::errc{} && result.ptr == end;
-}
-
 std::string url_decoded(std::string_view text, char plus = ' ') {
   std::string bytes;
   for (std::size_t index = 0; index < text.size(); ++index) {
@@ -31,7 +24,7 @@ std::string url_decoded(std::string_view text, char plus = ' ') {
     }
     const std::string_view digits = text.substr(index + 1, 2);
     unsigned char byte = 0;
-    if (digits.size() != 2 || !read_whole(digits, byte, 16)) {
+    if (digits.size() != 2 || !read_number(digits, byte, 16)) {
       throw UsageError(fmt::format("{} has a % without two hex digits", json::quote(text)));
     }
     bytes += static_cast<char>(byte);
@@ -93,7 +86,7 @@ std::string Query::name(const std::string& parameter) const {
 std::int64_t Query::number(const std::string& parameter, std::int64_t max) const {
   const std::string& given = text(parameter);
   std::int64_t number = 0;
-  if (!read_whole(given, number, 10) || number < 0 || number > max) {
+  if (!read_number(given, number, 10) || number < 0 || number > max) {
     throw UsageError(fmt::format("{}: expected a whole number from 0 to {}, found {}", parameter,
                                  max, json::quote(given)));
   }

@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t buffer_bytes = std::size_t{16} * 1024;
 constexpr std::size_t prefix_bytes = 4;
 // A frame that fills the buffer gets room for a producer's usual request, so that it is not copied.
-// From there on, its memory is at most `growth` times what has arrived of it.
+// The memory that it really takes is at most `growth` times what has arrived of it.
 constexpr std::size_t first_room = std::size_t{1100} * 1024;
 constexpr std::size_t growth = 4;
 
@@ -27,11 +27,13 @@ protocol::Bytes copy_into(std::size_t size, const char* from, std::size_t count)
 
 std::span<char> FrameReader::space() {
   if (large_length_ != 0) {
-    if (large_filled_ == large_.size()) {
-      large_ =
-          copy_into(std::min(large_length_, large_filled_ * growth), large_.data(), large_filled_);
+    if (large_filled_ == large_ready_) {
+      large_ready_ = std::min(large_length_, large_filled_ * growth);
+      if (large_ready_ > large_.size())
+        large_ = copy_into(large_ready_, large_.data(), large_filled_);
+      large_.prepare_pages(large_filled_, large_ready_);
     }
-    return {large_.mutable_data() + large_filled_, large_.size() - large_filled_};
+    return {large_.mutable_data() + large_filled_, large_ready_ - large_filled_};
   }
   if (buffer_.empty()) buffer_ = protocol::Bytes::allocate(buffer_bytes);
   std::memmove(buffer_.mutable_data(), buffer_.data() + begin_, end_ - begin_);
@@ -60,7 +62,7 @@ std::optional<protocol::Bytes> FrameReader::next() {
   if (prefix_bytes + present == buffer_bytes) {
     large_ = copy_into(std::min(length, first_room), body, present);
     large_length_ = length;
-    large_filled_ = present;
+    large_filled_ = large_ready_ = present;
     begin_ = end_;
   }
   return std::nullopt;

@@ -43,6 +43,8 @@ class FrameReader {
   protocol::Bytes large_;
   std::size_t large_length_ = 0;
   std::size_t large_filled_ = 0;
+  // How much of it has memory.
+  std::size_t large_ready_ = 0;
 };
 
 }  // namespace mini_broker

@@ -7,11 +7,11 @@
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
-#include <cstdlib>
 #include <future>
 #include <mutex>
 #include <unordered_map>
 
+#include "mini_broker/base/environment.hpp"
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/faults/work.hpp"
 #include "mini_broker/model/json/history_file.hpp"
@@ -25,6 +25,7 @@
 #include "mini_broker/runtime/net/session.hpp"
 #include "mini_broker/runtime/net/tls_context.hpp"
 #include "mini_broker/runtime/net/tls_stream.hpp"
+#include "mini_broker/runtime/polling.hpp"
 
 namespace mini_broker {
 namespace {
@@ -35,10 +36,7 @@ using SteadyClock = std::chrono::steady_clock;
 ClusterOptions resolved(ClusterOptions options) {
   resolve_addresses(options);
   if (options.max_events == 0) refuse("max_events must be at least 1");
-  if (!options.debug) {
-    const char* debug = std::getenv("MINI_BROKER_DEBUG");  // NOLINT(concurrency-mt-unsafe)
-    options.debug = debug != nullptr && std::string_view(debug) == "1";
-  }
+  if (!options.debug) options.debug = environment_variable("MINI_BROKER_DEBUG") == "1";
   return options;
 }
 
@@ -466,9 +464,8 @@ bool Runtime::has_heard_members() const { return shell_->held().has_heard_member
 
 std::optional<std::chrono::milliseconds> Runtime::limit_for(
     std::optional<std::chrono::milliseconds> timeout) const {
-  constexpr Millis longest = std::chrono::years{100};
   const Millis limit = timeout.value_or(options().timeout);
-  if (*options().debug || limit > longest) return std::nullopt;
+  if (*options().debug || limit > TimeLimit::longest) return std::nullopt;
   return limit;
 }
 

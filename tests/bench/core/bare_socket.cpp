@@ -32,6 +32,7 @@ void BareSocket::serve() const {
   std::map<std::uint32_t, std::string> replies;
   for (std::uint32_t prefix = 0; ::recv(client.get(), &prefix, 4, MSG_WAITALL) == 4;) {
     Bytes request = Bytes::allocate(ntohl(prefix));
+    request.prepare_pages(0, request.size());
     ::recv(client.get(), request.mutable_data(), request.size(), MSG_WAITALL);
     std::string& reply = replies[prefix];
     if (reply.empty()) {
