@@ -101,6 +101,20 @@ def time_records(count, runs):
         report(f"read {count:,}", runs, lambda: call(read))
 
 
+def measure_large_read():
+    process, control = launch("--topic", "t")
+    connection = http.client.HTTPConnection(control.removeprefix("http://"))
+    append = json.dumps({"do": "append", "topic": "t", "records": [{"value": "x" * 1000}] * 1000})
+    for _ in range(200):
+        connection.request("POST", "/v1/actions", append)
+        connection.getresponse().read()
+    connection.request("GET", "/v1/records?topic=t")
+    assert len(connection.getresponse().read()) > 200e6
+    peak_kb = int(Path(f"/proc/{process.pid}/status").read_text().split("VmHWM:")[1].split()[0])
+    print(f"  {'peak memory, to hold and read 200 MB':<44}{peak_kb * 1024 / 1e6:>10.0f} MB")
+    stop(process)
+
+
 def time_cluster(partitions, runs):
     print(f"\nCalls and subcommands, with partitions: {partitions:,}")
     with serving(*scenario(partitions)) as call:
@@ -124,7 +138,8 @@ def main():
         time_launches()
         print("\nRecords over HTTP, from Python")
         time_records(1, 500)
-        time_records(MANY, 3)
+        time_records(MANY, 7)
+        measure_large_read()
         time_cluster(1, 30)
         time_cluster(10_000, 3)
 

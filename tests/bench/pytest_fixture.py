@@ -64,7 +64,7 @@ def main(program):
         report("wait for what holds", 300, lambda: kafka.eventually(holds))
         report("snapshot of 3 partitions", 300, kafka.snapshot)
         time_calls(kafka, 1, 300)
-        time_calls(kafka, LARGE, 3)
+        time_calls(kafka, LARGE, 7)
         kafka.create_topic("wide", LARGE // 100)
         report(f"snapshot of {LARGE // 100:,} more partitions", 10, kafka.snapshot)
 

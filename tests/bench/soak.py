@@ -15,6 +15,7 @@ from pathlib import Path
 ROUNDS_PER_SECOND = 200
 LINES = 12
 OFFSET_COMMIT, FIND_COORDINATOR, JOIN_GROUP, LEAVE_GROUP, SYNC_GROUP = 8, 10, 11, 13, 14
+INIT_PRODUCER_ID = 22
 
 
 def text(value):
@@ -43,10 +44,11 @@ def accepted(reply):
     return reply[2:]
 
 
-def connect_to_coordinator(bootstrap, group):
+def connect_to_coordinator(bootstrap, key, is_transaction=False):
     host, port = bootstrap.split(",")[0].split(":")
     with socket.create_connection((host, int(port))) as connection:
-        host, rest = take_text(accepted(ask(connection, FIND_COORDINATOR, 0, text(group)))[4:])
+        found = ask(connection, FIND_COORDINATOR, 1, text(key) + bytes([is_transaction]))
+        host, rest = take_text(accepted(found[4:])[6:])
     return socket.create_connection((host, struct.unpack(">i", rest)[0]))
 
 
@@ -65,12 +67,17 @@ def join_commit_and_leave(bootstrap, group, topic):
 
 
 def play_round(post, number):
-    """A new client reads a new topic, in a group of its own and in one that lasts."""
+    """A new client reads a new topic, in a group of its own and in one that lasts.
+
+    It also takes a transactional id.
+    """
     name = f"n{number}"
     post("/v1/topics", name=name, records=[{"value": "x" * 1000}])
     bootstrap = post("/v1/bootstrap", client=name)["bootstrap"]
     for group in (name, "lasting"):
         join_commit_and_leave(bootstrap, group, name)
+    with connect_to_coordinator(bootstrap, name, is_transaction=True) as connection:
+        accepted(ask(connection, INIT_PRODUCER_ID, 0, text(name) + struct.pack(">i", 60_000))[4:])
     post("/v1/actions", do="delete_topic", topic=name)
     # A round stands for six seconds, so that even a short soak sees groups expire.
     if number % 10 == 0:
@@ -106,6 +113,7 @@ def main():
     resource.setrlimit(resource.RLIMIT_NOFILE, (1024, 1024))
     # A short history is full early on, and then hides no other growth.
     options = ["--port", "0", "--brokers", "3", "--max-events", "10000"]
+    options += ["--config", "transactional.id.expiration.ms=3600000"]
     with subprocess.Popen([sys.argv[1], "serve", *options], stdout=subprocess.PIPE) as process:
         try:
             soak(process, float(sys.argv[2]))

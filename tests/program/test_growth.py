@@ -43,7 +43,7 @@ class Resources(FolderTest):
                 visit(address).close()
 
     @unittest.skipIf(SANITIZED, "a sanitizer holds on to freed memory")
-    def test_reading_records_takes_little_more_memory_than_the_reply(self):
+    def test_reading_records_takes_no_memory_for_the_whole_reply(self):
         served = self.serve("--topic", "orders")
         value = b"x" * 500_000
         for _ in range(40):
@@ -55,7 +55,7 @@ class Resources(FolderTest):
 
         before = peak()
         self.assertEqual(len(served.values()), 40)
-        self.assertLess(peak() - before, 1.5 * 40 * len(value))
+        self.assertLess(peak() - before, 0.5 * 40 * len(value))
 
 
 class RemovedFolder(FolderTest):

@@ -69,6 +69,30 @@ class Transport(ProgramTest):
         self.assertEqual(self.served.finish(connection), (200, {}))
         self.assertIn("orders", self.served.get("/v1/snapshot")["topics"])
 
+    def test_a_long_answer_comes_whole_under_either_version(self):
+        values = [f'{number} "é"\n' * 50 for number in range(3000)]
+        self.served.post("/v1/topics", {"name": "t", "records": [{"value": v} for v in values]})
+
+        def values_in(body):
+            return [record["value"] for record in json.loads(body)["records"]]
+
+        with closing(self.served.connect()) as connection:
+            for limit in (3000, 1, 1234):
+                connection.request("GET", f"/v1/records?topic=t&limit={limit}")
+                response = connection.getresponse()
+                self.assertFalse(response.will_close)
+                self.assertEqual(values_in(response.read()), values[:limit])
+        with self.served.raw_socket() as raw, raw.makefile("rb") as stream:
+            raw.sendall(b"GET /v1/records?topic=t HTTP/1.0\r\nConnection: keep-alive\r\n\r\n")
+            self.assertEqual(values_in(stream.read().partition(b"\r\n\r\n")[2]), values)
+
+    def test_a_long_answer_is_of_one_moment_and_a_slow_reader_blocks_nobody(self):
+        self.served.post("/v1/topics", {"name": "t", "records": [{"value": "x" * 50_000}] * 400})
+        with closing(self.served.begin("GET", "/v1/records?topic=t")) as connection:
+            response = connection.getresponse()
+            self.served.post("/v1/actions", {"do": "delete_topic", "topic": "t"})
+            self.assertEqual(len(json.load(response)["records"]), 400)
+
     def test_unknown_paths_and_methods_name_the_valid_ones(self):
         self.assert_refused(self.served.call("GET", "/v1/rule"), 404, "/v1/rule", "POST /v1/rules")
         self.assert_refused(self.served.call("GET", "/v1/wait"), 405, "POST")

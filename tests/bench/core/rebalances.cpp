@@ -40,16 +40,17 @@ void compare_change(const std::string& change, const Protocol& protocol,
     contenders.push_back({"mini-broker, with the peers' interval of 1 ms",
                           [&, hasty] { return (TwoMembers(Ours(hasty), protocol).*step)(); }});
   }
-  compare(fmt::format("{}: a member {}, until all are assigned", protocol.name, change), 9,
+  compare(fmt::format("{}: a member {}, until all are assigned", protocol.name, change), 15,
           contenders);
 }
 
 }  // namespace
 
 void rebalances() {
+  using namespace std::chrono_literals;
   const Protocol protocols[] = {
       {"Eager", "librdkafka"},
-      {"Eager, 5 ms after the last rebalance", "librdkafka", {}, std::chrono::milliseconds{5}},
+      {"Eager, 2 to 8 ms after the last rebalance", "librdkafka", {}, 2ms, 6ms},
       {"Cooperative", "librdkafka", {{"partition.assignment.strategy", "cooperative-sticky"}}},
       {"KIP-848", "librdkafka-consumer-protocol"}};
   for (const Protocol& protocol : protocols) {

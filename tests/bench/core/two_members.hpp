@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <condition_variable>
 #include <mutex>
+#include <random>
 #include <thread>
 
 #include "tests/bench/core/sides.hpp"
@@ -20,7 +21,9 @@ struct Protocol {
   std::string library;
   mini_broker::Settings settings;
   // Since the last rebalance. librdkafka may send no heartbeat until its next metadata refresh.
-  std::chrono::milliseconds rest{120};
+  std::chrono::milliseconds rest{100};
+  // Each rest is longer by a random part of this, so that it keeps step with no client's timer.
+  std::chrono::microseconds spread = std::chrono::milliseconds{100};
 };
 
 inline mini_broker::Settings settings_of(const Side& side, const std::string& library,
@@ -78,6 +81,7 @@ struct TwoMembers {
   TwoMembers(const Side& side, const Protocol& protocol)
       : side(side),
         rest(protocol.rest),
+        spread(protocol.spread),
         first(side, protocol, "first", ownership),
         second(side, protocol, "second", ownership) {
     if (!protocol.library.empty()) seed_offsets(side, four_partitions.partitions);
@@ -86,7 +90,7 @@ struct TwoMembers {
   }
 
   double time(const std::function<void()>& change, const Shares& outcome) {
-    std::this_thread::sleep_for(rest);
+    std::this_thread::sleep_for(rest + spread * (std::random_device{}() % 1000) / 1000);
     const Stopwatch watch;
     change();
     ownership.await(outcome);
@@ -104,6 +108,7 @@ struct TwoMembers {
 
   const Side& side;
   std::chrono::milliseconds rest;
+  std::chrono::microseconds spread;
   Ownership ownership;
   PollingMember first;
   PollingMember second;

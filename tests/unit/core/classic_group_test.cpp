@@ -151,6 +151,24 @@ TEST_F(Classic, ParksHeartbeatsOnlyForClientsKnownToBearIt) {
   EXPECT_EQ(until_a_rebalance.error(), ErrorCode::rebalance_in_progress);
 }
 
+TEST_F(Classic, AnOffsetFetchEndsTheParkingOfALibrdkafkaHeartbeatOnlyOnceAnotherIsDue) {
+  settle_two();
+  call({"c1"}, protocol::ApiVersionsRequest{"librdkafka", "2.0.2"});
+  const protocol::OffsetFetchRequest offsets{.groups = {{"g"}}};
+  const auto fresh = heartbeat("c1", 1);
+  const auto behind_fresh = send({"c1"}, offsets);
+  wait(1ms);
+  EXPECT_FALSE(fresh.arrived());
+  wait(1ms);
+  EXPECT_EQ(fresh.error(), ErrorCode::none);
+  EXPECT_TRUE(behind_fresh.arrived());
+
+  const auto old = heartbeat("c1", 1);
+  wait(2ms);
+  EXPECT_TRUE(send({"c1"}, offsets).arrived());
+  EXPECT_EQ(old.error(), ErrorCode::none);
+}
+
 TEST_F(Classic, ParksNoHeartbeatOfAJavaMemberThatClosesWithoutLeaving) {
   const auto is_parked = [&](const std::string& group, const std::string& assignor,
                              const std::optional<std::string>& instance) {
