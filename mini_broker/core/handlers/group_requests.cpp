@@ -57,4 +57,20 @@ bool tolerates_parked_heartbeats(const Call& call) {
          (is_librdkafka(call) || library_of(call) == ClientLibrary::java);
 }
 
+std::optional<Micros> time_to_wake(const Call& call) {
+  // A little over the heartbeat interval of its preset.
+  constexpr Micros interval{1'020};
+  Broker& broker = call.broker;
+  if (!is_librdkafka(call) || !broker.options.parks_heartbeats ||
+      broker.options.clock == ClockMode::virtual_time) {
+    return std::nullopt;
+  }
+  const auto last = broker.connections.find(call.origin.connection)->last_heartbeat_at;
+  if (!last || *last + interval <= broker.pacing.now() ||
+      broker.connections.has_waiting(call.origin.connection)) {
+    return std::nullopt;
+  }
+  return *last + interval;
+}
+
 }  // namespace mini_broker

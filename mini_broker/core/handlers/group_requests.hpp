@@ -34,5 +34,8 @@ bool is_librdkafka(const Call& call);
 
 // Whether the client is known to carry on with other requests while a heartbeat is unanswered.
 bool tolerates_parked_heartbeats(const Call& call);
+// librdkafka sends a heartbeat only when something wakes it, and one is due. If this reply would
+// wake it too soon for that, returns when to send it.
+std::optional<Micros> time_to_wake(const Call& call);
 
 }  // namespace mini_broker

@@ -25,30 +25,22 @@ class HeartbeatCall final : public Exchange<protocol::HeartbeatRequest> {
     }
     Member& member = *found.group->find_member(request.member_id);
     found.group->heard_from(member, origin.connection);
+    if (Connection* connection = broker.connections.find(origin.connection))
+      connection->last_heartbeat_at = arrived_at;
     if (found.group->state() != GroupState::stable || !tolerates_parked_heartbeats(*this) ||
         closes_in_silence(member, *found.classic) ||
         broker.connections.has_waiting(origin.connection)) {
       return reply(error);
     }
     found.group->changed.add(park(arrived_at + member.session_timeout / 3, [this](Wake) {
-      if (!would_leave_asleep()) return answer_now();
-      timeout = broker.pacing.at(arrived_at + shortest_interval, [this] { answer_now(); });
+      const auto later = time_to_wake(*this);
+      if (!later) return answer();
+      park(later, [this](Wake) { answer(); });
     }));
   }
 
  private:
-  // A little over the interval of librdkafka's preset.
-  static constexpr Micros shortest_interval{1'020};
-
-  void answer_now() { reply(verdict(find_classic_group(*this, request.group_id))); }
-
-  // librdkafka sends a heartbeat only when something wakes it, an interval after the last. The
-  // OffsetFetch behind the first heartbeat of an assignment may be the last thing that does.
-  [[nodiscard]] bool would_leave_asleep() const {
-    return is_librdkafka(*this) && broker.options.clock != ClockMode::virtual_time &&
-           broker.pacing.now() < arrived_at + shortest_interval &&
-           broker.connections.next_api(origin.connection) == protocol::ApiKey::offset_fetch;
-  }
+  void answer() { reply(verdict(find_classic_group(*this, request.group_id))); }
 
   // A Java consumer waits for its last heartbeat when it closes. Its LeaveGroup ends that wait, but
   // static members and Kafka Streams send none.

@@ -2,6 +2,7 @@
 
 #include "mini_broker/core/broker.hpp"
 #include "mini_broker/core/groups/consumer_protocol.hpp"
+#include "mini_broker/core/handlers/group_requests.hpp"
 #include "mini_broker/core/handlers/handlers.hpp"
 #include "mini_broker/core/security/authorization.hpp"
 #include "mini_broker/core/wire/excess.hpp"
@@ -114,10 +115,20 @@ OffsetFetchResponse offset_fetch(Broker& broker, const Call& call,
   return reply;
 }
 
+class OffsetFetchCall final : public Exchange<OffsetFetchRequest> {
+ public:
+  using Exchange::Exchange;
+
+  void handle() override {
+    response = offset_fetch(broker, *this, request);
+    const auto later = time_to_wake(*this);
+    if (!later) return send_reply();
+    park(later, [this](Wake) { send_reply(); });
+  }
+};
+
 }  // namespace
 
-Api offset_fetch_api() {
-  return api_of<OffsetFetchRequest, offset_fetch>().failing_by_topic().failing_by_group();
-}
+Api offset_fetch_api() { return api_of<OffsetFetchCall>().failing_by_topic().failing_by_group(); }
 
 }  // namespace mini_broker

@@ -7,7 +7,6 @@
 #include "mini_broker/core/security/login.hpp"
 #include "mini_broker/core/wire/api.hpp"
 #include "mini_broker/core/wire/pipeline.hpp"
-#include "protocol/big_endian.hpp"
 
 namespace mini_broker {
 namespace {
@@ -76,13 +75,6 @@ Connection* Connections::find(ConnectionId id) {
 bool Connections::has_waiting(ConnectionId id) const {
   const auto found = open_.find(id);
   return found != open_.end() && !found->second.waiting.empty();
-}
-
-std::optional<protocol::ApiKey> Connections::next_api(ConnectionId id) const {
-  if (!has_waiting(id)) return std::nullopt;
-  const protocol::Bytes& frame = open_.at(id).waiting.front();
-  if (frame.size() < sizeof(protocol::ApiKey)) return std::nullopt;
-  return protocol::ApiKey{protocol::load_big_endian<std::int16_t>(frame.data())};
 }
 
 void Connections::send(ConnectionId id, std::vector<protocol::Bytes> chunks) {

@@ -38,6 +38,8 @@ struct Connection {
   Origin origin;
   // As the client says in ApiVersions.
   ClientLibrary library = ClientLibrary::other;
+  // Of the classic protocol.
+  std::optional<Micros> last_heartbeat_at;
   // Set for as long as the client still has to authenticate.
   std::shared_ptr<Login> login;
   // Set if its login is for a limited time.
@@ -65,8 +67,6 @@ class Connections {
   [[nodiscard]] bool ever_opened() const { return ever_opened_; }
   // Whether a parked request must not wait, because another is behind it.
   [[nodiscard]] bool has_waiting(ConnectionId id) const;
-  // That of the request behind the current one.
-  [[nodiscard]] std::optional<protocol::ApiKey> next_api(ConnectionId id) const;
 
   void send(ConnectionId id, std::vector<protocol::Bytes> chunks);
   // The current request is over.

@@ -147,26 +147,29 @@ TEST_F(Classic, ParksHeartbeatsOnlyForClientsKnownToBearIt) {
   EXPECT_EQ(until_a_request.error(), ErrorCode::none);
 
   const auto until_a_rebalance = heartbeat("c1", 1);
+  wait(2ms);
   perform(evict_member("g", "c2"));
   EXPECT_EQ(until_a_rebalance.error(), ErrorCode::rebalance_in_progress);
 }
 
-TEST_F(Classic, AnOffsetFetchEndsTheParkingOfALibrdkafkaHeartbeatOnlyOnceAnotherIsDue) {
+TEST_F(Classic, WakesLibrdkafkaOnlyOnceItsNextHeartbeatIsDue) {
   settle_two();
   call({"c1"}, protocol::ApiVersionsRequest{"librdkafka", "2.0.2"});
   const protocol::OffsetFetchRequest offsets{.groups = {{"g"}}};
-  const auto fresh = heartbeat("c1", 1);
-  const auto behind_fresh = send({"c1"}, offsets);
+  const auto before_offsets = heartbeat("c1", 1);
+  const auto too_soon = send({"c1"}, offsets);
+  EXPECT_EQ(before_offsets.error(), ErrorCode::none);
   wait(1ms);
-  EXPECT_FALSE(fresh.arrived());
+  EXPECT_FALSE(too_soon.arrived());
   wait(1ms);
-  EXPECT_EQ(fresh.error(), ErrorCode::none);
-  EXPECT_TRUE(behind_fresh.arrived());
-
-  const auto old = heartbeat("c1", 1);
-  wait(2ms);
+  EXPECT_TRUE(too_soon.arrived());
   EXPECT_TRUE(send({"c1"}, offsets).arrived());
-  EXPECT_EQ(old.error(), ErrorCode::none);
+
+  const auto before_a_rebalance = heartbeat("c1", 1);
+  perform(evict_member("g", "c2"));
+  EXPECT_FALSE(before_a_rebalance.arrived());
+  wait(2ms);
+  EXPECT_EQ(before_a_rebalance.error(), ErrorCode::rebalance_in_progress);
 }
 
 TEST_F(Classic, ParksNoHeartbeatOfAJavaMemberThatClosesWithoutLeaving) {
