@@ -1,8 +1,13 @@
 // The subcommands that act on a running cluster.
+#include <unistd.h>
+
+#include <algorithm>
 #include <chrono>
 #include <memory>
+#include <utility>
 
 #include <CLI/App.hpp>
+#include <boost/algorithm/string/replace.hpp>
 #include <nlohmann/json.hpp>
 
 #include <mini_broker/actions.hpp>
@@ -129,6 +134,19 @@ Command do_command(CLI::App& app) {
   return action_command(app, examples, [=] { return parse_action(*action); });
 }
 
+// JSON itself escapes only some of the characters that a terminal obeys.
+std::string in_ascii(std::string_view record) {
+  if (std::ranges::all_of(record, [](char c) { return c >= ' ' && c <= '~'; }))
+    return std::string(record);
+  return json::Json::parse(record).dump(-1, ' ', /*ensure_ascii=*/true);
+}
+
+std::string value_line(std::string_view record, bool is_for_terminal) {
+  const json::Json form = json::Json::parse(record);
+  const std::string value = json::read_message(json::Input(form)).value.value_or("");
+  return is_for_terminal ? printable(value) : boost::replace_all_copy(value, "\n", "\\n");
+}
+
 Command records_command(CLI::App& app) {
   const Text source = required_argument(app, "TOPIC", "A topic, or TOPIC/NUMBER for one partition");
   const CLI::Option* committed =
@@ -138,12 +156,15 @@ Command records_command(CLI::App& app) {
   const Text url = control_option(
       app, "  mini-broker records invoices --read-committed --values | sort | diff - expected");
   return [=] {
+    constexpr std::size_t piece_bytes = 1 << 16;
+    const bool only_values = values->count() > 0;
+    const bool is_terminal = ::isatty(STDOUT_FILENO) == 1;
     std::string text;
-    for (const Message& record : RemoteCluster(*url).records(*source, committed->count() > 0)) {
-      text += *values ? printable(record.value.value_or(""))
-                      : json::write_message(record).dump(-1, ' ', /*ensure_ascii=*/true);
+    RemoteCluster(*url).each_record(*source, committed->count() > 0, [&](std::string_view record) {
+      text += only_values ? value_line(record, is_terminal) : in_ascii(record);
       text += '\n';
-    }
+      if (text.size() >= piece_bytes) print(std::exchange(text, {}));
+    });
     print(text);
     return ExitStatus::passed;
   };

@@ -1,11 +1,13 @@
 #include <unistd.h>
 
+#include <algorithm>
 #include <condition_variable>
 #include <cstddef>
 #include <iostream>
 #include <memory>
 #include <mutex>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
@@ -21,6 +23,7 @@
 #include "mini_broker/cli/support/stop_signals.hpp"
 #include "mini_broker/cli/support/words.hpp"
 #include "mini_broker/control/server.hpp"
+#include "mini_broker/core/broker.hpp"
 #include "mini_broker/runtime/net/addresses.hpp"
 #include "mini_broker/runtime/net/runtime.hpp"
 
@@ -135,8 +138,10 @@ void show_failures_until(const std::stop_token& stop, const Cluster& cluster,
     never.wait_for(lock, stop, std::chrono::milliseconds{500}, [] { return false; });
     stopping = stop.stop_requested();
     storage.tell_news(cluster);
-    const std::vector<Failure> failures = cluster.failures();
-    for (; shown < failures.size(); ++shown) tell(printable_lines(failures[shown].message));
+    const auto [forgotten, failures] = Runtime::of(cluster).run(
+        [](Broker& broker) { return std::pair(broker.forgotten_failures(), broker.failures()); });
+    for (shown = std::max(shown, forgotten); shown < forgotten + failures.size(); ++shown)
+      tell(printable_lines(failures[shown - forgotten].message));
   }
 }
 

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <future>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -56,6 +57,7 @@ struct Call {
   // An empty body reads as an empty object.
   json::Input body;
   Reply reply;
+  std::weak_ptr<const void> caller;
 };
 
 }  // namespace mini_broker::control

@@ -24,6 +24,7 @@ void delete_rule(const Call& call);
 void post_action(const Call& call);
 void get_unfired_rules(const Call& call);
 void get_failures(const Call& call);
+void delete_failures(const Call& call);
 void post_failure(const Call& call);
 
 // routes_waits.cpp

@@ -72,6 +72,7 @@ const std::vector<Route>& route_table() {
       {"GET", "/v1/unfired-rules", get_unfired_rules},
       {"GET", "/v1/failures", get_failures},
       {"POST", "/v1/failures", post_failure},
+      {"DELETE", "/v1/failures", delete_failures},
   };
   return table;
 }
@@ -113,7 +114,7 @@ void route_request(Service& service, const Request& request, const Reply& reply)
     const json::Json document = json::parse(request.body.empty() ? "{}" : request.body);
     const json::Input body(document);
     if (route.method != "POST") body.allow_only({});
-    route.handle({service, service.cluster, std::move(query), body, reply});
+    route.handle({service, service.cluster, std::move(query), body, reply, request.caller});
     return;
   }
   reply(no_route(request.method, request.path));

@@ -36,7 +36,8 @@ void add_decoded(std::string& object, std::string_view field, const Decoded& dec
                         decoded.json.value_or(json::prose_literal(decoded.problem)));
 }
 
-// Writes the answer a piece at a time, since a topic may be large.
+// Writes the answer a piece at a time, since a topic may be large. Each record has a line of its
+// own, which `mini-broker records` relies on.
 class RecordsText {
  public:
   // With a registry, each record is also decoded.

@@ -3,7 +3,9 @@
 #include <nlohmann/json.hpp>
 
 #include "mini_broker/control/handlers.hpp"
+#include "mini_broker/core/broker.hpp"
 #include "mini_broker/model/json/forms.hpp"
+#include "mini_broker/runtime/net/runtime.hpp"
 
 // Rules, actions, and what went wrong with them.
 namespace mini_broker::control {
@@ -35,6 +37,11 @@ void get_unfired_rules(const Call& call) {
 
 void get_failures(const Call& call) {
   call.reply(response_with_details("failures", json::write_failures(call.cluster.failures())));
+}
+
+void delete_failures(const Call& call) {
+  Runtime::of(call.cluster).run([](Broker& broker) { broker.forget_failures(); });
+  call.reply({});
 }
 
 void post_failure(const Call& call) {

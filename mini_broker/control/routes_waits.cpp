@@ -45,10 +45,12 @@ void post_wait(const Call& call) {
     timeout.emplace(field->number(0, longest_wait.count()));
   }
   Runtime::of(call.cluster)
-      .wait(awaited_condition(call.body), timeout,
-            [reply = call.reply](const std::optional<Failure>& failure) {
-              reply(failure ? failed_wait(*failure) : Response{});
-            });
+      .wait(
+          awaited_condition(call.body), timeout,
+          [reply = call.reply](const std::optional<Failure>& failure) {
+            reply(failure ? failed_wait(*failure) : Response{});
+          },
+          call.caller);
 }
 
 void post_check(const Call& call) {

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <mini_broker/options.hpp>
@@ -64,6 +65,8 @@ class Broker {
   void fail(Failure failure);
   void report_bug(const std::exception& error);
   [[nodiscard]] const std::vector<Failure>& failures() const { return failures_; }
+  void forget_failures() { forgotten_failures_ += std::exchange(failures_, {}).size(); }
+  [[nodiscard]] std::size_t forgotten_failures() const { return forgotten_failures_; }
 
   const ClusterOptions options;
   // Null unless the cluster outlasts its process.
@@ -113,6 +116,7 @@ class Broker {
   void schedule_expiry();
 
   std::vector<Failure> failures_;
+  std::size_t forgotten_failures_ = 0;
   Timer expiry_;
 };
 

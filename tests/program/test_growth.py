@@ -1,5 +1,6 @@
 """What a long-running `serve` holds, as clients come and go and its folder changes."""
 
+import json
 import os
 import resource
 import shutil
@@ -9,7 +10,7 @@ import unittest
 from pathlib import Path
 
 from folders import FolderTest
-from harness import PATIENCE_S, SANITIZED
+from harness import NEVER, PATIENCE_S, SANITIZED
 from raw_kafka import frame, produce, read_reply
 
 
@@ -41,6 +42,33 @@ class Resources(FolderTest):
             self.assertLess(len(os.listdir(f"/proc/{served.process.pid}/fd")), 100)
             for address in (awaited, in_use, own_address(served, "c0")):
                 visit(address).close()
+
+    def test_addresses_that_nobody_uses_leave_room_for_connections_and_nodes(self):
+        served = self.serve("--brokers", "3")
+        resource.prlimit(served.process.pid, resource.RLIMIT_NOFILE, (256, 256))
+        first = own_address(served, "first")
+        for number in range(100):
+            answer = served.call("POST", "/v1/bootstrap", {"client": f"c{number}"})
+        self.assert_refused(answer, 400, "own address", "ulimit -n")
+        visit(first).close()
+
+    def test_a_wait_whose_caller_has_gone_gives_up_its_connection(self):
+        served = self.serve()
+        wait = json.dumps({**NEVER, "timeout_ms": 3_600_000}).encode()
+        with served.raw_socket() as raw:
+            raw.sendall(b"POST /v1/wait HTTP/1.1\r\nContent-Length: %d\r\n\r\n" % len(wait) + wait)
+            raw.shutdown(socket.SHUT_WR)
+            self.assertEqual(raw.recv(1), b"")
+
+    def test_forgotten_failures_end_no_more_waits(self):
+        served = self.serve("--topic", "orders")
+        holds = {"condition": "stable_assignment", "topic": "orders"}
+        served.post("/v1/failures", {"message": "long ago"})
+        self.assert_refused(served.call("POST", "/v1/wait", holds), 409, "long ago")
+        served.ok("DELETE", "/v1/failures")
+        served.post("/v1/wait", holds)
+        served.post("/v1/failures", {"message": "just now"})
+        self.assert_mentions(served.stop()[1], "just now")
 
     @unittest.skipIf(SANITIZED, "a sanitizer holds on to freed memory")
     def test_reading_records_takes_no_memory_for_the_whole_reply(self):

@@ -28,6 +28,17 @@ class Output(ProgramTest):
         self.assertEqual(self.values("out/0"), ["first"])
         self.assert_one_line_error(["records", "nope"], "nope")
 
+    def test_a_long_topic_of_awkward_records_is_printed_whole(self):
+        values = [f'{number}\t"é" ]}}' + "x" * 200 for number in range(3000)]
+        records = [{"value": value, "headers": [{"key": "]}"}]} for value in values]
+        self.served.post("/v1/topics", {"name": "long", "records": records})
+        self.assertEqual(self.values("long"), values)
+        printed = run_program("records", "long").stdout
+        self.assertTrue(printed.isascii())
+        self.assertEqual([json.loads(line)["value"] for line in printed.splitlines()], values)
+        self.served.post("/v1/topics", {"name": "empty"})
+        self.assertEqual(self.values("empty"), [])
+
     def test_open_and_aborted_transactions_are_left_out(self):
         producer = Producer({"bootstrap.servers": self.served.bootstrap, "transactional.id": "t"})
         producer.init_transactions()

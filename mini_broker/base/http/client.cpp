@@ -20,6 +20,8 @@ namespace beast = boost::beast;
 
 class AnswerParser final : public beast::http::basic_parser<false> {
  public:
+  explicit AnswerParser(const ClientRequest& request) : request_(request) {}
+
   Answer answer;
 
  private:
@@ -34,7 +36,11 @@ class AnswerParser final : public beast::http::basic_parser<false> {
     if (name == beast::http::field::location) answer.location.assign(value.data(), value.size());
   }
   std::size_t on_body_impl(Text bytes, Error& /*error*/) override {
-    answer.body.append(bytes.data(), bytes.size());
+    if (request_.take_body && answer.succeeded()) {
+      request_.take_body({bytes.data(), bytes.size()});
+    } else {
+      answer.body.append(bytes.data(), bytes.size());
+    }
     return bytes.size();
   }
   std::size_t on_chunk_body_impl(std::uint64_t /*left*/, Text bytes, Error& error) override {
@@ -45,6 +51,8 @@ class AnswerParser final : public beast::http::basic_parser<false> {
   void on_body_init_impl(const boost::optional<std::uint64_t>&, Error&) override {}
   void on_chunk_header_impl(std::uint64_t, Text, Error&) override {}
   void on_finish_impl(Error&) override {}
+
+  const ClientRequest& request_;
 };
 
 std::string request_text(const ClientRequest& request) {
@@ -63,9 +71,10 @@ std::string request_text(const ClientRequest& request) {
 }
 
 // `unread` holds what has arrived and is not parsed yet.
-Answer read_answer(Channel& channel, std::string& unread, std::size_t max_bytes) {
+Answer read_answer(Channel& channel, std::string& unread, const ClientRequest& request) {
+  const std::size_t max_bytes = request.max_answer_bytes;
   constexpr std::uint32_t max_header_bytes = 1 << 16;
-  AnswerParser parser;
+  AnswerParser parser(request);
   parser.header_limit(max_header_bytes);
   parser.body_limit(max_bytes);
   std::string piece(1 << 16, '\0');
@@ -109,7 +118,7 @@ Answer send(const ClientRequest& request) {
     channel.write(text);
     std::string unread;
     while (true) {
-      Answer answer = read_answer(channel, unread, request.max_answer_bytes);
+      Answer answer = read_answer(channel, unread, request);
       // An interim answer, such as 100 Continue, is followed by the real one.
       if (answer.status / 100 != 1) return answer;
     }

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -22,6 +23,8 @@ struct ClientRequest {
   // For the connection, and then once more for the answer.
   std::chrono::milliseconds patience = std::chrono::seconds(30);
   std::size_t max_answer_bytes = std::size_t{64} << 20;
+  // If set, it gets the body of a successful answer piece by piece, on another thread.
+  std::function<void(std::string_view piece)> take_body;
 };
 
 struct Answer {

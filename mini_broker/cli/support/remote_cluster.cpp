@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <tuple>
 #include <utility>
+#include <vector>
 
 #include <nlohmann/json.hpp>
 
@@ -83,19 +84,39 @@ void RemoteCluster::perform(const Action& action) const {
   std::ignore = call("POST", "/v1/actions", {}, json::compact(json::write_action(action)));
 }
 
-std::vector<Message> RemoteCluster::records(const std::string& source, bool read_committed) const {
+void RemoteCluster::each_record(const std::string& source, bool read_committed,
+                                const TakeText& take) const {
   const std::size_t slash = source.find('/');
   std::string query = fmt::format("topic={}&read_committed={}",
                                   http::percent_encoded(json::encode_name(source.substr(0, slash))),
                                   read_committed);
   if (slash != std::string::npos)
     query += fmt::format("&partition={}", parse_partition(source).partition);
-  const json::Json answer = get("/v1/records", query);
-  return json::Input(answer).at("records").list([](const json::Input& record) {
-    Message message = json::read_message(record);
-    message.offset = record.at("offset").number(0);
-    return message;
-  });
+  // The answer opens its list on the first line, and then has one record on each.
+  constexpr std::string_view opening = R"({"records":[)";
+  std::string line;
+  bool has_opened = false;
+  bool has_closed = false;
+  const auto take_line = [&] {
+    has_closed = line.ends_with("]}");
+    const bool is_first = !std::exchange(has_opened, true);
+    if (is_first ? !line.starts_with(opening) : !has_closed && !line.ends_with(','))
+      refuse("{} is no control port: its answer is no list of records", url_);
+    if (!is_first) take(std::string_view(line).substr(0, line.size() - (has_closed ? 2 : 1)));
+    line.clear();
+  };
+  const auto take_piece = [&](std::string_view piece) {
+    for (std::size_t end = piece.find('\n'); end != std::string_view::npos;
+         end = piece.find('\n')) {
+      line += piece.substr(0, end);
+      piece.remove_prefix(end + 1);
+      take_line();
+    }
+    line += piece;
+  };
+  // Whoever reads our output sets the pace.
+  std::ignore = call("GET", "/v1/records", query, {}, std::chrono::hours{24}, take_piece);
+  if (!has_closed) refuse("the list of records from {} was cut short", url_);
 }
 
 void RemoteCluster::eventually(const Condition& condition,
@@ -135,7 +156,7 @@ json::Json RemoteCluster::get(std::string_view path, std::string_view query) con
 
 json::Json RemoteCluster::call(std::string_view method, std::string_view path,
                                std::string_view query, std::string_view body,
-                               std::chrono::milliseconds wait) const {
+                               std::chrono::milliseconds wait, const TakeText& take_body) const {
   http::ClientRequest request{method, control_url(url_), {}, body};
   request.url.target = fmt::format("{}{}{}", path, query.empty() ? "" : "?", query);
   if (!token_.empty()) request.headers.emplace_back("Authorization", "Bearer " + token_);
@@ -143,12 +164,23 @@ json::Json RemoteCluster::call(std::string_view method, std::string_view path,
     refuse("the token holds a space or a character that is not ASCII");
   request.patience += wait;
   request.max_answer_bytes = std::numeric_limits<std::int32_t>::max();
+  bool is_taking = false;
+  if (take_body) {
+    request.max_answer_bytes = std::numeric_limits<std::int64_t>::max();
+    request.take_body = [&](std::string_view piece) {
+      is_taking = true;
+      take_body(piece);
+      is_taking = false;
+    };
+  }
   http::Answer response;
   try {
     response = http::send(request);
   } catch (const std::runtime_error& error) {
+    if (is_taking) throw;
     throw std::runtime_error(fmt::format("no answer from {}: {}", url_, error.what()));
   }
+  if (take_body && response.succeeded()) return {};
   json::Json answer = json::Json::parse(response.body, nullptr, /*allow_exceptions=*/false);
   if (!answer.is_object() || (response.status != 200 && !answer["error"].is_string()))
     refuse("{} is no control port: it answered with status {}", url_, response.status);

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include <mini_broker/snapshot.hpp>
 #include <mini_broker/term.hpp>
@@ -23,8 +23,9 @@ class RemoteCluster {
   [[nodiscard]] Snapshot snapshot() const;
   [[nodiscard]] std::string snapshot_json() const;
   void perform(const Action& action) const;
-  // `source` is a topic, or TOPIC/NUMBER.
-  [[nodiscard]] std::vector<Message> records(const std::string& source, bool read_committed) const;
+  // Hands on the JSON of each record as it arrives. `source` is a topic, or TOPIC/NUMBER.
+  using TakeText = std::function<void(std::string_view text)>;
+  void each_record(const std::string& source, bool read_committed, const TakeText& take) const;
   // Throws CheckFailed if the time runs out, or a failure ends the wait.
   void eventually(const Condition& condition, std::chrono::milliseconds timeout) const;
 
@@ -40,7 +41,8 @@ class RemoteCluster {
   [[nodiscard]] json::Json get(std::string_view path, std::string_view query = {}) const;
   [[nodiscard]] json::Json call(std::string_view method, std::string_view path,
                                 std::string_view query, std::string_view body,
-                                std::chrono::milliseconds wait = {}) const;
+                                std::chrono::milliseconds wait = {},
+                                const TakeText& take_body = {}) const;
 
   std::string url_;
   std::string token_;

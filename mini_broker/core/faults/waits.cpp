@@ -11,11 +11,12 @@ Waits::~Waits() {
         "The cluster stopped.", {}, FailureKind::interrupted, to_string(wait.watch.condition())});
 }
 
-void Waits::add(Condition condition, std::optional<Millis> timeout, Done done) {
+void Waits::add(Condition condition, std::optional<Millis> timeout, Done done, Caller caller) {
   Watch watch(std::move(condition));
   watch.check(broker_);  // Refuses an unknown gate or rule.
   has_had_any_ = true;
-  Wait& wait = waits_.emplace_back(Wait{std::move(watch), std::move(done), timeout});
+  Wait& wait =
+      waits_.emplace_back(Wait{std::move(watch), std::move(done), timeout, std::move(caller)});
   if (timeout && counts(*timeout))
     wait.deadline =
         broker_.pacing.after(*timeout, [&wait, timeout] { wait.timed_out_after = timeout; });
@@ -39,6 +40,7 @@ void Waits::review() {
 }
 
 bool Waits::conclude(Wait& wait) {
+  if (wait.caller && wait.caller->expired()) return true;
   const auto what = [&] { return to_string(wait.watch.condition()); };
   if (!broker_.failures().empty()) {
     wait.done(explain_interruption(broker_, what()));

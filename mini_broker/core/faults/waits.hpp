@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <list>
+#include <memory>
 #include <optional>
 
 #include "mini_broker/core/faults/condition_table.hpp"
@@ -14,6 +15,7 @@ namespace mini_broker {
 class Waits {
  public:
   using Done = std::function<void(std::optional<Failure> failure)>;
+  using Caller = std::optional<std::weak_ptr<const void>>;
 
   explicit Waits(Broker& broker) : broker_(broker) {}
   Waits(const Waits&) = delete;
@@ -21,7 +23,8 @@ class Waits {
   ~Waits();
 
   // Throws UsageError, or else calls `done` once. Without a timeout it waits for ever.
-  void add(Condition condition, std::optional<Millis> timeout, Done done);
+  // It is dropped unanswered once its `caller` has gone.
+  void add(Condition condition, std::optional<Millis> timeout, Done done, Caller caller = {});
   void review();
   [[nodiscard]] bool has_had_any() const { return has_had_any_; }
   [[nodiscard]] bool empty() const { return waits_.empty(); }
@@ -43,6 +46,7 @@ class Waits {
     Watch watch;
     Done done;
     std::optional<Millis> timeout;
+    Caller caller;
     Timer deadline;
     Millis real_time_spent{};
     std::optional<Millis> timed_out_after;

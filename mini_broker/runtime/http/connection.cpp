@@ -1,7 +1,10 @@
 #include "mini_broker/runtime/http/connection.hpp"
 
+#include <sys/socket.h>
+
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <chrono>
 #include <exception>
 #include <functional>
@@ -127,17 +130,31 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
   void read_body() { wire::async_read(socket_, buffer_, *parser_, then(&HttpConnection::answer)); }
 
   void answer() {
-    // The reply may come much later. This wait owns the connection until then.
-    timer_.expires_at(boost::asio::steady_timer::time_point::max());
-    timer_.async_wait([self = shared_from_this()](IoError /*cancelled*/) {});
+    awaits_reply_ = true;
+    stay_while_caller_does();
     const auto& request = parser_->get();
     const std::string_view target = std_view(request.target());
     const std::string_view path = target.substr(0, target.find('?'));
     site_->handle({.method = std_view(request.method_string()),
                    .path = path,
                    .query = target.substr(std::min(path.size() + 1, target.size())),
-                   .body = request.body()},
+                   .body = request.body(),
+                   .caller = weak_from_this()},
                   reply_from_any_thread());
+  }
+
+  // The reply may come much later. This wait owns the connection until then.
+  void stay_while_caller_does() {
+    timer_.expires_after(std::chrono::seconds{1});
+    timer_.async_wait([self = shared_from_this()](IoError cancelled) {
+      if (!cancelled && self->awaits_reply_ && !self->has_hung_up()) self->stay_while_caller_does();
+    });
+  }
+
+  bool has_hung_up() {
+    char byte = 0;
+    const auto got = ::recv(socket_.native_handle(), &byte, 1, MSG_PEEK | MSG_DONTWAIT);
+    return got == 0 || (got < 0 && errno == ECONNRESET);
   }
 
   // It owns nothing, since the site may call it after the server is gone.
@@ -157,6 +174,7 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
   void refuse(Response response) { send(std::move(response), /*keep_alive=*/false); }
 
   void send(Response response, bool keep_alive) {
+    awaits_reply_ = false;
     timer_.cancel();
     if (response.is_dropped) return;  // Only the timer owned the connection.
     const auto& request = parser_->get();
@@ -242,6 +260,7 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
   std::shared_ptr<const void> seat_;
   boost::beast::flat_buffer buffer_{2 * max_header_bytes};
   std::optional<wire::request_parser<ArrivingBody>> parser_;
+  bool awaits_reply_ = false;
   std::string head_;
   std::string body_;
   std::function<bool(std::string&)> more_;

@@ -20,6 +20,18 @@ namespace mini_broker::http {
 
 using boost::asio::ip::tcp;
 
+namespace {
+
+std::string out_of_descriptors(const Site& site) {
+  const Response refusal = site.refusal(503, "the process is out of file descriptors");
+  return fmt::format(
+      "HTTP/1.1 503 Service Unavailable\r\nContent-Type: {}\r\nContent-Length: {}\r\n"
+      "Connection: close\r\n\r\n{}",
+      refusal.content_type, refusal.body.size(), refusal.body);
+}
+
+}  // namespace
+
 class Server::Loop {
  public:
   Loop(Site site, int port)
@@ -28,9 +40,7 @@ class Server::Loop {
             *io_,
             {boost::asio::ip::make_address(site_.access.address), static_cast<std::uint16_t>(port)},
             [this](tcp::socket socket) { serve_connection(io_, std::move(socket), site_, seat_); },
-            site_.failed,
-            "HTTP/1.1 503 Out of file descriptors\r\nContent-Length: 0\r\nConnection: "
-            "close\r\n\r\n") {
+            site_.failed, out_of_descriptors(site_)) {
     listener_.listen();
     thread_.emplace(*io_, [this](const std::exception& error) {
       site_.failed(fmt::format("dropped an HTTP connection: {}", error.what()));

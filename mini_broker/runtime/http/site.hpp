@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -18,6 +19,8 @@ struct Request {
   std::string_view path;
   std::string_view query;
   std::string_view body;
+  // Expires if the caller hangs up.
+  std::weak_ptr<const void> caller;
 };
 
 struct Response {

@@ -10,11 +10,29 @@
 #include <fmt/format.h>
 
 #include "mini_broker/base/address.hpp"
+#include "mini_broker/base/errors.hpp"
 #include "mini_broker/runtime/net/addresses.hpp"
 
 namespace mini_broker {
+namespace {
+
+rlim_t most_descriptors() {
+  rlimit descriptors{};
+  ::getrlimit(RLIMIT_NOFILE, &descriptors);
+  return descriptors.rlim_cur;
+}
+
+}  // namespace
 
 void NodePorts::open_entrance(const Entrance& entrance) {
+  // The rest is for connections, and for nodes that move or join.
+  if (!entrance.owner.empty() && ports_.size() >= most_descriptors() / 4 * 3) {
+    refuse(
+        "there is no room for another client's own address: those that are in use, or were given "
+        "out in the last ten minutes, take {} of the {} file descriptors; use fewer names, or "
+        "raise the limit with `ulimit -n`",
+        ports_.size(), most_descriptors());
+  }
   std::vector<Port> opened;
   for (const int node : nodes_.all()) open(opened, entrance, node, false, nodes_.is_running(node));
   keep(std::move(opened));
@@ -40,9 +58,7 @@ void NodePorts::close_entrance(const Entrance& entrance) {
 bool NodePorts::are_many() const {
   // The system has only some 28,000 free ports, however many descriptors it allows.
   constexpr rlim_t most_ports = 4096;
-  rlimit descriptors{};
-  ::getrlimit(RLIMIT_NOFILE, &descriptors);
-  return ports_.size() >= std::min(descriptors.rlim_cur / 2, most_ports);
+  return ports_.size() >= std::min(most_descriptors() / 2, most_ports);
 }
 
 void NodePorts::open(std::vector<Port>& opened, const Entrance& entrance, int node, bool anywhere,

@@ -470,14 +470,15 @@ std::optional<std::chrono::milliseconds> Runtime::limit_for(
 }
 
 void Runtime::wait(const Condition& condition, std::optional<std::chrono::milliseconds> timeout,
-                   WaitDone done) {
+                   WaitDone done, std::optional<std::weak_ptr<const void>> caller) {
   run([&](Broker& broker) {
     broker.waits.add(
         condition, limit_for(timeout),
         [&polling = pollers(), done = std::move(done)](std::optional<Failure> failure) {
           done(std::move(failure));
           polling.add_news();
-        });
+        },
+        std::move(caller));
   });
 }
 

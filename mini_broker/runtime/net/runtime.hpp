@@ -59,8 +59,9 @@ class Runtime {
   // The forms of Cluster's blocking calls that return at once. Unless they throw, `done` is called
   // once, on any thread and with the broker locked: it must only hand the result on.
   using WaitDone = std::function<void(std::optional<Failure> failure)>;
+  // The wait is dropped without that call if a `caller` is given and expires.
   void wait(const Condition& condition, std::optional<std::chrono::milliseconds> timeout,
-            WaitDone done);
+            WaitDone done, std::optional<std::weak_ptr<const void>> caller = {});
   // `kind` is processing, processed or processing_abandoned.
   void report_work(EventKind kind, const std::string& group, const TopicPartition& partition,
                    Record record, const std::string& client, std::function<void()> done);
