@@ -387,6 +387,10 @@ int deliveries(const History& history, const std::string& group, const TopicPart
   const std::string question = fmt::format("how often group {} was sent record {} of {}", group,
                                            record.offset, to_string(partition));
   require_evidence(history, question, group, {partition.topic});
+  if (std::ranges::none_of(history.events, [&](const Event& event) {
+        return event.partition == partition.partition && event.topic == partition.topic;
+      }))
+    cannot_tell(question, "nothing has happened on that partition");
   int count = 0;
   const Event* ambiguous = nullptr;
   for (const Event& event : history.events) {

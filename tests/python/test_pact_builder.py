@@ -1,5 +1,6 @@
 import json
 import sys
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
@@ -84,6 +85,12 @@ def test_payloads_that_are_not_json(kafka, tmp_path):
 def test_a_bad_shape_is_refused(tmp_path, payload, cause):
     with pytest.raises(UsageError, match=cause):
         PactBuilder("c", "p").expects("m").json(payload).write(tmp_path)
+
+
+@pytest.mark.parametrize("shape", [shapes.integer, shapes.decimal, shapes.number, shapes.boolean])
+def test_an_example_that_json_lacks_is_refused(shape):
+    with pytest.raises(UsageError, match=r"Decimal\('1.5'\) is not a shape"):
+        shape(Decimal("1.5"))
 
 
 def test_a_pact_that_is_verified_in_part_cannot_be_deployed_against(tmp_path):

@@ -204,6 +204,14 @@ TEST_F(Verdicts, AMisspeltGroupPassesNothing) {
   EXPECT_THAT([&] { deliveries(history(), "h", orders, Record{0}); }, CannotTell("no such group"));
 }
 
+TEST_F(Verdicts, AMistypedPartitionHasNoCountOfDeliveries) {
+  perform(append("orders", numbered(1)));
+  join_alone();
+  EXPECT_EQ(deliveries(history(), "g", orders, Record{0}), 0);
+  const auto mistyped = [&] { deliveries(history(), "g", {"orders", 1}, Record{0}); };
+  EXPECT_THAT(mistyped, CannotTell("nothing has happened on that partition"));
+}
+
 TEST_F(Verdicts, OnlyRecordsTrimmedAfterTheGroupCameAreOwed) {
   perform(append("orders", numbered(6)));
   perform(trim(orders, Record{2}));
