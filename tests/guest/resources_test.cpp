@@ -164,8 +164,8 @@ TEST_F(OutOfDescriptors, HttpClientIsToldAndTheNextIsServed) {
   const SchemaRegistry registry;
   {
     const Shortage shortage(1);
-    EXPECT_THAT(RawSocket(address_of(registry)).receive(200),
-                HasSubstr("503 Out of file descriptors"));
+    EXPECT_THAT(RawSocket(address_of(registry)).receive(400),
+                HasSubstr("the process is out of file descriptors"));
   }
   RawSocket browser(address_of(registry));
   EXPECT_EQ(status_after(browser, list_subjects), "HTTP/1.1 200");
