@@ -260,7 +260,10 @@ class RealPace(VirtualClockTest):
             import os, threading, time
             def tick():
                 while True:
-                    sum(range(100_000))
+                    # Measured in processor time, so that a fast machine falls behind too.
+                    until = time.thread_time() + 0.005
+                    while time.thread_time() < until:
+                        pass
                     time.sleep(0.0001)
             threading.Thread(target=tick).start()
             time.sleep(4)
