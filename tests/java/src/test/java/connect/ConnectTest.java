@@ -87,7 +87,11 @@ class ConnectTest {
     }
     Connect<?> worker = new ConnectDistributed().startConnect(config);
     add(worker, "counter", Connectors.Counter.class, Map.of("exactly.once.support", "required"));
-    add(worker, "memory", Connectors.Memory.class, Map.of("topics", "numbers"));
+    // A worker that is without a coordinator for one heartbeat interval restarts its tasks, and the
+    // old consumer may then be unable to leave. A static member takes its place at once.
+    Map<String, String> sink =
+        Map.of("topics", "numbers", "consumer.override.group.instance.id", "sink");
+    add(worker, "memory", Connectors.Memory.class, sink);
     return worker::stop;
   }
 
