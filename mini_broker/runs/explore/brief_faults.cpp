@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <chrono>
 #include <string>
 #include <vector>
 
@@ -25,11 +26,9 @@ class BriefFaults {
     if (site_.step != Step::work) fit_moves(before);
     if (site_.step != Step::work && site_.step != Step::rebalance_start)
       at_.add(Fault::lost_request, before, {disconnect()});
-    // The member has the records in hand.
-    if (site_.is_shared && site_.record >= 0) {
-      at_.add(Fault::lock_expiry, site_.step == Step::delivery ? *site_.after : before,
-              {expire_locks(site_.group)});
-    }
+    // Locks outlast a fetch, so the member has taken up the records by the time that they expire.
+    if (site_.is_shared && site_.record >= 0 && site_.step != Step::delivery)
+      at_.add(Fault::lock_expiry, before, {expire_locks(site_.group)});
     if (site_.after) fit_after(*site_.after);
   }
 
@@ -43,7 +42,9 @@ class BriefFaults {
     // librdkafka never starts a partition whose OffsetFetch met a former coordinator, so a move
     // between the assignment and that request would fail every service alike.
     if (step != Step::assignment) fit_moves(after);
-    if (step == Step::delivery && !site_.is_shared) {
+    if (step == Step::delivery && site_.is_shared) {
+      fit_lost_acquisition();
+    } else if (step == Step::delivery) {
       // A fetch changes nothing, so to lose its reply is to lose the request.
       at_.fitted.equivalent += at_.faults.count(Fault::lost_reply);
       if (!at_.faults.contains(Fault::lost_request))
@@ -64,6 +65,15 @@ class BriefFaults {
     }
     if (step == Step::append && has_followers())
       at_.add(Fault::lost_write, after, {elect_unclean(site_.partition, {}, Offset{site_.record})});
+  }
+
+  // The attempt counts, though the member never sees the records. They are acquired between the
+  // site's two points, so the first rule only picks the reply.
+  void fit_lost_acquisition() {
+    Point acquired = reply("ShareFetch").group(site_.group);
+    acquired.fields.emplace("after", 1);
+    at_.add(Fault::lost_reply, site_.before, {delay(std::chrono::milliseconds{1})},
+            {.healing = {{acquired, {disconnect()}, {}}}});
   }
 
   void fit_group_faults(const Point& after) {

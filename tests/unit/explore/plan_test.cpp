@@ -88,6 +88,19 @@ TEST(Planning, NoHandoverFitsAGroupWithACustomAssignor) {
   EXPECT_THAT(Plan(run, {Fault::handover}).injections, IsEmpty());
 }
 
+TEST(Planning, AShareFetchLosesItsReplyButNotItsLocksBeforeTheMemberHasTheRecords) {
+  Observation run = consumer_of(1);
+  run.requests.clear();
+  run.history.events.pop_back();
+  run.history.events.back().api = "ShareFetch";
+  run.history.events.back().delivery_count = 1;
+  EXPECT_THAT(Plan(run, {Fault::lock_expiry}).injections, IsEmpty());
+  const Plan plan(run, {Fault::lost_reply});
+  const auto lost = std::ranges::find(plan.injections, Step::delivery, &Injection::step);
+  ASSERT_NE(lost, plan.injections.end());
+  EXPECT_EQ(to_string(lost->rules.back().when), "reply(group g, after 1, api ShareFetch)");
+}
+
 TEST(Planning, NothingMovesOnOneNode) {
   EXPECT_THAT(Plan(consumer_of(3, 1), {Fault::leader_move, Fault::coordinator_move}).injections,
               IsEmpty());

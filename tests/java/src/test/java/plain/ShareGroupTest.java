@@ -100,7 +100,7 @@ class ShareGroupTest {
   @Test
   void theExplorerFindsThatSkippingRedeliveriesLosesRecords(Explorer explorer) {
     Explorer.Body body = kafka -> drain(kafka, 1, ShareGroupTest::skipRedeliveries);
-    assertThatThrownBy(() -> explorer.faults(Fault.CRASH).maxFailures(1).run(body))
+    assertThatThrownBy(() -> explorer.faults(Fault.LOST_REPLY).maxFailures(1).run(body))
         .hasMessageContaining("accepted but never processed");
   }
 
