@@ -62,6 +62,9 @@ class ShareGroupTest {
     kafka.topic("jobs").append("a", "b", "c");
     kafka.spawnInstances("worker", instances, instance -> worker(kafka, instance, handler));
     kafka.eventually(drained("workers"));
+    // A later fetch, so that one lost reply still leaves the checker some reports to go by.
+    kafka.topic("jobs").append("d");
+    kafka.eventually(drained("workers"));
     kafka.report("workers").require("lost_processing");
   }
 
