@@ -10,6 +10,10 @@
 namespace mini_broker {
 namespace {
 
+// If its coordinator's connection is the first to be up again before librdkafka 2.0.2 has handled
+// the loss, it sends FindCoordinator there, drops that address, and hangs for a minute.
+constexpr Millis time_to_notice_crash{20};
+
 // What a dead client is told while it closes. `none` marks requests that change nothing.
 ErrorCode dismissal(protocol::ApiKey key) {
   using enum protocol::ApiKey;
@@ -48,6 +52,7 @@ void Clients::silence(const std::string& client) { unheard_.try_emplace(client);
 void Clients::crash(const std::string& client) {
   Unheard& state = unheard_[client];
   state.crashed = true;
+  state.just_crashed = broker_.pacing.after(time_to_notice_crash, [this, &state] { retry(state); });
   broker_.connections.close_client(client);
   retry(state);
 }
@@ -102,7 +107,7 @@ bool Clients::keeps_back(const std::shared_ptr<Call>& call, Step step) {
   if (state.crashed && !broker_.connections.is_open(call->origin.connection)) return arriving;
 
   const bool closing = (state.crashed ? crashed_shutdowns_ : silenced_shutdowns_) > 0;
-  if (!closing) {
+  if (!closing || state.just_crashed.remaining()) {
     // A client that times out sends again on a new connection, and has given up on the old one.
     std::erase_if(state.waiting, [&](const auto& entry) {
       return entry.first->api.key == call->api.key &&

@@ -11,6 +11,7 @@
 
 #include <mini_broker/blocker.hpp>
 
+#include "mini_broker/core/timers.hpp"
 #include "mini_broker/core/wire/call.hpp"
 
 namespace mini_broker {
@@ -58,6 +59,7 @@ class Clients {
  private:
   struct Unheard {
     bool crashed = false;
+    Timer just_crashed;
     std::vector<std::pair<std::shared_ptr<Call>, Step>> waiting;
   };
 

@@ -75,7 +75,9 @@ TEST_F(GroupControl, NothingThatACrashedClientSendsIsApplied) {
   commit_as("c1", 1, 5);
   const auto retry = commit_as("c1", 1, 5);
   broker.clients.begin_shutdown(false);
-  settle();
+  wait(19ms);
+  EXPECT_FALSE(retry.arrived());
+  wait(1ms);
   EXPECT_EQ(retry.error(), ErrorCode::unknown_member_id);
   send({"c1"}, protocol::LeaveGroupRequest{"g", ids["c1"]}, 1);
   broker.clients.end_shutdown(false);
