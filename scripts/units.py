@@ -54,7 +54,9 @@ def units_of(build: Path) -> list[Unit]:
 
 
 def succeeds(command: Sequence[str | Path]) -> bool:
-    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    # Large pages save clang a tenth of its time.
+    variables = os.environ | {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
+    result = subprocess.run(command, env=variables, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         print(result.stdout + result.stderr, end="", flush=True)
     return result.returncode == 0
