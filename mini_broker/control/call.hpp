@@ -56,6 +56,7 @@ struct Call {
   Query query;
   // An empty body reads as an empty object.
   json::Input body;
+  std::string_view body_text;
   Reply reply;
   std::weak_ptr<const void> caller;
 };

@@ -114,7 +114,8 @@ void route_request(Service& service, const Request& request, const Reply& reply)
     const json::Json document = json::parse(request.body.empty() ? "{}" : request.body);
     const json::Input body(document);
     if (route.method != "POST") body.allow_only({});
-    route.handle({service, service.cluster, std::move(query), body, reply, request.caller});
+    route.handle(
+        {service, service.cluster, std::move(query), body, request.body, reply, request.caller});
     return;
   }
   reply(no_route(request.method, request.path));

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "mini_broker/base/json/source_text.hpp"
 #include "mini_broker/control/handlers.hpp"
 #include "mini_broker/model/json/forms.hpp"
 
@@ -8,7 +9,8 @@
 namespace mini_broker::control {
 namespace {
 
-std::vector<pact::Pact> pacts_in(const json::Input& body, const std::string& topic) {
+std::vector<pact::Pact> pacts_in(const Call& call, const std::string& topic) {
+  const json::Input& body = call.body;
   const auto text = [&](const char* field, const std::string& otherwise) {
     const auto given = body.find(field);
     return given ? given->text() : otherwise;
@@ -23,9 +25,15 @@ std::vector<pact::Pact> pacts_in(const json::Input& body, const std::string& top
   }
   if (body.find("provider") || body.find("environment"))
     body.refuse(R"("provider" and "environment" need "folder")");
-  return listed->list([](const json::Input& one) {
-    return json::at_place(one.path(),
-                          [&] { return pact::Pact::parse(json::compact(one.value())); });
+  // Written anew, an example's 4.50 would become 4.5, which a rule can tell apart.
+  const std::vector<json::Member> spelled =
+      json::members_of(json::field_of(call.body_text, "pacts"));
+  std::size_t index = 0;
+  return listed->list([&](const json::Input& one) {
+    const std::string_view object = spelled.at(index++).value;
+    return json::at_place(one.path(), [&] {
+      return pact::Pact::parse(one.value().is_string() ? one.text() : object);
+    });
   });
 }
 
@@ -48,7 +56,7 @@ void post_contract(const Call& call) {
     return given ? given->flag() : otherwise;
   };
   const std::string topic = body.at("topic").name();
-  std::vector<pact::Pact> pacts = pacts_in(body, topic);
+  std::vector<pact::Pact> pacts = pacts_in(call, topic);
   if (flag("strict", false)) {
     for (pact::Pact& one : pacts) one = one.strict();
   }

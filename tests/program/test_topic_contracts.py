@@ -56,6 +56,17 @@ class TopicContracts(ProgramTest):
         self.assertEqual(served.values(), ['{"cents": 3}'])
         self.assertEqual(served.get("/v1/failures")["failures"], [])
 
+    def test_a_posted_pact_keeps_the_digits_of_its_numbers(self):
+        served = self.serve("--topic", "orders")
+        value = {"id": 10**20 + 1}
+        pact = PACT | {"messages": [{"description": "an order", "contents": value}]}
+        for form in pact, json.dumps(pact):
+            body = {"topic": "orders", "pacts": [form], "fail": False}
+            path = f"/v1/contracts/{served.post('/v1/contracts', body)['id']}"
+            for record, violated in (value, 0), ({"id": 10**20}, 1):
+                served.kcat("-P", "-t", "orders", stdin=json.dumps(record).encode())
+                self.assertEqual(served.get(path)["violated"], violated)
+
     def test_bad_calls_name_the_cause(self):
         served = self.serve("--topic", "orders")
         for body, cause in [

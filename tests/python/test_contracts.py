@@ -100,6 +100,17 @@ def test_a_violation_on_a_topic_is_a_failure(pact, strict, violated):
         assert "payments-1 broke a contract with record 0" in kafka.failures()[0]
 
 
+@pytest.mark.parametrize("strict", [False, True])
+def test_a_pact_on_a_topic_keeps_the_digits_of_its_numbers(kafka, pact, strict):
+    rule = json.dumps({"match": "regex", "regex": r"\d\.\d\d"})
+    text = pact.file.read_text().replace('{"match": "decimal"}', rule).replace("1.5", "4.50")
+    pact.file.write_text(text, "utf-8-sig")
+    kafka.create_topic("payments")
+    contract = kafka.topic_contract("payments", [Pact(pact.file, strict)], fail=False)
+    produce(kafka, '{"amount": 2.50}', GOOD)
+    assert (contract.report()["checked"], contract.report()["violated"]) == (2, 1)
+
+
 def test_a_folders_live_consumers_can_reject_a_record(kafka, pact, tmp_path):
     folder = PactFolder(tmp_path / "contracts")
     folder.publish(pact, "1.0")

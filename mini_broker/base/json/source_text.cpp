@@ -103,6 +103,13 @@ std::vector<Member> members_of(std::string_view text) {
   return members;
 }
 
+std::string_view field_of(std::string_view text, const std::string& key) {
+  for (const Member& member : members_of(text)) {
+    if (spells(member.key, key)) return member.value;
+  }
+  return {};
+}
+
 std::string with_line(std::string_view text, const UsageError& error) {
   std::string message = error.what();
   // The parser's own message has the line.

@@ -27,6 +27,8 @@ struct Member {
 
 // The members of an object or list, which must be valid JSON. Any other value has none.
 std::vector<Member> members_of(std::string_view text);
+// The text of one value of such an object. Empty if it has none with that key.
+std::string_view field_of(std::string_view text, const std::string& key);
 
 // The error's message, after the line of `text` that it is about, if that is known.
 std::string with_line(std::string_view text, const UsageError& error);

@@ -18,9 +18,7 @@ void keep_payloads_as_spelled(std::string_view line, Json& record) {
   for (const char* field : {"key", "value"}) {
     const auto found = record.find(field);
     if (found == record.end() || found->is_string() || found->is_null()) continue;
-    for (const Member& member : members_of(line)) {
-      if (member.key == field) *found = member.value;
-    }
+    *found = field_of(line, field);
   }
 }
 
