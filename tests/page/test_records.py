@@ -71,7 +71,7 @@ class Records(PageTest):
         tab.until_text("#record-table", "new")
 
     def test_numbers_keep_their_digits_and_a_late_schema_is_used(self):
-        records = [of_bytes("00 00000001 feffffffffffffffff01"), of_bytes("00 00000002 04 2710 ")]
+        records = [of_bytes("00 00000001 feffffffffffffffff01"), of_bytes("00 00000002 2710")]
         served = self.with_records(records)
         tab = self.browse(served)
         self.assert_mentions(self.column(tab, 3)[0], "hex 00 00", "Schema 1 not found")

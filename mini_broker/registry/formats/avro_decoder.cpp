@@ -49,7 +49,8 @@ class AvroDecoder {
       : rest_(bytes), limit_(decoded_text_limit(bytes.size())) {}
 
   std::string run(const AvroType& type) {
-    value(type);
+    // Confluent's serializers write a value that is only bytes without its length.
+    type.kind == AvroKind::bytes ? binary(type, take(rest_.size())) : value(type);
     check_size();
     if (!rest_.empty()) refuse(fmt::format("{} bytes follow the value", rest_.size()));
     return std::move(text_);

@@ -105,9 +105,11 @@ TEST_F(Avro, ValuesBecomePlainJson) {
   EXPECT_EQ(decoded(R"("double")", "\0\0\0\0\0\0\0\x40"s), "2.0");
   EXPECT_EQ(decoded(R"("float")", "\0\0\xc0\x7f"s), R"("NaN")");
   EXPECT_EQ(decoded(R"("string")", "\x08\"\n\xc3\xa9"), "\"\\\"\\u000a\xc3\xa9\"");
-  EXPECT_EQ(decoded(R"("bytes")", "\x04\xff."), R"("\u00ff.")");
-  EXPECT_EQ(decoded(decimal, "\x04\x27\x10"), "100.00");
-  EXPECT_EQ(decoded(decimal, "\x02\xfb"), "-0.05");
+  EXPECT_EQ(decoded(R"(["bytes"])", "\0\x04\xff."s), R"("\u00ff.")");
+  EXPECT_EQ(decoded(R"("bytes")", "\x02z"), R"("\u0002z")");
+  EXPECT_EQ(decoded(R"("bytes")", ""), R"("")");
+  EXPECT_EQ(decoded(decimal, "\x27\x10"), "100.00");
+  EXPECT_EQ(decoded(decimal, "\xfb"), "-0.05");
   EXPECT_EQ(decoded(R"({"type": "array", "items": "int"})", "\x01\x02\x02\x02\x04\0"s), "[1,2]");
   EXPECT_EQ(decoded(R"({"type": "map", "values": "boolean"})", "\x02\x02k\x01\0"s),
             R"({"k":true})");
