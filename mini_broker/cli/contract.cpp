@@ -221,11 +221,17 @@ Command download_command(CLI::App& app) {
   app.add_option("--into", options->path, "The folder to write the pacts to")->required();
   declare_json(app, options->json);
   return [source, options] {
-    std::vector<std::string> written;
     // A folder for each, since several versions of a consumer have the same file name.
+    const std::filesystem::path into = options->path;
+    if (std::filesystem::exists(into / "1")) {
+      refuse(
+          "--into: {} holds an earlier download, whose pacts would mix with these; remove it, or "
+          "name another folder",
+          json::quote(options->path));
+    }
+    std::vector<std::string> written;
     for (const pact::Pact& one : source->load())
-      written.push_back(
-          one.write(std::filesystem::path(options->path) / std::to_string(written.size() + 1)));
+      written.push_back(one.write(into / std::to_string(written.size() + 1)));
     print_files(written, options->json);
     return ExitStatus::passed;
   };

@@ -29,7 +29,7 @@ struct VerifyOptions {
   std::optional<std::string> key;
   std::string topic;
   std::optional<std::string> schema_file;
-  SchemaType schema_type = SchemaType::avro;
+  std::optional<SchemaType> schema_type;
   std::string build_url;
   bool publish = false;
   bool payload_only = false;
@@ -38,7 +38,9 @@ struct VerifyOptions {
 
 std::optional<SchemaFile> given_schema(const VerifyOptions& options) {
   if (!options.schema_file) return {};
-  return SchemaFile(*options.schema_file, options.schema_type);
+  const auto usual =
+      options.schema_file->ends_with(".proto") ? SchemaType::protobuf : SchemaType::avro;
+  return SchemaFile(*options.schema_file, options.schema_type.value_or(usual));
 }
 
 Message given_record(const VerifyOptions& options) {
@@ -191,10 +193,11 @@ Command contract_verify_command(CLI::App& app) {
          [options](const std::string& name) {
            if (name != "AVRO" && name != "JSON" && name != "PROTOBUF")
              throw CLI::ValidationError("--schema-type", "expected AVRO, JSON or PROTOBUF");
+           if (name == "AVRO") options->schema_type = SchemaType::avro;
            if (name == "JSON") options->schema_type = SchemaType::json;
            if (name == "PROTOBUF") options->schema_type = SchemaType::protobuf;
          },
-         "AVRO, the default, JSON or PROTOBUF")
+         "AVRO, JSON or PROTOBUF. By default a .proto file is PROTOBUF, and any other AVRO")
       ->needs(schema);
   app.add_flag("--json", options->json, "Print the result as JSON");
   return [options] { return verify_contracts(*options); };

@@ -19,7 +19,9 @@ FieldType stored_as(ParameterType type) {
   return type >= ParameterType::duration ? FieldType::number : static_cast<FieldType>(type);
 }
 
-std::int64_t largest(ParameterType type) {
+std::int64_t largest(const Field& field) {
+  if (field.most != 0) return field.most;
+  const ParameterType type = field.type;
   // Times are kept in microseconds, and offsets get 1 added.
   constexpr std::int64_t century_ms = 100LL * 366 * 24 * 3600 * 1000;
   if (type == ParameterType::duration) return century_ms;
@@ -115,9 +117,9 @@ void check_fields(TermKind kind, const Term& term) {
       refuse("{}: \"{}\" has the wrong type", term.name, name);
     }
     if (const auto* number = std::get_if<std::int64_t>(&value)) {
-      if (*number >= field.least && *number <= largest(field.type)) continue;
+      if (*number >= field.least && *number <= largest(field)) continue;
       refuse("{}: \"{}\" is {}, but must be from {} to {}", term.name, name, *number, field.least,
-             largest(field.type));
+             largest(field));
     }
     if (const auto* text = std::get_if<std::string>(&value)) check_text(term, field, *text);
     if (const auto* assignment = std::get_if<Assignment>(&value))

@@ -41,6 +41,8 @@ struct Field {
   std::string_view name;
   ParameterType type;
   std::int64_t least;
+  // If 0, its type decides.
+  std::int64_t most;
   // An action that needs it may take it from its rule's point.
   bool from_point;
   bool is_rule_option;

@@ -43,7 +43,8 @@ def table(kind: str, name: str, rows: Iterable[str]) -> str:
 def tables(vocabulary: Vocabulary) -> Iterator[str]:
     fields = []
     for field in vocabulary.fields.values():
-        traits = [str(field.least), flag(field.from_point), flag(field in vocabulary.options)]
+        traits = [str(field.least), str(field.most)]
+        traits += [flag(field.from_point), flag(field in vocabulary.options)]
         start = f'      {{"{field.name}", ParameterType::{field.type}, {", ".join(traits)}, {{'
         choices = vocabulary.stages if field.type == "stage" else field.choices.split()
         fields.append(packed(start, quoted(choices), "}},"))

@@ -20,6 +20,7 @@ class Field:
     name: str
     type: str
     least: int = 0
+    most: int = 0
     from_point: bool = False
     choices: str = ""
     # These are for options.

@@ -83,8 +83,9 @@ class Contracts(unittest.TestCase):
         verify(0, frame + b'{"reason": "y"}', {}, "--schema-type", "JSON")
         (proto := self.root / "void.proto").write_text("message V { optional string reason = 1; }")
         (file := self.root / "framed").write_bytes(frame + b"\0\x0a\1y")
-        given = ("--message", file, "--schema", proto, "--schema-type", "PROTOBUF")
-        self.contract(0, "verify", "--pact", self.pact, *given)
+        given = ("--message", file, "--schema", proto)
+        for status, *kind in [0], [0, "--schema-type=PROTOBUF"], [2, "--schema-type=AVRO"]:
+            self.contract(status, "verify", "--pact", self.pact, *given, *kind)
         self.assertIn("does not fit --schema", verify(2, frame + b"\2y", record("int")))
         self.assertIn("zero byte", verify(2, b"\2y", record("string")))
         self.assertIn(".json: line 1: fields[0].type", verify(2, frame, record("text")))

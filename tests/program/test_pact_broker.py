@@ -90,6 +90,8 @@ class PactBroker(ProgramTest):
         into = ("--into", Path(self.folder, "pacts"))
         files = self.contract("download", *source, "--provider", "till", *into).stdout.split()
         self.assertEqual(len(set(files)), 2)
+        again = self.contract("download", *source, "--provider", "till", *into)
+        self.assert_status(again, 2, "earlier download")
         self.assertNotIn("s3cr3t", "".join(Path(file).read_text() for file in files))
         given = ("verify", *source, *PUBLISH, "--message", self.file_with(GOOD), "--pact")
         self.assert_status(self.contract(*given, *files), 0)

@@ -89,7 +89,26 @@ class Rules(JobTest):
         self.assert_one_line_error(["serve", bad], "bad.avsc")
         self.assert_one_line_error(["serve", "--schema=a=a.txt"], ".avsc")
 
+    def test_a_proto_file_imports_the_earlier_subjects_that_it_names(self):
+        files = {
+            "acme/money.proto": "message Money {}",
+            "unused.proto": "message Unused {}",
+            "order": 'import "acme/money.proto"; message Order { optional Money price = 1; }',
+        }
+        given = []
+        for number, (subject, text) in enumerate(files.items()):
+            (file := self.folder / f"{number}.proto").write_text(text)
+            given.append(f"--schema={subject}={file}")
+        read = 'curl -sf "$SCHEMA_REGISTRY_URL/schemas/ids/3"'
+        order = json.loads(run_program("run", *given, "--", "sh", "-c", read).stdout)
+        money = {"name": "acme/money.proto", "subject": "acme/money.proto", "version": 1}
+        self.assertEqual(order["references"], [money])
+        self.assert_one_line_error(["serve", given[2]], "2.proto", "acme/money.proto")
+
     def test_the_wrong_way_to_fail_is_refused(self):
+        for status in 200, 50301:
+            odd = self.rule({"do": "fail_registry_call", "status": status})
+            self.assert_refused(self.served.call("POST", "/v1/rules", odd), 400, "400 to 599")
         kafkas = self.rule({"do": "fail", "error": "NOT_COORDINATOR"})
         self.assert_refused(
             self.served.call("POST", "/v1/rules", kafkas), 400, "fail_registry_call"

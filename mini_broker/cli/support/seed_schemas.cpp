@@ -1,8 +1,11 @@
 #include "mini_broker/cli/support/seed_schemas.hpp"
 
+#include <algorithm>
+
 #include "mini_broker/base/errors.hpp"
 #include "mini_broker/base/json/input.hpp"
 #include "mini_broker/base/json/source_text.hpp"
+#include "mini_broker/registry/protobuf/schema.hpp"
 
 namespace mini_broker::cli {
 namespace {
@@ -13,6 +16,16 @@ SchemaType type_of_schema_file(const std::string& path) {
   if (path.ends_with(".json")) return SchemaType::json;
   refuse("--schema: the name {} must end in .avsc, .proto or, for JSON Schema, .json",
          json::quote(path));
+}
+
+// As for Confluent's serializers, an imported file's subject is the name that it is imported by.
+std::vector<SchemaReference> references_of(std::string_view proto,
+                                           const std::vector<std::string>& subjects) {
+  std::vector<SchemaReference> references;
+  for (const std::string& name : registry::ProtobufSchema::imported_by(proto)) {
+    if (std::ranges::count(subjects, name) != 0) references.push_back({name, name});
+  }
+  return references;
 }
 
 }  // namespace
@@ -28,8 +41,10 @@ void SeedSchemas::read(const std::vector<std::string>& arguments) {
     const std::string subject = argument.substr(0, mark);
     const std::string path = argument.substr(mark + 1);
     json::with_file(path, [&, type = type_of_schema_file(path)](const std::string& text) {
-      trial.add(subject, {text, type});
-      schemas_.emplace_back(subject, Schema{text, type});
+      Schema schema{text, type};
+      if (type == SchemaType::protobuf) schema.references = references_of(text, trial.subjects());
+      trial.add(subject, schema);
+      schemas_.emplace_back(subject, std::move(schema));
     });
   }
 }

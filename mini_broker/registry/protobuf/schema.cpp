@@ -63,6 +63,12 @@ struct ProtobufSchema::Parts {
   std::unique_ptr<proto::Linked> linked;
 };
 
+std::vector<std::string> ProtobufSchema::imported_by(std::string_view text) {
+  [[maybe_unused]] const QuietProtobuf quiet;
+  const proto::File file = proto::parse_text(text);
+  return {file.dependency().begin(), file.dependency().end()};
+}
+
 ProtobufSchema::ProtobufSchema(std::string_view text, const Imports& imports)
     : parts_(std::make_unique<Parts>()) {
   [[maybe_unused]] const QuietProtobuf quiet;

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "mini_broker/registry/formats/comparison.hpp"
 
@@ -20,6 +21,9 @@ class ProtobufSchema {
   // From .proto text, or a FileDescriptorProto in base64. Throws UsageError, which names the place.
   ProtobufSchema(std::string_view text, const Imports& imports);
   ~ProtobufSchema();
+
+  // The names in the import statements of .proto text. Throws as the constructor does.
+  static std::vector<std::string> imported_by(std::string_view text);
 
   // As text, without comments.
   [[nodiscard]] const std::string& canonical() const;

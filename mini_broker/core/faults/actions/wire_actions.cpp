@@ -63,10 +63,7 @@ void do_fail(Broker& /*broker*/, const ActionArguments& given) {
 void do_fail_registry_call(Broker& /*broker*/, const ActionArguments& given) {
   const auto& call = given.firing->moment.registry_call;
   if (!call) refuse("no registry call is waiting at this point");
-  constexpr int highest = 599;
-  const int status = given.small("status").value_or(503);
-  if (status > highest) refuse("the status is {}, but HTTP's end at {}", status, highest);
-  call->status = status;
+  call->status = given.small("status").value_or(503);
 }
 
 void do_hold(Broker& broker, const ActionArguments& given) {
