@@ -113,6 +113,20 @@ def test_any_bytes_come_back(kafka):
     assert kafka.records(FIRST, start=7, limit=2) == sent[7:9]
 
 
+def test_an_error_is_no_blocker_once_the_client_has_got_through(kafka):
+    kafka.create_topic("t", replicas=3, config={"min.insync.replicas": "3"})
+    kafka.perform(mb.stop_node(3))
+    kafka.when(mb.request("Produce")).skip(3).then(mb.hold("gate"))
+    producer = Producer({"bootstrap.servers": kafka.bootstrap("p"), "retry.backoff.ms": 1})
+    producer.produce("t", b"v")
+    kafka.eventually(mb.held("gate"))
+    assert "p keeps getting NOT_ENOUGH_REPLICAS for Produce" in kafka.blockers()
+    kafka.perform(mb.start_node(3))
+    kafka.perform(mb.release("gate"))
+    assert producer.flush(30) == 0
+    assert kafka.blockers() == []
+
+
 def test_a_rule_reaches_a_real_client(kafka):
     kafka.create_topic("t")
     rule = kafka.when(mb.about_to_append(FIRST).client("p")).then(mb.hold("gate"))

@@ -47,11 +47,29 @@ void find_past_blockers(const Journal& journal, Blockers& found) {
           "{} was told that share groups are off; in Kafka 4.1 they need the broker setting "
           "share.version=1",
           event.client);
-    } else if (event.kind == EventKind::request_failed && event.repeats >= 2) {
-      line = fmt::format("{} keeps getting {} for {}", event.client, event.error, event.api);
     }
     if (!line.empty() && seen.insert(line).second) found.push_back({std::move(line)});
   });
+}
+
+// Errors that came again and again, unless the client has written or read records since.
+void find_lasting_errors(const Journal& journal, Blockers& found) {
+  using Caller = std::pair<std::string, std::string>;
+  std::map<Caller, std::set<std::string>> errors;
+  journal.each_after(0, [&](const Event& event) {
+    if (event.kind == EventKind::request_failed && event.repeats >= 2)
+      errors[Caller(event.client, event.api)].emplace(event.error);
+    if (errors.empty()) return;
+    if (event.kind == EventKind::appended)
+      errors.erase(Caller(event.client, name_of(protocol::ApiKey::produce)));
+    if (event.kind == EventKind::delivered)
+      errors.erase(Caller(event.client, name_of(protocol::ApiKey::fetch)));
+  });
+  for (const auto& [caller, names] : errors) {
+    for (const std::string& error : names)
+      found.push_back(
+          {fmt::format("{} keeps getting {} for {}", caller.first, error, caller.second)});
+  }
 }
 
 void find_group_blockers(Broker& broker, const Group& group, Blockers& found) {
@@ -159,6 +177,7 @@ Blockers find_blockers(Broker& broker) {
   add_blockers(found, broker.authorizer.blockers());
   add_blockers(found, broker.quotas.blockers());
   find_past_blockers(broker.journal, found);
+  find_lasting_errors(broker.journal, found);
   for (const auto& [id, group] : broker.groups.all()) find_group_blockers(broker, group, found);
   add_blockers(found, broker.transactions.blockers());
   add_blockers(found, broker.clients.blockers());
