@@ -1,6 +1,6 @@
 """A consumer with production settings, for the virtual clock. It stops at SIGTERM.
 
-Each argument is a way to handle a record: slow, report, or hang-after-loss.
+Each argument is a way to handle a record: slow, report, hang-after-loss or nap-after-loss.
 """
 
 import json
@@ -29,6 +29,9 @@ def report(record):
 def on_lost(*_):
     if "hang-after-loss" in sys.argv:
         threading.Event().wait()
+    if "nap-after-loss" in sys.argv:
+        for _ in range(32_000):
+            time.sleep(0.005)
 
 
 consumer = Consumer(

@@ -146,6 +146,11 @@ class StockSettings(VirtualClockTest):
         self.assert_status(result, 1, "virtual time")
         self.assertRegex(result.stderr, r"got no further for 6\d{5} ms")
 
+    def test_a_service_that_recovers_after_very_many_wakeups_has_not_hung(self):
+        options = ["--faults", "eviction", "--runs", "1", "--no-pairs", *UNTIL_DRAINED]
+        result = run_program("explore", *self.orders(), *options, "--", *STOCK, "nap-after-loss")
+        self.assert_status(result, 0, "1 passed")
+
 
 class RealPace(VirtualClockTest):
     TICKER = """

@@ -290,6 +290,8 @@ class SupervisedTrial final : public Trial {
 
   void end_stall() {
     if (!may_heal() || advance_clock() || !may_end_stall()) return;
+    if (supervision_.confirms && !quiet_timer_.has_sat_out(supervision_.patience, hang_horizon))
+      return;
     // In real time, nobody waits the five minutes after which a client looks for new partitions.
     const auto unnoticed = !is_virtual_ && has_added_partition_
                                ? Runtime::of(*cluster_).run(unnoticed_partition)

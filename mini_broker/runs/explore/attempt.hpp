@@ -20,6 +20,8 @@ struct Supervision {
   // Fills in Attempt::seen.
   bool observes = false;
   std::stop_token cancel;
+  // It is to confirm a failure, so a stall is sat out however many steps that takes.
+  bool confirms = false;
 };
 
 struct Attempt {

@@ -116,7 +116,7 @@ class Explorer {
  private:
   void run_stretch() {
     workers_.work(
-        options_.runs - started_, patience_,
+        options_.runs - started_, {.patience = patience_},
         [this] {
           std::optional<Choice> choice = may_start() ? agenda_.next() : std::nullopt;
           if (choice) ++started_;

@@ -36,7 +36,7 @@ void QuietTimer::pass_time(const virtual_time::Progress& progress) {
 bool QuietTimer::has_outlasted(std::chrono::microseconds patience,
                                std::chrono::microseconds horizon) const {
   constexpr std::chrono::milliseconds usual_step{20};
-  return really_quiet_ >= patience || quiet_ >= patience + horizon ||
+  return has_sat_out(patience, horizon) ||
          (quiet_ >= patience && quiet_steps_ >= horizon / usual_step);
 }
 

@@ -25,7 +25,12 @@ class QuietTimer {
   void restart();
 
   // Whether it has been quiet for `patience`. Virtual time is cheap, so there it also waits for
-  // `horizon` more, or for as many steps as a service with timers of 20 ms takes in that time.
+  // `horizon` more.
+  [[nodiscard]] bool has_sat_out(std::chrono::microseconds patience,
+                                 std::chrono::microseconds horizon) const {
+    return really_quiet_ >= patience || quiet_ >= patience + horizon;
+  }
+  // The same, or for as many steps as a service with timers of 20 ms takes in that time.
   [[nodiscard]] bool has_outlasted(std::chrono::microseconds patience,
                                    std::chrono::microseconds horizon) const;
   // Whether the service's timers are so short that sitting out one of Kafka's timeouts on the

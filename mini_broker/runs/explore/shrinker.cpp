@@ -99,7 +99,7 @@ void Shrinker::shrink() {
         candidates.push_back({{alone}});
     }
     if (candidates.empty()) return;
-    for (Tried& tried : workers_.run_all(candidates, patience_)) {
+    for (Tried& tried : workers_.run_all(candidates, {.patience = patience_})) {
       tried_.insert(tried.choice);
       if (has_cause(tried.attempt)) failed_.push_back(std::move(tried));
     }
@@ -135,7 +135,7 @@ std::optional<Problem> Shrinker::confirm(std::size_t first, std::size_t count, i
   for (std::size_t i = first; i < end; ++i)
     choices.insert(choices.end(), reruns, failed_[i].choice);
   std::map<Choice, int> repeats;
-  for (Tried& tried : workers_.run_all(choices, 2 * patience_)) {
+  for (Tried& tried : workers_.run_all(choices, {.patience = 2 * patience_, .confirms = true})) {
     const Attempt& before = std::ranges::find(failed_, tried.choice, &Tried::choice)->attempt;
     if (has_cause(tried.attempt) || differs_only_in_output(tried.attempt, before))
       ++repeats[tried.choice];

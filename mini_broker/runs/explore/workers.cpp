@@ -9,12 +9,12 @@
 
 namespace mini_broker::exploring {
 
-void Workers::work(std::size_t most_runs, std::chrono::microseconds patience,
+void Workers::work(std::size_t most_runs, Supervision supervision,
                    const std::function<std::optional<Choice>()>& next,
                    const std::function<bool(Tried)>& done) const {
   std::stop_source stop;
   const std::stop_callback on_cancel(cancel_, [&] { stop.request_stop(); });
-  const Supervision supervision{.patience = patience, .cancel = stop.get_token()};
+  supervision.cancel = stop.get_token();
   std::mutex mutex;
   std::exception_ptr thrown;
   Admission admission(plan_.has_message_orders);
@@ -46,11 +46,11 @@ void Workers::work(std::size_t most_runs, std::chrono::microseconds patience,
 }
 
 std::vector<Tried> Workers::run_all(const std::vector<Choice>& choices,
-                                    std::chrono::microseconds patience) const {
+                                    const Supervision& supervision) const {
   std::vector<Tried> results;
   auto next = choices.begin();
   work(
-      choices.size(), patience,
+      choices.size(), supervision,
       [&] { return next == choices.end() ? std::nullopt : std::optional(*next++); },
       [&](Tried tried) {
         results.push_back(std::move(tried));

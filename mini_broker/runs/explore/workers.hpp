@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 #include <functional>
 #include <optional>
@@ -25,12 +24,12 @@ class Workers {
 
   // Works until `next` gives nothing. `next` and `done` are called one at a time. Once `done`
   // returns false, the runs under way are dropped.
-  void work(std::size_t most_runs, std::chrono::microseconds patience,
+  void work(std::size_t most_runs, Supervision supervision,
             const std::function<std::optional<Choice>()>& next,
             const std::function<bool(Tried)>& done) const;
   // The results come in any order, and a cancellation leaves some out.
   [[nodiscard]] std::vector<Tried> run_all(const std::vector<Choice>& choices,
-                                           std::chrono::microseconds patience) const;
+                                           const Supervision& supervision) const;
 
  private:
   const Runner& runner_;
