@@ -67,6 +67,13 @@ class TopicContracts(ProgramTest):
                 served.kcat("-P", "-t", "orders", stdin=json.dumps(record).encode())
                 self.assertEqual(served.get(path)["violated"], violated)
 
+    def test_byte_order_marks_in_a_call_and_in_joined_files_change_nothing(self):
+        line = '{"value": {"cents": 1}}\n'.encode("utf-8-sig")
+        served = self.serve("--records", f"orders={self.file_with(line * 2)}")
+        self.assertEqual(served.values(), ['{"cents": 1}'] * 2)
+        body = json.dumps({"topic": "orders", "pacts": [PACT]}).encode("utf-8-sig")
+        self.assertEqual(served.post("/v1/contracts", body), {"id": 1})
+
     def test_bad_calls_name_the_cause(self):
         served = self.serve("--topic", "orders")
         for body, cause in [
