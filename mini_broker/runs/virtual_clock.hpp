@@ -25,10 +25,13 @@ void remove_process(Cluster& cluster, int process);
 // program does not link mini_broker::virtual_time.
 std::function<void()> add_thread(Cluster& cluster);
 
+// The members are not read at one instant, so none of them follows from the others.
 struct Progress {
   std::chrono::microseconds now{};
   // The part of that which passed at the real pace.
   std::chrono::microseconds at_real_pace{};
+  // The part that a faster machine would have got through sooner.
+  std::chrono::microseconds jumped{};
   // Messages, wakeups and jumps.
   std::int64_t steps = 0;
 };

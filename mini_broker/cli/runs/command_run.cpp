@@ -115,9 +115,8 @@ class CommandRun {
   bool grant_extra_time() {
     constexpr std::chrono::seconds step{20};
     constexpr std::chrono::minutes most{4};
-    const virtual_time::Progress progress = virtual_time::progress_of(*cluster_);
-    const Micros ahead = progress.now - progress.at_real_pace;
-    const bool is_advancing = ahead - std::exchange(ahead_, ahead) >= std::chrono::seconds{1};
+    const Micros jumped = virtual_time::progress_of(*cluster_).jumped;
+    const bool is_advancing = jumped - std::exchange(jumped_, jumped) >= std::chrono::seconds{1};
     const bool is_users_limit = plan_.timeout == plan_.virtual_timeout;
     if (!has_faults() || is_users_limit || !is_advancing || extra_time_ >= most) return false;
     extra_time_ += step;
@@ -250,7 +249,7 @@ class CommandRun {
   const std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
   Millis extra_time_{};
   // How far the virtual clock had jumped when extra time was last considered.
-  Micros ahead_{};
+  Micros jumped_{};
   bool failed_ = false;
   // A timeout's message has the blockers already.
   bool timed_out_ = false;

@@ -155,7 +155,7 @@ bool Conductor::step(DrivenCluster& cluster, const DrivenCluster::Outlook& outlo
   census_.number_processes();
   if (release_one(cluster) || wake_one()) return true;
   if (cluster.rouse_pollers(Micros{next / microsecond})) return true;
-  note_jump(next - page_.now());
+  note_jump(std::max<Nanos>(next - page_.now(), 0));
   page_.stand_at(next);
   // A timer may have ended a wait, so what follows it needs another look.
   if (!cluster.catch_up() && !release_one(cluster)) wake_one();
@@ -173,6 +173,7 @@ bool Conductor::release_one(DrivenCluster& cluster) {
 // miss a limit that it meets in real time.
 void Conductor::note_jump(Nanos length) {
   constexpr Nanos most_lag = 3 * second;
+  time_jumped_ += length;
   const Nanos now = real_monotonic_time();
   const Nanos cost = std::min(now - std::exchange(jumped_at_, now), most_lag_per_jump);
   lag_ = std::max<Nanos>(lag_ + cost - length, 0);
@@ -246,6 +247,7 @@ void Conductor::follow_real_time(DrivenCluster& cluster, const DrivenCluster::Ou
   // The explorer has less patience at the real pace, and load must not change its verdict.
   if (stretch_.hindrance == Hindrance{Hindrance::Kind::short_timers}) {
     ++steps_;
+    time_jumped_ += flowed;
   } else {
     time_flowed_ += flowed;
   }

@@ -39,6 +39,8 @@ class Conductor final : public ClockDriver {
   [[nodiscard]] std::int64_t steps() const { return steps_; }
   // How much of the time so far has passed at the real pace. Short timers count as steps instead.
   [[nodiscard]] Nanos time_flowed() const { return time_flowed_; }
+  // How much has been jumped over, or has passed among short timers.
+  [[nodiscard]] Nanos time_jumped() const { return time_jumped_; }
   // For how long each has kept time to the real pace.
   [[nodiscard]] std::map<Hindrance, Nanos> time_hindered();
 
@@ -75,6 +77,7 @@ class Conductor final : public ClockDriver {
   std::uint64_t threads_added_ = 0;
   std::atomic<std::int64_t> steps_ = 0;
   std::atomic<Nanos> time_flowed_ = 0;
+  std::atomic<Nanos> time_jumped_ = 0;
   std::map<Hindrance, Nanos> time_hindered_;
 
   // Since the last step.

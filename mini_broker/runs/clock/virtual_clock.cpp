@@ -139,7 +139,10 @@ std::function<void()> add_thread(Cluster& cluster) {
 Progress progress_of(const Cluster& cluster) {
   Conductor* conductor = running_conductor(cluster);
   if (conductor == nullptr) return {};
-  return {conductor->now(), Micros{conductor->time_flowed() / microsecond}, conductor->steps()};
+  return {.now = conductor->now(),
+          .at_real_pace = Micros{conductor->time_flowed() / microsecond},
+          .jumped = Micros{conductor->time_jumped() / microsecond},
+          .steps = conductor->steps()};
 }
 
 std::string why_real_time(const Cluster& cluster) {

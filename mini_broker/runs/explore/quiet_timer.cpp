@@ -25,10 +25,7 @@ void QuietTimer::pass_time(const virtual_time::Progress& progress) {
   const virtual_time::Progress before = std::exchange(progress_, progress);
   quiet_ += progress.now - before.now;
   really_quiet_ += std::min(real_time_passed(), progress.at_real_pace - before.at_real_pace);
-  // The two are not read at one instant.
-  constexpr std::chrono::milliseconds least_jump{5};
-  if (progress.now - before.now >= progress.at_real_pace - before.at_real_pace + least_jump)
-    last_jump_ = last_tick_;
+  if (progress.jumped > before.jumped) last_jump_ = last_tick_;
   quiet_steps_ += progress.steps - before.steps;
   longest_pause_ = std::max(longest_pause_, quiet_);
 }

@@ -47,7 +47,7 @@ class QuietTimer {
   [[nodiscard]] std::chrono::microseconds since_restart() const {
     return progress_.now - restarted_at_;
   }
-  // Whether it has got ahead of the real pace in the later half of the run.
+  // Whether it has jumped in the later half of the run.
   [[nodiscard]] bool is_jumping() const { return last_tick_ - last_jump_ < last_jump_ - began_; }
 
  private:

@@ -1,6 +1,7 @@
 #include <atomic>
 
 #include "mini_broker/runs/explore/fitting.hpp"
+#include "mini_broker/runs/explore/quiet_timer.hpp"
 #include "tests/fixture/scratch.hpp"
 #include "tests/unit/explore/reading.hpp"
 
@@ -386,6 +387,14 @@ void waits_for_a_dead_member(ExploredCluster& kafka, std::chrono::milliseconds t
   if (!has_faults(kafka)) kafka.perform(crash("c"));
   const Scope lets_it_close([&] { kafka.perform(restore("c")); });
   kafka.eventually(member_left("g"), timeout);
+}
+
+TEST(Hangs, TimeThatTheClockHasYetToCountIsNoJump) {
+  exploring::QuietTimer timer;
+  timer.pass_time({.now = 1s, .at_real_pace = 900ms});
+  EXPECT_FALSE(timer.is_jumping());
+  timer.pass_time({.now = 2s, .at_real_pace = 1s, .jumped = 1s});
+  EXPECT_TRUE(timer.is_jumping());
 }
 
 TEST(Healing, LeavesTheClockAloneUntilAFaultHasStruck) {
