@@ -21,7 +21,7 @@ def _command(stage, tool, options, address):
 def _run_on_cluster_clock(stage, tool, options, address=None):
     command = _command(stage, tool, options, address)
     job = stage.kafka.ask_program("spawn", name=tool, command=command)["job"]
-    end = stage.kafka.ask_program("join", job=job, timeout_ms=TIMEOUT_S * 1000)
+    end = stage.kafka.ask_program("join", job=job, timeout_ms=300_000)
     assert end.get("code") == 0, f"{tool} {options}: {end}"
 
 
@@ -131,7 +131,7 @@ def console_share_consumer(stage):
 SASL_BESIDE_PLAINTEXT = (
     "listeners=PLAINTEXT://:0,SASL_PLAINTEXT://:0",
     "sasl.enabled.mechanisms=SCRAM-SHA-512,OAUTHBEARER",
-    "listener.name.sasl_plaintext.oauthbearer.connections.max.reauth.ms=3000",
+    "listener.name.sasl_plaintext.oauthbearer.connections.max.reauth.ms=30000",
 )
 
 
@@ -160,21 +160,21 @@ def scram_users(stage):
 
 
 def renewed_token(stage):
-    """The producer writes for two sessions, so it has to log in again on the same connection.
+    """The producer writes for three sessions, so it has to log in again on the same connection.
 
-    It does so as late as 150 ms before a session ends. On the virtual clock, no stall uses that up.
+    The virtual clock keeps to the real pace while the JVM starts, which may use up some of them.
     """
     stage.create_topic()
     module = "oauthbearer.OAuthBearerLoginModule required unsecuredLoginStringClaim_sub=bob"
-    options = f"--topic {TOPIC} --num-records 20 --record-size 1 --throughput 3"
+    options = f"--topic {TOPIC} --num-records 100 --record-size 1 --throughput 1"
     _run_logged_in(
         stage, "ProducerPerformance", options, "OAUTHBEARER", module, _run_on_cluster_clock
     )
-    expect("stored", len(stage.kafka.values(TOPIC)), 20)
+    expect("stored", len(stage.kafka.values(TOPIC)), 100)
     events = stage.kafka.get("history")["events"]
     writes = [event for event in events if event["kind"] == "appended"]
     expect("connections that wrote", len({event["connection"] for event in writes}), 1)
-    assert writes[-1]["time_us"] - writes[0]["time_us"] > 3_000_000, "one session was enough"
+    assert writes[-1]["time_us"] - writes[0]["time_us"] > 30_000_000, "one session was enough"
 
 
 def configs(stage):
