@@ -1,7 +1,6 @@
 #include "mini_broker/runs/explore/shrinker.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include <fmt/format.h>
 
@@ -16,12 +15,14 @@ constexpr int confirming_runs = 3;
 // An earlier point is worth only so much waiting.
 constexpr std::chrono::seconds time_to_shrink{3};
 
-// How often a schedule has to pass until one that fails at this rate would have, 99 times in 100.
+// How often a schedule has to pass until its bug would have shown, 99 times in 100. A few runs tell
+// its rate only roughly, so each pass makes the next more likely, by Laplace's rule of succession.
 int replays_to_trust(int repeats, int reruns) {
   constexpr int most_replays = 50;
-  // A few runs tell the rate only roughly, so it is taken to be lower than they show.
-  const double rate = (repeats + 0.5) / (reruns + 2);
-  return std::min(static_cast<int>(std::ceil(std::log(0.01) / std::log(1 - rate))), most_replays);
+  int replays = 0;
+  for (double all_pass = 1; all_pass > 0.01 && replays < most_replays; ++replays)
+    all_pass *= (reruns - repeats + replays + 1.0) / (reruns + replays + 2);
+  return replays;
 }
 
 // One schedule's damage may fall on other data in each run, and change what --verify prints.

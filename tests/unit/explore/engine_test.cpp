@@ -164,7 +164,23 @@ TEST(Verdicts, AFailureThatDoesNotRepeatSaysSo) {
       {.faults = {Fault::rebalance}, .runs = 1});
   ASSERT_THAT(found.problems, SizeIs(1));
   EXPECT_THAT(describe(found.problems[0]), HasSubstr("did not repeat in 3 more runs"));
-  EXPECT_THAT(describe(found.problems[0]), HasSubstr("a replay runs it up to 44 times"));
+  EXPECT_THAT(describe(found.problems[0]), HasSubstr("a replay runs it up to 50 times"));
+}
+
+TEST(Verdicts, AReplayAllowsForARateThatIsLowerThanThreeRunsShow) {
+  std::string first;
+  std::atomic<int> runs = 0;
+  const Exploration found = explored(
+      [&](ExploredCluster& kafka) {
+        read_all(kafka, 1);
+        if (!has_faults(kafka)) return;
+        if (runs == 0) first = kafka.trial().schedule().name;
+        EXPECT_FALSE(kafka.trial().schedule().name == first && ++runs <= 2);
+      },
+      {.faults = {Fault::rebalance}, .runs = 1});
+  ASSERT_THAT(found.problems, SizeIs(1));
+  EXPECT_EQ(found.problems[0].repeats, 1);
+  EXPECT_EQ(found.problems[0].smallest.schedule.replays, 32);
 }
 
 TEST(Verdicts, AReplayRunsAsOftenAsItsFileSays) {
