@@ -115,7 +115,15 @@ std::optional<Offset> Cluster::committed_offset(const std::string& group,
 }
 
 void Cluster::perform(const Action& action) {
-  runtime_->run([&](Broker& broker) { perform_action(broker, action); });
+  const bool opens_ports = runtime_->run([&](Broker& broker) {
+    perform_action(broker, action);
+    broker.nodes.start_error.clear();
+    return std::ranges::any_of(broker.nodes.all(),
+                               [&](int node) { return broker.nodes.awaits_ports(node); });
+  });
+  if (!opens_ports) return;
+  const std::string error = runtime_->run([](Broker& broker) { return broker.nodes.start_error; });
+  if (!error.empty()) refuse("{}", error);
 }
 
 When Cluster::when(Point point, SourceLine where) { return {*this, std::move(point), where}; }

@@ -72,7 +72,8 @@ class Listeners(FolderTest):
         served = self.serve("--config", f"listeners=PLAINTEXT://:{port}")
         with suppress(OSError):  # Whoever has the port already serves as well.
             self.enterContext(socket.create_server(("127.0.0.1", port + 1)))
-        act(served, "add_node")
+        answer = served.call("POST", "/v1/actions", {"do": "add_node"})
+        self.assert_refused(answer, 400, "node 2 could not start", f"127.0.0.1:{port + 1}")
         self.assertIn(f"127.0.0.1:{port + 1}", served.get("/v1/failures")["failures"][0])
         self.assertEqual(len(served.get("/v1/snapshot")["nodes"]), 1)
 

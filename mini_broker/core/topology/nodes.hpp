@@ -57,6 +57,8 @@ class Nodes {
   void add(int more);
   void move(int node);
   void remove(int node);
+  // Why the runtime could not, for a caller who waits to hear.
+  std::string start_error;
 
   // A controlled shutdown: leaders and coordinators move to other nodes.
   void stop(int node);

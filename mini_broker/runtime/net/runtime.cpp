@@ -243,7 +243,7 @@ class Runtime::Shell final : Session::Owner, NodePorts::Owner, DrivenCluster {
   }
 
   void fail(const std::string& reason) override {
-    if (step([&] { broker_.fail({"mini-broker " + reason, {}, FailureKind::internal}); }))
+    if (step([&] { broker_.fail({reason, {}, FailureKind::internal}); }))
       asio::post(io_, [this] { carry_out(); });
   }
 
@@ -255,9 +255,13 @@ class Runtime::Shell final : Session::Owner, NodePorts::Owner, DrivenCluster {
         broker_.nodes.start(node);
       });
     } catch (const std::runtime_error& error) {
-      fail(fmt::format("could not start node {}: {}", node, error.what()));
-      // Kept, a new node would stop a data folder from opening while its port is taken.
-      if (!has_moved) step([&] { broker_.nodes.remove(node); });
+      const std::string why = fmt::format("node {} could not start: {}", node, error.what());
+      fail(why);
+      step([&] {
+        broker_.nodes.start_error = why;
+        // Kept, a new node would stop a data folder from opening while its port is taken.
+        if (!has_moved) broker_.nodes.remove(node);
+      });
     }
     asio::post(io_, [this] { carry_out(); });
   }
