@@ -81,8 +81,9 @@ def test_a_crash_of_an_instance_is_a_default_fault_and_its_pin_runs_as_pasted(ex
             kafka.eventually(mb.drained("order-svc"))
         assert starts == ["orders-1"], "it started again"
 
+    # One at a time, since a redeploy beside it might fail first.
     with pytest.raises(mb.CheckFailed, match="crash at") as found:
-        explore(body, max_failures=1, parallel=4)
+        explore(body, max_failures=1, parallel=1)
     pin = re.search(r"To pin it in a test:\n((  .*\n)+)", str(found.value))[1]
     exec(textwrap.dedent(pin), {"kafka": kafka, **vars(mb)})
     with pytest.raises(AssertionError, match="it started again"):
