@@ -118,6 +118,7 @@ class Explore(JobTest):
         options = ["--faults", "leader_move", "--runs", "1"]
         result = run_program("explore", *self.orders(), *options, "--", "sh", "-c", script)
         self.assert_status(result, 1, "The run hung", "failed again in 1 of 1 run")
+        self.assert_mentions(result.stderr, "a replay runs it up to 13 times")
 
     def test_a_supervisor_gives_up_on_a_command_that_exits_at_every_start(self):
         result = run_program(

@@ -49,11 +49,15 @@ std::optional<Problem> Shrinker::find_problem(std::vector<Tried>& failures) {
   cause_ = cause_of(failures.front().attempt.result);
   failed_ = failures;
   shrink();
-  // A hang is slow to show. If it takes the very same course again, more runs would add nothing.
+  // A hang is slow to show, so it is confirmed if it takes the very same course once more.
   if (const RunResult& first = failed_.front().attempt.result;
       first.hung && plan_.has_message_orders) {
     std::optional<Problem> hang = confirm(0, 1, 1);
-    if (hang && !varied_.contains(first.schedule.name)) return hang;
+    if (hang && !varied_.contains(first.schedule.name)) {
+      // That may have been chance.
+      hang->smallest.schedule.replays = replays_to_trust(hang->repeats, hang->reruns);
+      return hang;
+    }
   }
   std::optional<Problem> problem = confirm(0, 1, confirming_runs);
   if (!problem || problem->repeats < confirming_runs) {
