@@ -12,7 +12,6 @@
 namespace mini_broker::json {
 namespace {
 
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 constexpr std::string_view between_values = " \t\r\n,:";
 
 // Removes the first value from the text, and returns it. Empty at the end of an object or list.
@@ -77,6 +76,10 @@ const char* first_flaw(std::string_view value, std::size_t depth) {
 
 }  // namespace
 
+std::string_view without_bom(std::string_view text) {
+  return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
+}
+
 std::string read_file(const std::string& path, std::size_t max_bytes) {
   std::string text;
   try {
@@ -86,13 +89,13 @@ std::string read_file(const std::string& path, std::size_t max_bytes) {
   }
   if (text.size() > max_bytes)
     throw UsageError(fmt::format("the file is larger than {} MiB", max_bytes >> 20));
-  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+  text.erase(0, text.size() - without_bom(text).size());
   return text;
 }
 
 std::vector<Member> members_of(std::string_view text) {
   // The parser passes over it too.
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  text = without_bom(text);
   text = take_value(text);
   std::vector<Member> members;
   const bool is_object = text.starts_with('{');

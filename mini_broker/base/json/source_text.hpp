@@ -16,6 +16,9 @@
 // spelled.
 namespace mini_broker::json {
 
+// The text after its byte order mark, if it has one.
+std::string_view without_bom(std::string_view text);
+
 // Without a byte order mark. Throws UsageError if it cannot be read or is past the limit.
 std::string read_file(const std::string& path, std::size_t max_bytes = max_document_bytes);
 

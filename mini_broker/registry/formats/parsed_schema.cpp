@@ -5,17 +5,11 @@
 
 #include "mini_broker/base/json/bytes.hpp"
 #include "mini_broker/base/json/path.hpp"
+#include "mini_broker/base/json/source_text.hpp"
 #include "mini_broker/base/json/syntax.hpp"
 #include "mini_broker/registry/formats/limits.hpp"
 
 namespace mini_broker::registry {
-namespace {
-
-std::string_view without_bom(std::string_view text) {
-  return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
-}
-
-}  // namespace
 
 ParsedSchema::ParsedSchema(SchemaType type, std::string_view text, const References& references)
     : type_(type) {
@@ -28,7 +22,7 @@ ParsedSchema::ParsedSchema(SchemaType type, std::string_view text, const Referen
     ProtobufSchema::Imports imports;
     for (const auto& [name, schema] : references) imports.emplace(name, &*schema->protobuf_);
     for (const auto& [name, schema] : references_) imports.emplace(name, &*schema->protobuf_);
-    canonical_ = protobuf_.emplace(without_bom(text), imports).canonical();
+    canonical_ = protobuf_.emplace(json::without_bom(text), imports).canonical();
     if (!json::is_utf8(canonical_)) throw UsageError("the text is not UTF-8");
     return;
   }
@@ -125,7 +119,7 @@ std::string ParsedSchema::to_json(std::string_view payload,
   if (protobuf_) return protobuf_->to_json(payload, after_id);
   // The text itself goes on, so that each number keeps its digits.
   json::check_syntax(payload, {.max_depth = max_nesting});
-  return std::string(without_bom(payload));
+  return std::string(json::without_bom(payload));
 }
 
 }  // namespace mini_broker::registry
